@@ -1,0 +1,1 @@
+"""The diff model and its one grammar. Nothing here decides where bytes come from."""

@@ -1,0 +1,129 @@
+"""An indexed diff, and reading its text back."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import accumulate
+from typing import IO
+
+from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, Ranges, signs_of, tally
+from diffchunk.diff.scan import scan
+from diffchunk.errors import SourceChanged
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+_BATCH = 1 << 18
+_BARE_BLANK = re.compile(rb"^\n", re.MULTILINE)
+_IN_OLD = bytes(byte not in (PLUS, BACKSLASH) for byte in range(256))
+_IN_NEW = bytes(byte not in (MINUS, BACKSLASH) for byte in range(256))
+
+
+@dataclass(slots=True)
+class Lines:
+    """Lines of one hunk, each with its markers and its LF, and the ranges that they fill."""
+
+    ranges: Ranges
+    lines: list[bytes]
+    signs: bytes
+    start: int  # the offset of the first
+
+    def old_numbers(self) -> list[int]:
+        """For each line, its number in the (first) parent, or that of the next line that is there."""
+        if len(self.ranges.starts) == 2:
+            return list(accumulate(self.signs.translate(_IN_OLD), initial=self.ranges.starts[0]))
+        steps = (tally([line], len(self.ranges.starts) - 1)[0] for line in self.lines)
+        return list(accumulate(steps, initial=self.ranges.starts[0]))
+
+    def new_numbers(self) -> list[int]:
+        return list(accumulate(self.signs.translate(_IN_NEW), initial=self.ranges.starts[-1]))
+
+
+class Reader:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def span(self, start: int, end: int) -> bytes:
+        self._stream.seek(start)
+        data = self._stream.read(end - start)
+        if len(data) != end - start:
+            raise SourceChanged
+        return data
+
+    def line_end(self, start: int) -> int:
+        """The offset after the line that holds `start`, found without holding the line."""
+        self._stream.seek(start)
+        while (part := self._stream.readline(_BATCH)) and not part.endswith(b"\n"):
+            pass
+        return self._stream.tell()
+
+    def past_marker(self, offset: int, end: int) -> int:
+        """Where to end a run of lines so that a `\\ No newline` marker stays with its line."""
+        return self.line_end(offset) if offset < end and self.span(offset, offset + 1) == b"\\" else offset
+
+    def header(self, section: Section) -> bytes:
+        return _ended(self.span(section.start, section.end)) + section.summary
+
+    def raw(self, section: Section, hunk: Hunk) -> bytes:
+        """The hunk as it stands in a valid diff."""
+        return hunk.header + _mended(self.span(hunk.start, hunk.end), section.parents)
+
+    def ranges(self, hunk: Hunk) -> tuple[Ranges, int]:
+        """A hunk's ranges, and the offset of its first line of content."""
+        self._stream.seek(hunk.start)
+        line = hunk.header or self._stream.readline()
+        ranges = Ranges.parse(line)
+        if not ranges:
+            raise SourceChanged
+        return ranges, hunk.start + (0 if hunk.header else len(line))
+
+    def lines(self, section: Section, hunk: Hunk) -> Iterator[Lines]:
+        """The content of a hunk: at once, unless it is very large."""
+        whole, start = self.ranges(hunk)
+        ranges = whole.emptied()
+        while start < hunk.end:
+            end = hunk.end
+            if end - start > _BATCH:
+                end = self.past_marker(self.line_end(start + _BATCH), hunk.end)
+            lines = BytesIO(self.span(start, end)).readlines()
+            ranges = ranges.then(tally(lines, section.parents))
+            yield Lines(ranges, lines, signs_of(lines, section.parents), start)
+            start = end
+
+    def content(self, section: Section) -> Iterator[Lines]:
+        for hunk in section.hunks():
+            yield from self.lines(section, hunk)
+
+
+def _ended(data: bytes) -> bytes:
+    return data if data.endswith(b"\n") or not data else data + b"\n"
+
+
+def _mended(data: bytes, parents: int) -> bytes:
+    if parents and (b"\n\n" in data or data.startswith(b"\n")):
+        data = _BARE_BLANK.sub(b" " * parents + b"\n", data)
+    return _ended(data)
+
+
+class Diff:
+    """Only the index is in memory. Text is read through `opener`, which vouches that it has not changed."""
+
+    def __init__(self, opener: Opener, size: int) -> None:
+        self._opener = opener
+        self.size = size
+        with opener() as stream:
+            index = scan(stream, size)
+        self.sections = index.sections
+        self.general_warnings = index.warnings
+        self.checksum = index.checksum
+
+    @staticmethod
+    def of(data: bytes) -> "Diff":
+        return Diff(lambda: BytesIO(data), len(data))
+
+    @contextmanager
+    def open(self) -> Iterator[Reader]:
+        with self._opener() as stream:
+            yield Reader(stream)

@@ -1,0 +1,169 @@
+"""Hunks end by their counts, so content can't pass for a header. Wrong counts are mended and reported."""
+
+import re
+
+from diffchunk.diff.headers import at_labels
+from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.ranges import MINUS, PLAIN, PLUS, SPACE, Ranges, signs_of, tally
+from diffchunk.diff.tokens import measure
+from diffchunk.diff.window import Window
+from diffchunk.text import one_line
+
+_RUN = re.compile(rb"[ +\-\\]*")
+_SIGNATURE = re.compile(rb"-- ?\r?\n")
+_LOOKAHEAD = 1000
+
+
+def read_hunks(window: Window, section: Section) -> None:
+    """Take every hunk that follows."""
+    while True:
+        _read_exact(window, section)
+        gap = 0
+        while gap < _LOOKAHEAD and window.peek(gap) == b"\n":
+            gap += 1
+        line = window.peek(gap)
+        ranges = Ranges.parse(line) if line.startswith(b"@@") else None
+        if not ranges or (section.rows and len(ranges.starts) - 1 != section.parents):
+            return
+        section.parents = len(ranges.starts) - 1
+        window.take(gap)
+        _CarefulReader(window, section, ranges).read()
+
+
+def _read_exact(window: Window, section: Section) -> None:
+    """The hot loop: take hunks while each is in the window, true to its counts, and followed by a header."""
+    lines, signs, at, offset = window.lines, window.signs, window.at, window.offset
+    last = len(lines) - 1
+    while at < last and section.parents == 1 and (ranges := PLAIN.match(lines[at])):
+        end = _RUN.match(signs, at + 1).end()  # type: ignore[union-attr]
+        run = signs[at + 1 : end]
+        added, removed, context = run.count(PLUS), run.count(MINUS), run.count(SPACE)
+        old_count, new_start, new_count = ranges.groups(b"1")
+        if (
+            end > last
+            or signs[end] not in b"@d"
+            or context + removed != int(old_count)
+            or context + added != int(new_count)
+        ):
+            break
+        data = b"".join(lines[at:end])
+        weight, size = measure(data)
+        section.rows.extend((offset, offset := offset + len(data), end - at, added, removed, weight, size))
+        section.additions += added
+        section.deletions += removed
+        section.last_line = int(new_start) + end - at
+        if size != len(data):
+            section.undecodable = True
+        if not section.substantive and run:
+            # A changed line's text that stands nowhere else in the hunk proves a real change.
+            text = lines[at + 1 + run.find(PLUS if added else MINUS)][1:].strip()
+            section.substantive = bool(added or removed) and bool(text) and data.count(text) == 1
+        at = end
+    window.at, window.offset = at, offset
+
+
+class _CarefulReader:
+    """One hunk of any kind: combined, larger than the window, last of its file, cut off or miscounted."""
+
+    def __init__(self, window: Window, section: Section, ranges: Ranges) -> None:
+        self.window, self.section, self.ranges = window, section, ranges
+        self.left = list(ranges.counts)
+        self.lines = self.added = self.removed = self.weight = self.size = 0
+
+    def read(self) -> None:
+        window, section = self.window, self.section
+        place, start = window.line_number, window.offset
+        stated = window.take(1)
+        while self._take_bulk() or self._take_counted() or self._take_surplus():
+            pass
+        section.additions += self.added
+        section.deletions += self.removed
+        counts = [stated - left for stated, left in zip(self.ranges.counts, self.left, strict=True)]
+        section.last_line = self.ranges.starts[-1] + counts[-1]
+        header = b""
+        if any(self.left):
+            problem = "does not have the lines that its @@ line counts" if window.peek() else "is cut off"
+            section.warning = section.warning or (
+                f"{one_line(section.path)}: the hunk at line {place} of the diff {problem}; "
+                "it is served as far as it goes."
+            )
+            header = Ranges(self.ranges.starts, counts, self.ranges.heading).format()
+            start += len(stated)
+        if self.lines:
+            weight, size = measure(header or stated)
+            totals = (self.lines + 1, self.added, self.removed, self.weight + weight, self.size + size)
+            section.add(Hunk(start, window.offset, *totals, header))
+
+    def _take_bulk(self) -> bool:
+        """Marked lines that are sure to be within the counts."""
+        window = self.window
+        if self.section.parents > 1 or not window.peek():
+            return False
+        end = _RUN.match(window.signs, window.at).end()  # type: ignore[union-attr]
+        run = window.signs[window.at : end - 2]  # the last two may be the labels of the next file
+        context = run.count(SPACE)
+        if (
+            end - 2 <= window.at
+            or context + run.count(MINUS) > self.left[0]
+            or context + run.count(PLUS) > self.left[1]
+        ):
+            return False
+        self._take(len(run))
+        return True
+
+    def _take_counted(self) -> bool:
+        """Line by line, while the counts have room."""
+        taken = False
+        while (line := self.window.peek()) and self._is_marked(line):
+            counts = tally([line], self.section.parents)
+            if any(need > max(0, left) for need, left in zip(counts, self.left, strict=True)):
+                break
+            if at_labels(self.window) and self.left != [1, 1]:
+                break
+            self._take(1)
+            taken = True
+            if self.window.at == len(self.window.lines):
+                break
+        return taken
+
+    def _take_surplus(self) -> bool:
+        """Changed lines past the counts, which would otherwise be lost."""
+        window, parents = self.window, self.section.parents
+        ahead = changed = 0
+        first_blank = None
+        while ahead < _LOOKAHEAD and (line := window.peek(ahead)) and self._is_marked(line):
+            if at_labels(window, ahead) or line.rstrip() == b"---":
+                break
+            if _SIGNATURE.fullmatch(line) and not window.peek(ahead + 1).startswith((b" ", b"+", b"-", b"@")):
+                break
+            ahead += 1
+            if line == b"\n" and first_blank is None:
+                first_blank = changed
+            elif signs_of([line], parents) in (b"+", b"-"):
+                changed = ahead
+        # What stands after a blank line is prose, unless the diff goes on right behind it.
+        if first_blank is not None and not window.peek(ahead).startswith((b"@@", b"diff ")):
+            changed = first_blank
+        if changed:
+            while changed < ahead and window.peek(changed).startswith((b" ", b"\\")):
+                changed += 1
+            self._take(changed)
+        return bool(changed)
+
+    def _is_marked(self, line: bytes) -> bool:
+        """Editors strip the marker from an empty line of context, so an empty line counts."""
+        return line.startswith(b"\\") or not line[: self.section.parents].rstrip(b"\n").strip(b" +-")
+
+    def _take(self, count: int) -> None:
+        window, parents = self.window, self.section.parents
+        lines = window.lines[window.at : window.at + count]
+        signs = signs_of(lines, parents)
+        self.left = [left - used for left, used in zip(self.left, tally(lines, parents), strict=True)]
+        data = window.take(count)
+        weight, size = measure(data)
+        self.section.undecodable |= size != len(data)
+        self.lines += count
+        self.added += signs.count(PLUS)
+        self.removed += signs.count(MINUS)
+        self.weight += weight
+        self.size += size

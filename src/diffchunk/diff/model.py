@@ -1,0 +1,98 @@
+"""What the index records: places and counts, never content."""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Status = Literal["added", "deleted", "modified", "renamed", "copied"]
+
+
+class Hunk(NamedTuple):
+    """A span of the diff. It starts with its `@@` line, unless `header` stands in for that."""
+
+    start: int
+    end: int
+    lines: int  # this, the weight and the size count the @@ line
+    added: int
+    removed: int
+    weight: int
+    size: int
+    header: bytes = b""
+    cut: tuple[int, int] | None = None  # the span that is left out of a line too long for a reply
+
+
+_WIDTH = 7  # the numbers of a hunk that stand in `Section.rows`
+
+
+@dataclass(slots=True, eq=False)
+class Section:
+    """One file's part of the diff or, with no path, a note: text between files, such as a commit message."""
+
+    path: str = ""
+    old_path: str | None = None
+    status: Status = "modified"
+    binary: bool = False
+    commit: str | None = None
+    additions: int = 0
+    deletions: int = 0
+    parents: int = 1  # marker columns: more in a combined diff, 0 in a note
+    facts: str = ""  # what the header says that the hunks don't, such as a change of mode
+    warning: str = ""
+    # The header's span, what stands in for a binary payload after it, and the measure of both.
+    start: int = 0
+    end: int = 0
+    summary: bytes = b""
+    header_lines: int = 0
+    header_weight: int = 0
+    header_size: int = 0
+    # The hunks, flat: an object for each would be most of the memory.
+    rows: "array[int]" = field(default_factory=lambda: array("q"))
+    headers: dict[int, bytes] | None = None  # by the hunk's start
+    last_line: int = 0
+    substantive: bool = False  # known to change more than whitespace
+    undecodable: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.path, self.old_path) if self.old_path else (self.path,)
+
+    @property
+    def hunk_count(self) -> int:
+        return len(self.rows) // _WIDTH
+
+    @property
+    def lines(self) -> int:
+        return self.header_lines + sum(self.rows[2::_WIDTH])
+
+    @property
+    def weight(self) -> int:
+        return self.header_weight + sum(self.rows[5::_WIDTH])
+
+    @property
+    def size(self) -> int:
+        return self.header_size + sum(self.rows[6::_WIDTH])
+
+    def add(self, hunk: Hunk) -> None:
+        self.rows.extend(hunk[:_WIDTH])
+        if hunk.header:
+            self.headers = self.headers or {}
+            self.headers[hunk.start] = hunk.header
+
+    def numbers(self) -> Iterator[tuple[int, ...]]:
+        """The leading fields of each `Hunk`, without the cost of making one."""
+        return zip(*[iter(self.rows)] * _WIDTH, strict=True)
+
+    def hunk(self, index: int) -> Hunk:
+        row = self.rows[index * _WIDTH : (index + 1) * _WIDTH]
+        return Hunk._make((*row, self.headers.get(row[0], b"") if self.headers else b"", None))
+
+    def hunks(self) -> Iterator[Hunk]:
+        return map(self.hunk, range(self.hunk_count))
+
+
+@dataclass(slots=True)
+class Index:
+    sections: list[Section]
+    warnings: list[str]  # those that are not about one section
+    checksum: int

@@ -1,0 +1,53 @@
+"""Less context: a hunk becomes the spans round its changes, each with an `@@` line of its own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from diffchunk.diff.document import Lines, Reader
+from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, Ranges, signs_of, tally
+from diffchunk.diff.tokens import measure
+
+_CHANGES = re.compile(rb"[+\-][+\-\\]*")
+
+
+def spans(signs: bytes, context: int) -> list[tuple[int, int]]:
+    """The runs of lines that lie within `context` of a change."""
+    found: list[tuple[int, int]] = []
+    for change in _CHANGES.finditer(signs):
+        start, end = max(0, change.start() - context), min(len(signs), change.end() + context)
+        end += end < len(signs) and signs[end] == BACKSLASH
+        if found and start <= found[-1][1]:
+            start = found.pop()[0]
+        found.append((start, end))
+    return found
+
+
+def narrowed(content: Lines, context: int) -> Iterator[Lines]:
+    parents = len(content.ranges.starts) - 1
+    ranges, offset, done = content.ranges.emptied(), content.start, 0
+    for start, end in spans(content.signs, context):
+        passed, lines = content.lines[done:start], content.lines[start:end]
+        ranges = ranges.then(tally(passed, parents)).then(tally(lines, parents))
+        offset += sum(map(len, passed))
+        yield Lines(ranges, lines, content.signs[start:end], offset)
+        offset += sum(map(len, lines))
+        done = end
+
+
+def as_hunk(ranges: Ranges, lines: list[bytes], start: int) -> Hunk:
+    header, data = ranges.format(), b"".join(lines)
+    signs = signs_of(lines, len(ranges.starts) - 1)
+    counts = (len(lines) + 1, signs.count(PLUS), signs.count(MINUS))
+    return Hunk(start, start + len(data), *counts, *measure(header + data), header)
+
+
+def trim(reader: Reader, section: Section, context: int) -> Section:
+    if not section.parents:
+        return section
+    trimmed = replace(section, rows=section.rows[:0], headers=None)
+    for content in reader.content(section):
+        for part in narrowed(content, context):
+            trimmed.add(as_hunk(part.ranges, part.lines, part.start))
+    return trimmed

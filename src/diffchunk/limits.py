@@ -1,0 +1,26 @@
+"""Limits, all well above real use. docs/limits.md states them."""
+
+from diffchunk.errors import DiffchunkError
+
+MB = 1 << 20
+
+DIFF_BYTES = 2048 * MB
+LINE_BYTES = 256 * MB
+PREAMBLE_BYTES = 64 * MB
+WORKING_FILE_BYTES = 256 * MB
+MANIFEST_BYTES = 64 * MB
+LOG_BYTES = 1024 * MB
+PAGE_LINES = 1_000_000
+PATTERN_CHARACTERS = 10_000
+OPEN_DIFFS = 8
+CACHE_BYTES = 4096 * MB
+CACHE_SECONDS = 7 * 24 * 3600
+RENAME_BYTES = 128 * MB
+
+
+def check_diff_size(size: int) -> None:
+    if size > DIFF_BYTES:
+        raise DiffchunkError(
+            f"The diff is larger than the limit of {DIFF_BYTES // MB:,} MB.",
+            "Use a narrower range, or make one diff for each folder.",
+        )

@@ -1,0 +1,24 @@
+"""Long work says how far it is. Whoever started it may listen, and may stop it by raising."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Listener = Callable[[str, int, int], None]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+def report(step: str, done: int = 0, total: int = 0) -> None:
+    """`total` is 0 where it is not known."""
+    if listener := _listener.get():
+        listener(step, done, total)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
