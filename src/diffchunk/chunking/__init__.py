@@ -1,0 +1,1 @@
+"""From an index to chunks: what is served, and how it is packed."""

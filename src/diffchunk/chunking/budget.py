@@ -1,0 +1,66 @@
+"""How large a reply may be."""
+
+import sys
+from dataclasses import dataclass
+
+from diffchunk.diff.tokens import UNIT, weigh_text
+from diffchunk.errors import DiffchunkError
+
+DEFAULT_MAX_TOKENS = 8000
+LEAST_MAX_TOKENS = 200
+
+_CHARACTERS_PER_TOKEN = 4
+_CONTENT_SHARE = 0.96
+_HEADING = (
+    "=== Chunk 0000 of 0000 ===\nFiles: \nLines: 0000\nNext unread: chunk 0000\n" + "=" * 50 + "\n[00 warnings]\n"
+)
+_NO_LIMIT = sys.maxsize >> 8
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Room for text, in token weight and in characters."""
+
+    weight: int
+    size: int
+
+    @staticmethod
+    def of(max_tokens: int) -> "Budget":
+        if max_tokens == 0:
+            return Budget(_NO_LIMIT, _NO_LIMIT)
+        if max_tokens < LEAST_MAX_TOKENS:
+            raise DiffchunkError(
+                f"A budget of {max_tokens} tokens has no room for a reply.",
+                f"Use {LEAST_MAX_TOKENS} or more, or 0 for no limit.",
+            )
+        return Budget(max_tokens * UNIT, max_tokens * _CHARACTERS_PER_TOKEN)
+
+    @property
+    def overdrawn(self) -> bool:
+        return self.weight < 0 or self.size < 0
+
+    def less(self, text: str) -> "Budget":
+        return Budget(self.weight - weigh_text(text), self.size - len(text))
+
+    def share(self, part: float) -> "Budget":
+        return Budget(int(self.weight * part), int(self.size * part))
+
+    def for_content(self) -> "Budget":
+        """What is left for the lines of a chunk, after its heading and a share for warnings."""
+        return self.share(_CONTENT_SHARE).less(_HEADING)
+
+    def at_most(self, tokens: int) -> "Budget":
+        return Budget(min(self.weight, tokens * UNIT), self.size)
+
+    def fits(self, text: str) -> bool:
+        return len(text) <= self.size and weigh_text(text) <= self.weight
+
+    def prefix(self, text: str) -> str:
+        """About the longest start of the text that fits."""
+        text = text[: max(0, self.size)]
+        while text and (weight := weigh_text(text)) > self.weight:
+            text = text[: min(len(text) - 1, max(0, len(text) * self.weight // weight))]
+        return text
+
+    def clip(self, text: str) -> str:
+        return text if self.fits(text) else self.less("…").prefix(text) + "…"

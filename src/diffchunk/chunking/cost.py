@@ -1,0 +1,73 @@
+"""What a span of the index will take up in a reply, known without reading it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from diffchunk.diff.model import Section
+from diffchunk.diff.tokens import weigh, weigh_text
+
+_DIGIT = weigh(b"0")
+_BLANK = weigh(b" ")
+_HUNK_MARKS = b"__new hunk__ | \n__old hunk__ | \n"
+_FILE_MARKS = b", (CRLF -> LF)\n"
+_HUNK_WEIGHT, _FILE_WEIGHT = weigh(_HUNK_MARKS), weigh(_FILE_MARKS)
+_NOTE_MARK = weigh(b"> ")
+# The index knows how many lines are context but not how long they are, and they tend to be the longer ones.
+_CONTEXT_MARGIN = 1.25
+
+
+class Cost(NamedTuple):
+    weight: float
+    size: float
+    lines: float
+
+    def within(self, room: "Cost") -> bool:
+        return self[0] <= room[0] and self[1] <= room[1] and self[2] <= room[2]
+
+    def plus(self, other: "Cost") -> "Cost":
+        return Cost(self[0] + other[0], self[1] + other[1], self[2] + other[2])
+
+    def minus(self, other: "Cost") -> "Cost":
+        return Cost(self[0] - other[0], self[1] - other[1], self[2] - other[2])
+
+    def load(self, room: "Cost") -> float:
+        """How many times the room it takes."""
+        return max(self[0] / room[0], self[1] / room[1], self[2] / room[2])
+
+
+@dataclass(frozen=True)
+class Pricing:
+    """With `numbered`, the price in the dearest format: `annotated` numbers lines and shows context twice."""
+
+    numbered: bool
+
+    def header(self, section: Section) -> Cost:
+        """The header, the file's name in the list on top of the reply, and the line that names its commit."""
+        names = f"{section.path}commit {section.commit[:10]}\n" if section.commit else section.path
+        weight = section.header_weight + weigh_text(names) + _FILE_WEIGHT
+        return Cost(weight, section.header_size + len(names) + len(_FILE_MARKS), section.header_lines)
+
+    def hunks(self, section: Section, hunks: "list[tuple[int, ...]]") -> list[tuple[float, float, float]]:
+        """`hunks` are the leading fields of `Hunk`s. Plain tuples come back: this runs once for every hunk."""
+        if not self.numbered:
+            return [(weight, size, lines) for _, _, lines, _, _, weight, size in hunks]
+        if not section.parents:
+            return [(w + lines * _NOTE_MARK, size + lines * 2, lines) for _, _, lines, _, _, w, size in hunks]
+        digits = len(str(section.last_line))
+        margin = max(4, digits) + 1
+        number, blanks = digits * _DIGIT, margin * _BLANK
+        return [
+            (
+                weight * (growth := 1 + min(1, _CONTEXT_MARGIN * twice / lines))
+                + (lines - removed) * number
+                + (lines + twice) * blanks
+                + _HUNK_WEIGHT,
+                size * growth + (lines + twice) * margin + len(_HUNK_MARKS),
+                lines,
+            )
+            for _, _, lines, added, removed, weight, size in hunks
+            for twice in [lines - added - removed if removed else 0]
+        ]
+
+    def hunk(self, section: Section, hunk: "tuple[object, ...]") -> Cost:
+        return Cost(*self.hunks(section, [hunk[:7]])[0])  # type: ignore[list-item]

@@ -1,0 +1,142 @@
+"""Packing sections into chunks, in order: files whole where they fit, else split between hunks, else between lines."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from diffchunk import progress
+from diffchunk.chunking.budget import Budget
+from diffchunk.chunking.cost import Cost, Pricing
+from diffchunk.chunking.split import slices, split_hunk
+from diffchunk.diff.document import Reader
+from diffchunk.diff.model import Hunk, Section
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """A section's header and some of its hunks."""
+
+    section: Section
+    parts: list[int | Hunk] | None  # hunks by their index, or split off. None: all.
+    lines: int
+    weight: int
+
+    def hunks(self) -> Iterator[Hunk]:
+        if self.parts is None:
+            return self.section.hunks()
+        return (self.section.hunk(part) if isinstance(part, int) else part for part in self.parts)
+
+
+@dataclass(slots=True, eq=False)
+class Chunk:
+    pieces: list[Piece] = field(default_factory=list)
+    part: int | None = None  # which part of a split section this is, from 1
+
+    @property
+    def lines(self) -> int:
+        return sum(piece.lines for piece in self.pieces)
+
+    @property
+    def weight(self) -> int:
+        return sum(piece.weight for piece in self.pieces)
+
+
+class Layout:
+    """With `whole_lines`, the rest of a line that was cut follows it, as text in chunks of its own."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        sections: list[Section],
+        budget: Budget,
+        max_lines: int,
+        *,
+        numbered: bool,
+        whole_lines: bool,
+    ) -> None:
+        self.chunks: list[Chunk] = []
+        self._numbers: dict[Section, range] = {}
+        self.cramped = False  # a header leaves so little room that a chunk may pass the budget
+        self._room = Cost(budget.weight, budget.size, max_lines)
+        self._pricing = Pricing(numbered)
+        self._whole_lines = whole_lines
+        self._pack(reader, sections)
+
+    def numbers_of(self, section: Section) -> range:
+        """The numbers of the chunks that hold the section."""
+        return self._numbers.get(section, range(0))
+
+    def number_at(self, section: Section, offset: int) -> int | None:
+        """The number of the chunk that holds the section's line at this offset."""
+        numbers = self.numbers_of(section)
+        return self._last_before(offset, numbers) if numbers else None
+
+    def number_at_offset(self, offset: int) -> int:
+        return self._last_before(offset, range(1, len(self.chunks) + 1))
+
+    def _last_before(self, offset: int, numbers: range) -> int:
+        def start(number: int) -> int:
+            piece = self.chunks[number - 1].pieces[0]
+            return next((hunk.start for hunk in piece.hunks()), piece.section.start)
+
+        return numbers[max(0, bisect_right(numbers, offset, key=start) - 1)]
+
+    def _pack(self, reader: Reader, sections: list[Section]) -> None:
+        room, pricing = self._room, self._pricing
+        used: Cost | None = None  # of the last chunk, while it can take more
+        for done, section in enumerate(sections):
+            if not done & 1023:
+                progress.report("Packing", done, len(sections))
+            header = pricing.header(section)
+            costs = pricing.hunks(section, list(section.numbers()))
+            total = Cost._make(map(sum, zip(header, *costs, strict=True)))
+            first = len(self.chunks) + 1
+            self.cramped |= header.weight > room.weight / 2 or header.size > room.size / 2
+            if not costs or total.within(room):
+                if used and (used := used.plus(total)).within(room):
+                    first -= 1
+                else:
+                    self.chunks.append(Chunk())
+                    used = total
+                self.chunks[-1].pieces.append(Piece(section, None, int(total.lines), section.weight))
+            else:
+                self._split(reader, section, header, costs)
+                used = None
+            self._numbers[section] = range(first, len(self.chunks) + 1)
+
+    def _split(self, reader: Reader, section: Section, header: Cost, costs: list[tuple[float, float, float]]) -> None:
+        left = self._room.minus(header)
+        # A header that leaves next to no room gives a reply in several parts, which beats a chunk for each word.
+        room = Cost(max(left.weight, self._room.weight / 4), max(left.size, self._room.size / 4), max(left.lines, 2))
+        first = len(self.chunks)
+        used: Cost | None = None
+
+        def place(part: int | Hunk, cost: Cost, lines: int, weight: int) -> None:
+            nonlocal used
+            if not (used and (used := used.plus(cost)).within(room)):
+                self._start_part(Piece(section, [], section.header_lines, section.header_weight), first)
+                used = cost
+            piece = self.chunks[-1].pieces[0]
+            piece.parts.append(part)  # type: ignore[union-attr]
+            piece.lines += lines
+            piece.weight += weight
+
+        for index, (numbers, cost) in enumerate(zip(section.numbers(), map(Cost._make, costs), strict=True)):
+            if cost.within(room):
+                place(index, cost, numbers[2], numbers[5])
+                continue
+            progress.report("Packing")
+            for hunk in split_hunk(reader, section, section.hunk(index), room, self._pricing):
+                place(hunk, room if hunk.cut else self._pricing.hunk(section, hunk), hunk.lines, hunk.weight)
+                if hunk.cut and self._whole_lines:
+                    rest = Section(section.path, parents=0)
+                    for text in slices(reader, *hunk.cut, self._room.minus(self._pricing.header(rest))):
+                        self._start_part(Piece(rest, [text], 1, text.weight), first)
+                    used = None
+        if len(self.chunks) == first:  # nothing but context
+            self.chunks.append(Chunk([Piece(section, [], section.header_lines, section.header_weight)]))
+        if len(self.chunks) == first + 1:
+            self.chunks[-1].part = None
+
+    def _start_part(self, piece: Piece, first: int) -> None:
+        self.chunks.append(Chunk([piece], len(self.chunks) - first + 1))

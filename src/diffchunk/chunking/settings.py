@@ -1,0 +1,32 @@
+"""How a diff is cut into chunks. Each default stands here and nowhere else."""
+
+from dataclasses import dataclass, fields
+
+from diffchunk.errors import DiffchunkError, require_at_least
+
+GIT_CONTEXT = 3
+
+
+@dataclass(frozen=True)
+class Settings:
+    max_chunk_lines: int = 1000
+    skip_trivial: bool = True
+    skip_generated: bool = True
+    include_patterns: str | None = None
+    exclude_patterns: str | None = None
+    context_lines: int | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        require_at_least("max_chunk_lines", self.max_chunk_lines, 1)
+        require_at_least("context_lines", self.context_lines or 0, 0)
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise DiffchunkError(
+                f"Unknown encoding {str(self.encoding)[:60]!r}.", "Use a name such as latin-1, cp1252 or shift_jis."
+            ) from None
+
+    def changed(self) -> dict[str, object]:
+        """The settings that are not at their default."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) not in (f.default, "")}

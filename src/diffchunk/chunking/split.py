@@ -1,0 +1,108 @@
+"""Splitting a hunk between lines, and a line that is longer than a reply."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
+
+from diffchunk.chunking.cost import Cost, Pricing
+from diffchunk.diff.document import Reader
+from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.ranges import Ranges, tally
+from diffchunk.diff.tokens import UNIT, measure
+from diffchunk.diff.trim import as_hunk
+
+_CUT_MARKER = Cost(75 * UNIT, 200, 0)  # with the @@ line of a hunk of one line
+_LEAST_BYTES = 16
+
+
+def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing: Pricing) -> Iterator[Hunk]:
+    """Pieces that fit the room, each with its own `@@` line. A piece of context alone is no diff, and is dropped."""
+    ranges, start = None, hunk.start
+    if section.parents:
+        whole, start = reader.ranges(hunk)
+        ranges = whole.emptied()
+    stride = max(1, int((hunk.end - start) / pricing.hunk(section, hunk).load(room) * 0.98))
+    while start < hunk.end:
+        first_end = reader.line_end(start)
+        piece = None
+        if first_end - start <= room.size:
+            piece, after = _fitting(
+                reader, section, ranges, start, min(hunk.end, start + stride), hunk.end, room, pricing
+            )
+        if piece:
+            pieces, ranges = [piece], after
+        elif ranges:
+            piece, ranges = _cut_line(reader, section, ranges, start, first_end, hunk.end, room)
+            pieces = [piece]
+        else:
+            pieces = list(slices(reader, start, first_end, room))
+        yield from (piece for piece in pieces if piece.added or piece.removed or not section.parents)
+        start = pieces[-1].end
+
+
+def _fitting(
+    reader: Reader,
+    section: Section,
+    before: Ranges | None,
+    start: int,
+    guess: int,
+    end: int,
+    room: Cost,
+    pricing: Pricing,
+) -> tuple[Hunk | None, Ranges | None]:
+    """The lines from `start` to about `guess`, or as many of them as fit. None if the first is too long."""
+    lines = BytesIO(reader.span(start, min(end, guess + 64))).readlines()
+    if guess + 64 < end:
+        lines.pop()  # it may be partial
+    stop = start + sum(map(len, lines)) if lines else reader.line_end(start)
+    if not lines:
+        lines = [reader.span(start, stop)]
+    if before and (marker_end := reader.past_marker(stop, end)) > stop:
+        lines.append(reader.span(stop, marker_end))
+    least = 2 if before and len(lines) > 1 and lines[1].startswith(b"\\") else 1
+    while True:
+        ranges = before and before.then(tally(lines, section.parents))
+        piece = as_hunk(ranges, lines, start) if ranges else _text(start, b"".join(lines), len(lines))
+        cost = pricing.hunk(section, piece)
+        if cost.within(room):
+            return piece, ranges
+        if len(lines) <= least:
+            return (piece, ranges) if cost._replace(lines=0).within(room) else (None, before)
+        keep = max(least, min(len(lines) - 1, int(len(lines) / cost.load(room) * 0.98)))
+        lines = lines[: max(least, keep - lines[keep].startswith(b"\\"))]
+
+
+def _cut_line(
+    reader: Reader, section: Section, before: Ranges, start: int, line_end: int, end: int, room: Cost
+) -> tuple[Hunk, Ranges]:
+    text_end = line_end - (reader.span(line_end - 1, line_end) == b"\n")
+    shown = _fitting_bytes(reader, start, text_end, room.minus(_CUT_MARKER)) or b"\n"
+    ranges = replace(before, heading=b"").then(tally([shown], section.parents))
+    stop = reader.past_marker(line_end, end)
+    piece = as_hunk(ranges, [shown], start)
+    cut = (piece.end, text_end) if piece.end < text_end else None
+    return piece._replace(end=stop, lines=2 + (stop > line_end), cut=cut), replace(ranges, heading=before.heading)
+
+
+def slices(reader: Reader, start: int, end: int, room: Cost) -> Iterator[Hunk]:
+    """Part of one line, as plain text in pieces that fit."""
+    while start < end:
+        piece = _text(start, _fitting_bytes(reader, start, end, room), 1)
+        yield piece
+        start = piece.end
+
+
+def _text(start: int, data: bytes, lines: int) -> Hunk:
+    return Hunk(start, start + len(data), lines, 0, 0, *measure(data))
+
+
+def _fitting_bytes(reader: Reader, start: int, end: int, room: Cost) -> bytes:
+    data = reader.span(start, min(end, start + max(_LEAST_BYTES, int(room.size)) + 4))
+    length = min(len(data), max(_LEAST_BYTES, int(room.size)))
+    while True:
+        for _ in range(3):  # not in the middle of a character
+            length -= length < len(data) and data[length] & 0xC0 == 0x80
+        weight, size = measure(data[:length])
+        if length <= _LEAST_BYTES or (weight <= room.weight and size <= room.size):
+            return data[:length]
+        length = max(_LEAST_BYTES, int(length * min(room.weight / weight, room.size / size) * 0.99))
