@@ -1,0 +1,173 @@
+"""The private cache. An entry counts only once its record is there, and the record is written last."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import IO, Any
+from zlib import crc32
+
+from diffchunk import limits
+from diffchunk.errors import DiffchunkError
+
+FORMAT = 1
+
+_IN_USE_SECONDS = 60
+_ABANDONED_SECONDS = 3600
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(ascii((FORMAT, *parts)).encode()).hexdigest()[:40]
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    path: Path
+    size: int
+    checksum: int
+    facts: dict[str, Any]
+
+    def matches(self, blocks: Iterable[bytes]) -> bool:
+        return reduce(lambda checksum, block: crc32(block, checksum), blocks, 0) == self.checksum
+
+
+@dataclass(frozen=True)
+class Cache:
+    home: Path
+
+    @staticmethod
+    def default() -> "Cache":
+        from platformdirs import user_cache_path
+
+        return Cache(user_cache_path("diffchunk", appauthor=False))
+
+    @property
+    def folder(self) -> Path:
+        """All that is ever removed lies in here, whatever else `home` holds."""
+        return self.home / "diffchunk-entries"
+
+    def get(self, key: str) -> Entry | None:
+        record, path = self.folder / f"{key}.json", self.folder / f"{key}.diff"
+        try:
+            size, checksum, facts = json.loads(record.read_bytes())
+            if path.stat().st_size != size or not isinstance(facts, dict):
+                return None
+        except (OSError, ValueError, TypeError):
+            return None
+        with suppress(OSError):
+            os.utime(record)
+        return Entry(key, path, size, checksum, facts)
+
+    def put(self, key: str, blocks: Iterable[bytes], facts: dict[str, Any] | None = None) -> Entry:
+        """`facts` is stored after the last block, so whatever makes the blocks may still add to it."""
+        facts = {} if facts is None else facts
+        size = checksum = 0
+        self.evict()
+        with self._writing(f"{key}.diff") as out:
+            for block in blocks:
+                size += len(block)
+                limits.check_diff_size(size)
+                checksum = crc32(block, checksum)
+                with self._explained():
+                    out.write(block)
+        with self._writing(f"{key}.json") as out, self._explained():
+            out.write(json.dumps([size, checksum, facts]).encode())
+        return Entry(key, self.folder / f"{key}.diff", size, checksum, facts)
+
+    def put_page(self, html: bytes) -> Path:
+        name = f"{hashlib.sha256(html).hexdigest()[:16]}.html"
+        self.evict()
+        with self._writing(name) as out, self._explained():
+            out.write(html)
+        return self.folder / name
+
+    def discard(self, key: str) -> None:
+        self._remove([self.folder / f"{key}.json", self.folder / f"{key}.diff"])
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with self._explained():
+            self._make()
+            folder = Path(tempfile.mkdtemp(".tmp", dir=self.folder))
+        try:
+            yield folder
+        finally:
+            self._remove([folder])
+
+    def usage(self) -> tuple[int, int]:
+        """How many entries there are, and their bytes."""
+        entries = self._entries()
+        return len(entries), sum(size for _, size, _ in entries)
+
+    def clear(self) -> None:
+        for _, _, paths in self._entries():
+            self._remove(paths)
+
+    def evict(self) -> None:
+        """Drop what is old, then the least recently used until the rest fits. Another process may be at it too."""
+        entries = sorted(self._entries())
+        total = sum(size for _, size, _ in entries)
+        for used, size, paths in entries:
+            age = time.time() - used
+            if paths[0].suffix == ".tmp":
+                stale = age > _ABANDONED_SECONDS
+            else:
+                stale = age > limits.CACHE_SECONDS or (total > limits.CACHE_BYTES and age > _IN_USE_SECONDS)
+            if stale:
+                self._remove(paths)
+                total -= size
+
+    def _entries(self) -> list[tuple[float, int, list[Path]]]:
+        """The time of last use, the size and the files of each entry."""
+        found: dict[str, tuple[float, int, list[Path]]] = {}
+        with suppress(OSError):
+            for path in self.folder.iterdir():
+                with suppress(OSError):
+                    status = path.lstat()
+                    used, size, paths = found.get(path.stem, (0, 0, []))
+                    found[path.stem] = (max(used, status.st_mtime), size + status.st_size, [*paths, path])
+        return list(found.values())
+
+    @staticmethod
+    def _remove(paths: list[Path]) -> None:
+        for path in paths:
+            with suppress(OSError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def _make(self) -> None:
+        self.home.mkdir(0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(0o700, exist_ok=True)
+
+    @contextmanager
+    def _writing(self, name: str) -> Iterator[IO[bytes]]:
+        with self._explained():
+            self._make()
+            descriptor, draft = tempfile.mkstemp(".tmp", dir=self.folder)
+        out = os.fdopen(descriptor, "wb", 1 << 18)
+        try:
+            yield out
+            with self._explained():
+                out.close()
+                os.replace(draft, self.folder / name)
+        finally:
+            with suppress(OSError):
+                out.close()
+            self._remove([Path(draft)])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DiffchunkError(
+                f"The cache folder {self.home} can't be written: {error.strerror}.",
+                "Free some space (`diffchunk cache clear`), or set DIFFCHUNK_CACHE_DIR to a folder that you can write.",
+            ) from None

@@ -1,0 +1,1 @@
+"""Repositories: the only importer of pygit2, and the only caller of the git program."""

@@ -1,0 +1,79 @@
+"""The few things that are asked of libgit2 or, where it can't be right, of the git program."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from diffchunk.git.model import Conflict, Delta, Location, Version
+
+
+class NeedsGit(Exception):
+    """libgit2 would fail here or be silently wrong. The argument says why, as in "a partial clone"."""
+
+
+@dataclass
+class Dirty:
+    """How the working tree differs from the index. The new ids are empty until `Engine.store` has run."""
+
+    deltas: list[Delta] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Engine(ABC):
+    """Paths are bytes and ids are hex. `NOTHING` stands for the empty tree wherever a commit is asked for."""
+
+    location: Location
+    note = ""  # what replies say about the engine
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def commit_id(self, name: str) -> str | None: ...
+
+    @abstractmethod
+    def ref_names(self) -> list[str]:
+        """Full names."""
+
+    @abstractmethod
+    def config(self, name: str) -> str | None: ...
+
+    @abstractmethod
+    def read(self, object_id: str) -> bytes: ...
+
+    def diffable(self, object_id: str) -> tuple[Any, bytes]:
+        """A blob in the form that libgit2 compares fastest, and its bytes."""
+        data = self.read(object_id)
+        return data, data
+
+    @abstractmethod
+    def file_at(self, commit: str, path: bytes) -> bytes | None: ...
+
+    @abstractmethod
+    def merge_base(self, one: str, other: str) -> str | None: ...
+
+    @abstractmethod
+    def walk(self, tip: str, without: list[str]) -> Iterator[str]:
+        """The commits of `tip` that none of `without` has, children first."""
+
+    @abstractmethod
+    def ahead_behind(self, tip: str, other: str) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def between(self, old: str, new: str) -> list[Delta]: ...
+
+    @abstractmethod
+    def staged(self, old: str) -> tuple[list[Delta], list[bytes]]:
+        """From a commit to the index, and the unmerged paths, for which "ours" counts as staged."""
+
+    @abstractmethod
+    def dirty(self, untracked: bool) -> Dirty: ...
+
+    @abstractmethod
+    def store(self, deltas: list[Delta]) -> list[Version]:
+        """Take in working files as `git add` would, outside the repository, so that `read` finds them."""
+
+    @abstractmethod
+    def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
+        """What a merge would leave unresolved, and warnings."""

@@ -1,0 +1,70 @@
+"""The commits of a range."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from diffchunk import progress
+from diffchunk.git.engine import Engine
+from diffchunk.git.model import NOTHING, Commit
+from diffchunk.patterns import Patterns
+from diffchunk.text import decode
+
+_PARENT = re.compile(rb"^parent (\w+)", re.MULTILINE)
+_AUTHOR = re.compile(rb"^author (.*?) ?<", re.MULTILINE)
+_COMMITTED = re.compile(rb"^committer .*> (\d{1,11}) ([+-])(\d\d)(\d\d)", re.MULTILINE)
+
+
+def read_commit(engine: Engine, commit_id: str) -> Commit:
+    """The date is the committer's, in the committer's time zone: when the change came in, which `since` goes by."""
+    head, _, message = engine.read(commit_id).partition(b"\n\n")
+    author, committed = _AUTHOR.search(head), _COMMITTED.search(head)
+    seconds, sign, hours, minutes = committed.groups() if committed else (b"0", b"+", b"0", b"0")
+    zone = timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
+    return Commit(
+        commit_id,
+        tuple(parent.decode() for parent in _PARENT.findall(head)),
+        int(seconds),
+        f"{datetime.fromtimestamp(int(seconds), UTC) + zone:%Y-%m-%d}",
+        decode(author[1]) if author else "",
+        " ".join(decode(message.strip().partition(b"\n\n")[0]).split()),
+    )
+
+
+def commits_of(engine: Engine, tip: str, without: list[str]) -> dict[str, Commit]:
+    commits = {}
+    for commit_id in engine.walk(tip, without):
+        progress.report("Reading commits", len(commits))
+        commits[commit_id] = read_commit(engine, commit_id)
+    return commits
+
+
+def list_commits(engine: Engine, start: str, tip: str, patterns: Patterns | None) -> list[Commit]:
+    """The first-parent line, newest first, and then the commits that its merges brought."""
+    if tip == NOTHING:
+        return []
+    commits = commits_of(engine, tip, [] if start == NOTHING else [start])
+    line: dict[str, Commit] = {}
+    at = tip
+    while at in commits:
+        line[at] = commits[at]
+        at = next(iter(commits[at].parents), NOTHING)
+    merged_by: dict[str, str] = {}
+    for merge in reversed(list(line.values())):
+        before, pending = len(merged_by), list(merge.parents[1:])
+        while pending:
+            if (at := pending.pop()) in commits and at not in line and at not in merged_by:
+                merged_by[at] = merge.id
+                pending += commits[at].parents
+        line[merge.id] = replace(merge, brought=len(merged_by) - before)
+    ordered = [
+        *line.values(),
+        *(replace(c, merged_by=merged_by.get(c.id)) for c in commits.values() if c.id not in line),
+    ]
+    return [commit for commit in ordered if not patterns or _touches(engine, commit, patterns)]
+
+
+def _touches(engine: Engine, commit: Commit, patterns: Patterns) -> bool:
+    progress.report("Reading commits")
+    parent = commit.parents[0] if commit.parents and engine.commit_id(commit.parents[0]) else NOTHING
+    return any(patterns.matches(decode(delta.path)) for delta in engine.between(parent, commit.id))

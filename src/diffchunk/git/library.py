@@ -1,0 +1,180 @@
+"""The usual engine: libgit2. It raises `NeedsGit` wherever it would be wrong."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pygit2
+from pygit2.enums import Option, SortMode
+
+from diffchunk.errors import DiffchunkError
+from diffchunk.git import library_merge, library_status
+from diffchunk.git.engine import Dirty, Engine, NeedsGit
+from diffchunk.git.files import read_plain
+from diffchunk.git.model import EMPTY_TREES, FOLDER, NOTHING, Conflict, Delta, Location, Version
+from diffchunk.git.overlay import Overlay
+
+_SETTINGS = ("remote.", "extensions.", "filter.", "core.sparsecheckout", "core.excludesfile")
+
+# git doesn't hash each blob again as it reads it either (zlib has a checksum), and it is a third of the time.
+pygit2.option(Option.ENABLE_STRICT_HASH_VERIFICATION, False)
+
+
+def locate(folder: Path) -> Location:
+    """Works for the repositories that libgit2 can't open, too."""
+    try:
+        found = pygit2.discover_repository(folder, True)
+    except pygit2.GitError:
+        found = None
+    if not found:
+        raise DiffchunkError(f"{folder} is not inside a git repository.", "Give a folder of one, or a diff file.")
+    git_dir = Path(found).resolve()
+    common = read_plain(git_dir / "commondir")
+    common_dir = (git_dir / os.fsdecode(common.strip())).resolve() if common else git_dir
+    inside = (above for above in (folder, *folder.parents) if (above / ".git").exists())
+    worktree = next(inside, None)
+    if folder.is_relative_to(git_dir) and worktree != git_dir.parent:
+        worktree = None
+    return Location(worktree, git_dir, common_dir)
+
+
+class Library(Engine):
+    def __init__(self, location: Location, index_file: str | None = None) -> None:
+        try:
+            self.repo = pygit2.Repository(location.git_dir)
+        except (pygit2.GitError, ValueError) as error:
+            raise _why_not_opened(location, str(error)) from None
+        worktree = Path(self.repo.workdir).resolve() if self.repo.workdir else None
+        self.location = Location(worktree, location.git_dir, location.common_dir)
+        self._index_file = index_file
+        self._overlay: Overlay | None = None
+        self.settings = {entry.name: entry.value for entry in self.repo.config if entry.name.startswith(_SETTINGS)}
+        if any(name.endswith((".promisor", ".partialclone")) for name in self.settings):
+            raise NeedsGit("a partial clone")
+        packed = read_plain(location.common_dir / "packed-refs") or b""
+        if b" refs/replace/" in packed or any((location.common_dir / "refs/replace").glob("*")):
+            raise NeedsGit("replaced objects")
+
+    def close(self) -> None:
+        if self._overlay:
+            self._overlay.release()
+        self.repo.free()
+
+    def commit_id(self, name: str) -> str | None:
+        try:
+            return str(self.repo.revparse_single(name).peel(pygit2.Commit).id)
+        except (KeyError, ValueError, pygit2.GitError):
+            return None
+
+    def ref_names(self) -> list[str]:
+        return [os.fsdecode(name) for name in self.repo.raw_listall_references()]
+
+    def config(self, name: str) -> str | None:
+        return self.repo.config[name] if name in self.repo.config else None
+
+    def read(self, object_id: str) -> bytes:
+        return self.repo.odb.read(object_id)[1]
+
+    def diffable(self, object_id: str) -> tuple[Any, bytes]:
+        blob = self.repo[object_id]
+        return blob, blob.read_raw()
+
+    def file_at(self, commit: str, path: bytes) -> bytes | None:
+        try:
+            found = self._tree(commit)[os.fsdecode(path)]
+        except KeyError:
+            return None
+        return found.data if isinstance(found, pygit2.Blob) else None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        base = self._history.merge_base(one, other)
+        return str(base) if base else None
+
+    def walk(self, tip: str, without: list[str]) -> Iterator[str]:
+        walker = self._history.walk(tip, SortMode.TOPOLOGICAL | SortMode.TIME)
+        for commit in without:
+            walker.hide(commit)
+        return (str(commit.id) for commit in walker)
+
+    def ahead_behind(self, tip: str, other: str) -> tuple[int, int]:
+        return self._history.ahead_behind(tip, other)
+
+    def between(self, old: str, new: str) -> list[Delta]:
+        """libgit2's own tree diff opens the index, obeys settings and enters folders that are the same."""
+        deltas: list[Delta] = []
+        pending: list[tuple[bytes, Any, Any]] = [(b"", self._tree(old), self._tree(new))]
+        while pending:
+            folder, *trees = pending.pop()
+            before, after = ({(e.raw_name, e.filemode, e.id): e for e in tree} for tree in trees)
+            changed: dict[tuple[bytes, bool], list[Any]] = {}
+            for side, (entries, others) in enumerate([(before, after), (after, before)]):
+                for key in entries.keys() - others.keys():
+                    changed.setdefault((key[0], key[1] == FOLDER), [None, None])[side] = entries[key]
+            for (name, is_folder), (was, now) in changed.items():
+                if is_folder:
+                    pending.append((folder + name + b"/", was or (), now or ()))
+                else:
+                    deltas.append(Delta(folder + name, _version(was), _version(now)))
+        return deltas
+
+    def staged(self, old: str) -> tuple[list[Delta], list[bytes]]:
+        return library_status.staged(self._index, self._tree(old))
+
+    def dirty(self, untracked: bool) -> Dirty:
+        if self.settings.get("core.sparsecheckout") == "true" or self._has_sparse_patterns():
+            raise NeedsGit("a sparse checkout")
+        self._index  # noqa: B018 - refuses what libgit2 can't read
+        return library_status.dirty(self.repo, self.location, self.settings, untracked)
+
+    def store(self, deltas: list[Delta]) -> list[Version]:
+        self._write_to_memory()
+        blobs = (self.repo.create_blob_fromworkdir(os.fsdecode(delta.path)) for delta in deltas)
+        return [Version(delta.new.mode, str(blob)) for delta, blob in zip(deltas, blobs, strict=True) if delta.new]
+
+    def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
+        self._index  # noqa: B018 - a merge opens it for attributes
+        self._write_to_memory()
+        return library_merge.conflicts(self, self.repo, ours, theirs, base)
+
+    def _write_to_memory(self) -> None:
+        self._overlay = self._overlay or Overlay(self.repo)
+
+    def _tree(self, commit: str) -> pygit2.Tree:
+        return self.repo[EMPTY_TREES[0] if commit == NOTHING else commit].peel(pygit2.Tree)
+
+    def _has_sparse_patterns(self) -> bool:
+        """The setting may be in a worktree's own file."""
+        return b"sparsecheckout = true" in (read_plain(self.location.git_dir / "config.worktree") or b"").lower()
+
+    @cached_property
+    def _index(self) -> pygit2.Index:
+        try:
+            return pygit2.Index(self._index_file) if self._index_file else self.repo.index
+        except pygit2.GitError as error:
+            if "extension" not in str(error):
+                raise
+            raise NeedsGit("a split or sparse index") from None
+
+    @cached_property
+    def _history(self) -> pygit2.Repository:
+        """A linked worktree doesn't see where a shallow clone ends; the main repository does."""
+        linked = self.location.git_dir != self.location.common_dir
+        return pygit2.Repository(self.location.common_dir) if linked else self.repo
+
+
+def _version(entry: Any) -> Version | None:
+    return None if entry is None else Version(int(entry.filemode), str(entry.id))
+
+
+def _why_not_opened(location: Location, message: str) -> Exception:
+    if "not owned" in message:
+        return DiffchunkError(
+            f"{location.root} belongs to another user.",
+            f"If you trust it, run `git config --global --add safe.directory {location.root}`.",
+        )
+    for word, reason in (("refstorage", "reftable"), ("sha256", "SHA-256"), ("partialclone", "a partial clone")):
+        if word in message.lower():
+            return NeedsGit(reason)
+    return NeedsGit(f"a format that libgit2 can't open ({message})")

@@ -1,0 +1,110 @@
+"""A merge in memory by libgit2, for the merges where it is known to agree with git."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import pygit2
+from pygit2.enums import FileMode
+
+from diffchunk.git import runner
+from diffchunk.git.clashes import clashes_in
+from diffchunk.git.engine import Engine, NeedsGit
+from diffchunk.git.files import on_disk, read_plain
+from diffchunk.git.model import SUBMODULE, Conflict, Delta
+from diffchunk.git.patch import is_binary
+from diffchunk.git.renames import pair_renames
+from diffchunk.git.rules import Attributes
+from diffchunk.text import decode
+
+
+@dataclass
+class _Side:
+    commit: str
+    deltas: dict[bytes, Delta]
+
+    def __post_init__(self) -> None:
+        self.added = {path for path, delta in self.deltas.items() if not delta.old}
+        self.deleted = {path for path, delta in self.deltas.items() if not delta.new}
+
+
+def conflicts(
+    engine: Engine, repo: pygit2.Repository, ours: str, theirs: str, base: str
+) -> tuple[list[Conflict], list[str]]:
+    sides = [_Side(tip, {delta.path: delta for delta in engine.between(base, tip)}) for tip in (ours, theirs)]
+    doubt = ""
+    for one, other in (sides, sides[::-1]):
+        _refuse_folders(engine, repo, one, other)
+        if one.added and one.deleted and (one.deleted & other.deltas.keys() or one.added & other.added):
+            doubt = "a file that may be renamed on one side and is changed on the other"
+    _refuse_drivers(engine, *sides)
+    if doubt and runner.can_merge():
+        raise NeedsGit(doubt)
+
+    renamed, lost = set(), set()  # old paths: those that git would follow, and those where it would see a deletion
+    for one, other in (sides, sides[::-1]) if doubt else ():
+        sources = {delta.old_path for delta in pair_renames(engine, list(one.deltas.values()))[0]}
+        renamed |= one.deleted & sources
+        lost |= (one.deleted - sources) & (other.deltas.keys() - other.deleted)
+    found = {path: Conflict(decode(path), "modify/delete") for path in lost}
+    for entries in repo.merge_commits(ours, theirs).conflicts or ():
+        path = os.fsencode(next(entry for entry in entries[::-1] if entry).path)
+        if entries[1] or entries[2] or not all(path in side.deleted for side in sides) or path not in renamed:
+            found[path] = _conflict(repo, path, entries, bool(doubt) and all(path not in s.deleted for s in sides))
+    warning = f"This merge has {doubt}. git may pair renames otherwise; install git 2.38 or later to be sure."
+    return [found[path] for path in sorted(found)], [warning] if doubt else []
+
+
+def _above(paths: set[bytes]) -> set[bytes]:
+    folders: set[bytes] = set()
+    for path in paths:
+        while (path := path.rpartition(b"/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
+def _refuse_folders(engine: Engine, repo: pygit2.Repository, one: _Side, other: _Side) -> None:
+    """libgit2 calls both of these clean."""
+    entered = _above(other.added)
+    if one.added & entered or (one.deltas.keys() - one.deleted) & entered:
+        raise NeedsGit("a file on one side where the other has a folder")
+    tree = repo[one.commit].peel(pygit2.Tree)
+    if one.added and any(os.fsdecode(folder) not in tree for folder in _above(one.deleted) & entered):
+        raise NeedsGit("a folder that may be renamed on one side and has new files on the other")
+
+
+def _refuse_drivers(engine: Engine, ours: _Side, theirs: _Side) -> None:
+    location = engine.location
+    attributes = Attributes(
+        lambda path: read_plain(on_disk(location.root, path)),
+        read_plain(location.common_dir / "info/attributes") or b"",
+        {"merge"},
+    )
+    for path in ours.deltas.keys() & theirs.deltas.keys():
+        versions = [version for side in (ours, theirs) for version in (side.deltas[path].old, side.deltas[path].new)]
+        if versions[1] == versions[3]:
+            continue
+        if any(version and version.mode == SUBMODULE for version in versions):
+            raise NeedsGit("a submodule that both sides moved")
+        if len({version.mode >> 12 for version in versions if version}) > 1:
+            raise NeedsGit("a file that changed its type")
+        if attributes.of(path).get("merge") not in (None, True, "text") or engine.config("merge.default"):
+            raise NeedsGit("a merge driver")
+        if (engine.config("merge.renormalize") or "").lower() == "true":
+            raise NeedsGit("merge.renormalize")
+
+
+def _conflict(repo: pygit2.Repository, path: bytes, entries: tuple[Any, ...], renamed: bool) -> Conflict:
+    base, ours, theirs = entries
+    if not (ours and theirs):
+        return Conflict(decode(path), "modify/delete" if base and not renamed else "rename/delete")
+    contents = [entry and repo[entry.id].read_raw() for entry in entries]
+    if any(data and is_binary(data) for data in contents):
+        return Conflict(decode(path), "binary")
+    # pygit2 decodes the merged text strictly, so merge the sides as they would be shown.
+    shown = [
+        entry and pygit2.IndexEntry("file", repo.create_blob(decode(data).encode()), FileMode.BLOB)
+        for entry, data in zip(entries, contents, strict=True)
+    ]
+    merged: Any = repo.merge_file_from_index(*shown, use_deprecated=False)
+    return Conflict(decode(path), "content" if base else "add/add", clashes_in(merged.contents.encode()))

@@ -1,0 +1,150 @@
+"""What is staged and what is not, by libgit2, with its differences from git made good."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import DeltaStatus, DiffOption
+
+from diffchunk.errors import DiffchunkError
+from diffchunk.git.engine import Dirty, NeedsGit
+from diffchunk.git.files import on_disk, read_plain
+from diffchunk.git.model import EXECUTABLE, FILE, LINK, SUBMODULE, Delta, Location, Version
+from diffchunk.git.rules import Attributes, Ignores
+from diffchunk.text import decode
+
+_ASSUME_UNCHANGED, _INTENT_TO_ADD, _SKIP_WORKTREE = 0x8000, 0x2000 << 16, 0x4000 << 16
+_EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+_UNTRACKED = DiffOption.INCLUDE_UNTRACKED | DiffOption.RECURSE_UNTRACKED_DIRS | DiffOption.INCLUDE_IGNORED
+
+
+def staged(index: pygit2.Index, tree: pygit2.Tree) -> tuple[list[Delta], list[bytes]]:
+    unmerged = _unmerged(index)
+    deltas = {}
+    for delta in tree.diff_to_index(index, DiffOption.INCLUDE_TYPECHANGE).deltas:
+        path = delta.new_file.raw_path
+        new = unmerged[path] if path in unmerged else _unless_intended(index, path, _version(delta.new_file))
+        deltas[path] = Delta(path, _version(delta.old_file), new)
+    return list(deltas.values()), list(unmerged)
+
+
+def dirty(repo: pygit2.Repository, location: Location, settings: dict[str, str | None], untracked: bool) -> Dirty:
+    root, index = location.root, repo.index
+    found = Dirty()
+    unmerged = _unmerged(index)
+    ignores = _ignores(location, settings)
+    flags = DiffOption.INCLUDE_TYPECHANGE | DiffOption.INCLUDE_UNREADABLE | (_UNTRACKED if untracked else 0)
+    for delta in index.diff_to_workdir(DiffOption(flags)).deltas:
+        path, status = delta.new_file.raw_path, delta.status
+        old, new = _version(delta.old_file), _version(delta.new_file)
+        if status == DeltaStatus.UNREADABLE:
+            if _on_disk(root, path):
+                raise DiffchunkError(f"{decode(path)} can't be read.", "Check its permissions, or ignore it in git.")
+        elif path in unmerged:
+            continue
+        elif status in (DeltaStatus.IGNORED, DeltaStatus.UNTRACKED):
+            if status == DeltaStatus.UNTRACKED or (ignores.has_exceptions(path) and not ignores.ignores(path)):
+                for name in _untracked(root, path, ignores):
+                    if name.endswith(b"/"):
+                        found.warnings.append(nested_warning(name))
+                    elif version := (new if name == path and status == DeltaStatus.UNTRACKED else _on_disk(root, name)):
+                        found.deltas.append(Delta(name, None, version._replace(id="")))
+        elif new and new.mode == SUBMODULE:
+            if old == new:
+                found.warnings.append(submodule_warning(path))
+            found.deltas.append(Delta(path, old, new))
+        elif new or not _flags(index, path) & (_SKIP_WORKTREE | _ASSUME_UNCHANGED):
+            found.deltas.append(Delta(path, _unless_intended(index, path, old), new and new._replace(id="")))
+    found.deltas += [Delta(path, ours, _on_disk(root, path)) for path, ours in unmerged.items()]
+    found.deltas += _empty_intended(index, location, {delta.path for delta in found.deltas})
+    _refuse_filters(found.deltas, location, settings)
+    return found
+
+
+def nested_warning(path: bytes) -> str:
+    return f"{decode(path)} is a repository of its own, and its files are not shown."
+
+
+def submodule_warning(path: bytes) -> str:
+    return f"The submodule {decode(path)} has uncommitted changes, which are not shown. Open it as a repository."
+
+
+def _version(file: pygit2.DiffFile) -> Version | None:
+    return Version(int(file.mode), str(file.id)) if file.mode else None
+
+
+def _on_disk(root: Path, path: bytes) -> Version | None:
+    try:
+        mode = on_disk(root, path).lstat().st_mode
+    except OSError:
+        return None
+    if stat.S_ISREG(mode):
+        return Version(EXECUTABLE if mode & stat.S_IXUSR else FILE, "")
+    return Version(LINK, "") if stat.S_ISLNK(mode) else None
+
+
+def _unmerged(index: pygit2.Index) -> dict[bytes, Version | None]:
+    """Our side of each path that is in conflict."""
+    return {
+        os.fsencode((ours or theirs or base).path): ours and Version(int(ours.mode), str(ours.id))
+        for base, ours, theirs in index.conflicts or ()
+    }
+
+
+def _flags(index: pygit2.Index, path: bytes) -> int:
+    """pygit2 has no public way to an entry's flags."""
+    entry = pygit2.C.git_index_get_bypath(index._index, path, 0)
+    return int(entry.flags | entry.flags_extended << 16) if entry != pygit2.ffi.NULL else 0
+
+
+def _unless_intended(index: pygit2.Index, path: bytes, version: Version | None) -> Version | None:
+    """`git add -N` stages nothing, though libgit2 sees an empty file."""
+    return None if version and version.id == _EMPTY_BLOB and _flags(index, path) & _INTENT_TO_ADD else version
+
+
+def _empty_intended(index: pygit2.Index, location: Location, seen: set[bytes]) -> list[Delta]:
+    """Empty files after `git add -N`, which look unchanged. Only an index of version 3 or more can hold them."""
+    try:
+        with (location.git_dir / "index").open("rb") as file:
+            if file.read(8)[7:] < b"\3":
+                return []
+    except OSError:
+        return []
+    empty = [os.fsencode(entry.path) for entry in index if str(entry.id) == _EMPTY_BLOB]
+    intended = [path for path in empty if path not in seen and _flags(index, path) & _INTENT_TO_ADD]
+    return [Delta(path, None, _on_disk(location.root, path)) for path in intended]
+
+
+def _ignores(location: Location, settings: dict[str, str | None]) -> Ignores:
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
+    personal = Path(os.path.realpath(os.path.expanduser(settings.get("core.excludesfile") or default)))
+    outer = [read_plain(personal) or b"", read_plain(location.common_dir / "info/exclude") or b""]
+    return Ignores(lambda path: read_plain(on_disk(location.root, path)), outer)
+
+
+def _untracked(root: Path, path: bytes, ignores: Ignores) -> Iterator[bytes]:
+    """The path or, for a folder, the files in it that are not ignored. A nested repository stays a folder."""
+    if not path.endswith(b"/") or on_disk(root, path + b".git").exists():
+        yield path
+        return
+    for entry in os.scandir(on_disk(root, path)):
+        inner = path + os.fsencode(entry.name) + (b"/" if entry.is_dir(follow_symlinks=False) else b"")
+        if not ignores.ignores(inner):
+            yield from _untracked(root, inner, ignores)
+
+
+def _refuse_filters(deltas: list[Delta], location: Location, settings: dict[str, str | None]) -> None:
+    attributes = Attributes(
+        lambda path: read_plain(on_disk(location.root, path)),
+        read_plain(location.common_dir / "info/attributes") or b"",
+        {"filter", "working-tree-encoding"},
+    )
+    for delta in deltas:
+        values = attributes.of(delta.path) if delta.new else {}
+        name = values.get("filter")
+        if name == "lfs" or any(settings.get(f"filter.{name}.{kind}") for kind in ("clean", "process")):
+            raise NeedsGit("LFS" if name == "lfs" else "a clean filter")
+        if values.get("working-tree-encoding"):
+            raise NeedsGit("a working-tree encoding")

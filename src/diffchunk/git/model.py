@@ -1,0 +1,102 @@
+"""What is asked of a repository and what comes back. All of it can cross to another process."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+HEAD = "HEAD"
+
+# Sides of a comparison that are not commits.
+NOTHING = "nothing"
+INDEX = "staged"
+WORKING = "working"
+
+EMPTY_TREES = (  # by SHA-1 and by SHA-256
+    "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+)
+FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER = 0o100644, 0o100755, 0o120000, 0o160000, 0o040000
+
+
+@dataclass(frozen=True)
+class Revisions:
+    """A change in a repository. `repo_path` is any folder inside it."""
+
+    repo_path: str | Path
+    rev_range: str = ""
+    since: str = ""
+    index_file: str | None = None  # in place of the repository's own, as git hands one to a hook
+
+
+@dataclass(frozen=True)
+class Location:
+    worktree: Path | None
+    git_dir: Path
+    common_dir: Path
+
+    @property
+    def root(self) -> Path:
+        return self.worktree or self.git_dir
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A range with its names resolved to ids."""
+
+    old: str
+    new: str
+    start: str = NOTHING  # the range's commits are those of `tip` that `start` lacks
+    tip: str = NOTHING
+    ahead: int = 0
+    behind: int = 0
+    untracked: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+class Version(NamedTuple):
+    mode: int
+    id: str
+
+
+class Delta(NamedTuple):
+    path: bytes
+    old: Version | None
+    new: Version | None
+    old_path: bytes | None = None
+    similarity: int = 0
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parents: tuple[str, ...]
+    time: int
+    date: str
+    author: str
+    subject: str
+    brought: int = 0  # for a merge on the first-parent line: the commits that came in with it
+    merged_by: str | None = None  # for a commit off that line
+
+
+@dataclass(frozen=True)
+class Clash:
+    line: int  # in the file as git would leave it, markers included
+    ours: list[str]
+    theirs: list[str]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    path: str
+    kind: str
+    clashes: list[Clash] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Merge:
+    ours: str
+    theirs: str
+    ahead: int
+    behind: int
+    conflicts: list[Conflict]
+    warnings: list[str]

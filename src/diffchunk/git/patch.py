@@ -1,0 +1,102 @@
+"""One file's patch in git's format. libgit2 finds the hunks; the header is written here, so no setting changes it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from pygit2 import Patch
+from pygit2.enums import DiffOption
+
+from diffchunk import limits
+from diffchunk.git.engine import Engine
+from diffchunk.git.headings import with_headings
+from diffchunk.git.model import SUBMODULE, Delta, Version
+
+UNREAD = "0" * 40  # the id of a working file that is too large to take in
+
+_FLAGS = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
+_SPECIAL = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
+_NO_NEWLINE = b"\n\\ No newline at end of file\n"
+
+
+@dataclass(frozen=True)
+class PatchOptions:
+    context: int
+    encoding: str | None = None
+    only: frozenset[str] | None = None  # paths
+
+
+def is_binary(data: bytes) -> bool:
+    return data.find(b"\0", 0, 8000) >= 0
+
+
+def hunks_between(old: Any, new: Any, context: int) -> bytes:
+    """The hunks between two blobs or byte strings, starting with the LF before the first. Empty if they are the same."""
+    data = Patch.create_from(old, new, flag=_FLAGS, context_lines=min(context, 1 << 28)).data
+    return data[data.index(b"\n@@ ") :] if b"\n@@ " in data else b""
+
+
+def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: bool | None) -> tuple[bytes, int]:
+    """The patch, and the new size of a file that is shown as binary. `as_text` is what the `diff` attribute says."""
+    old, new = delta.old, delta.new
+    if old and new and old.mode >> 12 != new.mode >> 12:  # git shows a change of type as a deletion and an addition
+        added, size = file_patch(engine, delta._replace(old=None), options, as_text)
+        return file_patch(engine, delta._replace(new=None), options, as_text)[0] + added, size
+    names = _quoted(b"a/" + (delta.old_path or delta.path)), _quoted(b"b/" + delta.path)
+    header = b"diff --git %s %s\n" % names + _fields(delta)
+    if old and new and old.id == new.id:
+        return header, 0
+    labels = (names[0] if old else b"/dev/null"), (names[1] if new else b"/dev/null")
+    unread = new and new.id == UNREAD
+    (old_blob, before), (new_blob, after) = _content(engine, old), _content(engine, None if unread else new)
+    if unread or as_text is False or (not as_text and (is_binary(before) or is_binary(after))):
+        return header + b"Binary files %s and %s differ\n" % labels, limits.WORKING_FILE_BYTES if unread else len(after)
+    if not before and not after:
+        return header, 0
+    if before and after:
+        hunks = with_headings(hunks_between(old_blob, new_blob, options.context), delta.path, before)
+    else:
+        hunks = _whole(b"-", before) if before else _whole(b"+", after)
+    if options.encoding:
+        hunks = hunks.decode(options.encoding, "surrogateescape").encode("utf-8", "surrogateescape")
+    old_label, new_label = (label + b"\t" if b" " in label else label for label in labels)
+    return b"%s--- %s\n+++ %s%s" % (header, old_label, new_label, hunks), 0
+
+
+def _content(engine: Engine, version: Version | None) -> tuple[Any, bytes]:
+    if version and version.mode == SUBMODULE:
+        line = f"Subproject commit {version.id}\n".encode()
+        return line, line
+    return engine.diffable(version.id) if version else (None, b"")
+
+
+def _whole(sign: bytes, data: bytes) -> bytes:
+    ended = data.endswith(b"\n")
+    lines = data.count(b"\n") + (not ended)
+    side = b"1" if lines == 1 else b"1,%d" % lines
+    ranges = b"\n@@ -0,0 +%s @@\n" if sign == b"+" else b"\n@@ -%s +0,0 @@\n"
+    return ranges % side + sign + data.replace(b"\n", b"\n" + sign, lines - 1) + (b"" if ended else _NO_NEWLINE)
+
+
+def _fields(delta: Delta) -> bytes:
+    old, new = delta.old, delta.new
+    fields = b""
+    if not (old and new):
+        fields += b"new file mode %o\n" % new.mode if new else b"deleted file mode %o\n" % (old.mode if old else 0)
+    elif old.mode != new.mode:
+        fields += b"old mode %o\nnew mode %o\n" % (old.mode, new.mode)
+    if delta.old_path:
+        fields += b"similarity index %d%%\n" % delta.similarity
+        fields += b"rename from %s\nrename to %s\n" % (_quoted(delta.old_path), _quoted(delta.path))
+    if not (old and new) or old.id != new.id:
+        fields += b"index %.7s..%.7s" % tuple((version.id if version else UNREAD).encode() for version in (old, new))
+        fields += b" %o\n" % old.mode if old and new and old.mode == new.mode else b"\n"
+    return fields
+
+
+def _quoted(path: bytes) -> bytes:
+    """As git does with core.quotePath off: UTF-8 stays readable."""
+    name = path.decode("utf-8", "surrogateescape")
+    escaped = _SPECIAL.sub(lambda match: _ESCAPES.get(match[0]) or f"\\{ord(match[0]) & 0xFF:03o}", name)
+    return path if escaped == name else f'"{escaped}"'.encode()

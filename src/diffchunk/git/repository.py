@@ -1,0 +1,149 @@
+"""The questions that can be put to a repository. Each opens it anew, so nothing is ever stale."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from diffchunk import limits
+from diffchunk.cache import Cache, Entry
+from diffchunk.errors import DiffchunkError
+from diffchunk.git import history, revisions
+from diffchunk.git.engine import Engine, NeedsGit
+from diffchunk.git.model import EMPTY_TREES, NOTHING, SUBMODULE, Commit, Location, Merge, Resolved, Revisions, Version
+from diffchunk.patterns import Patterns
+from diffchunk.roots import Roots
+from diffchunk.text import clip, decode
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Built:
+    location: Location
+    resolved: Resolved
+    entry: Entry
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Repository:
+    """libgit2 is imported by the first question, in whichever process asks it."""
+
+    source: Revisions
+    cache: Cache
+    roots: Roots
+
+    def locate(self) -> Location:
+        from diffchunk.git.library import locate
+
+        folder = self.roots.admit(self.source.repo_path)
+        if not folder.is_dir():
+            problem = "is a file, not a folder" if folder.exists() else "does not exist"
+            raise DiffchunkError(f"{clip(str(folder), 300)} {problem}.", "Give a folder inside a git repository.")
+        return self._admitted(locate(folder))
+
+    def build(self, context: int, encoding: str | None, only: frozenset[str] | None = None) -> Built:
+        """The diff as an entry of the cache, made if it is not there."""
+        from diffchunk.git.comparison import Comparison
+        from diffchunk.git.patch import PatchOptions
+
+        def ask(engine: Engine) -> Built:
+            options = PatchOptions(context, encoding, only)
+            resolved = revisions.resolve(engine, self.source.rev_range, self.source.since)
+            comparison = Comparison(engine, resolved)
+            key = comparison.key(options)
+            facts: dict[str, Any] = {}
+            entry = self.cache.get(key) or self.cache.put(key, comparison.patch(options, facts), facts)
+            warnings = [*resolved.warnings, *comparison.warnings, *entry.facts.get("warnings", []), engine.note]
+            return Built(engine.location, resolved, entry, [warning for warning in warnings if warning])
+
+        return self._ask(ask)
+
+    def sides(self, resolved: Resolved, paths: frozenset[str]) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """The content of changed files before and after. Those too large to parse are left out."""
+        from diffchunk.git.comparison import Comparison
+        from diffchunk.git.patch import UNREAD
+
+        def ask(engine: Engine) -> dict[str, tuple[bytes | None, bytes | None]]:
+            def content(version: Version | None) -> bytes | None:
+                return engine.read(version.id) if version and version.mode != SUBMODULE else None
+
+            deltas = [d for d in Comparison(engine, resolved).deltas(paths) if not d.new or d.new.id != UNREAD]
+            found = {decode(delta.path): (content(delta.old), content(delta.new)) for delta in deltas}
+            return {
+                path: two for path, two in found.items() if all(len(d or b"") <= limits.MANIFEST_BYTES for d in two)
+            }
+
+        return self._ask(ask)
+
+    def commits(self, resolved: Resolved, pattern: str, known: list[str]) -> list[Commit]:
+        patterns = Patterns(pattern, known) if pattern else None
+        return self._ask(lambda engine: history.list_commits(engine, resolved.start, resolved.tip, patterns))
+
+    def merge(self, ours: str, theirs: str) -> Merge:
+        def ask(engine: Engine) -> Merge:
+            other = theirs or f"{'' if ours == 'HEAD' else ours}@{{upstream}}"
+            mine, yours = revisions.commit_id(engine, ours), revisions.commit_id(engine, other)
+            base = revisions.merge_base(engine, mine, yours, f"{ours} and {other}")
+            conflicts, warnings = ([], []) if base in (mine, yours) else engine.conflicts(mine, yours, base)
+            names = f"{ours} ({mine[:10]})", f"{theirs or 'upstream'} ({yours[:10]})"
+            notes = [note for note in (*warnings, engine.note) if note]
+            return Merge(*names, *revisions.divergence(engine, mine, yours), conflicts, notes)
+
+        return self._ask(ask)
+
+    def pushed(self, remote: str, local_id: str, remote_id: str) -> str | None:
+        """The range that a push of `local_id` adds to what the remote is known to have. None if it adds nothing."""
+
+        def ask(engine: Engine) -> str | None:
+            if not (tip := engine.commit_id(local_id)):
+                return None
+            names = [name for name in engine.ref_names() if name.startswith("refs/remotes/")]
+            names = [name for name in names if name.startswith(f"refs/remotes/{remote}/")] or names
+            known = [found for name in (remote_id, *names) if (found := engine.commit_id(name))]
+            if not (new := history.commits_of(engine, tip, known)):
+                return None
+            edge = {parent for commit in new.values() for parent in commit.parents if parent not in new}
+            edge = set(filter(engine.commit_id, edge))
+            base = min(sorted(edge), key=lambda commit: engine.ahead_behind(tip, commit)[0], default=NOTHING)
+            return f"{EMPTY_TREES[0] if base == NOTHING else base}..{tip}"
+
+        return self._ask(ask)
+
+    def _admitted(self, location: Location) -> Location:
+        for folder in (location.root, location.git_dir, location.common_dir):
+            self.roots.admit(folder, f"Part of the repository at {self.source.repo_path}")
+        return location
+
+    def _ask(self, question: Callable[[Engine], T]) -> T:
+        from pygit2 import GitError
+
+        from diffchunk.git.library import Library
+
+        location = self.locate()
+        for last in (False, False, True):  # a file may change or go while it is read
+            try:
+                try:
+                    with closing(Library(location, self.source.index_file)) as library:
+                        self._admitted(library.location)
+                        return question(library)
+                except NeedsGit as reason:
+                    from diffchunk.git.program import Program
+
+                    with closing(Program(location, self.source.index_file, self.cache, str(reason))) as program:
+                        return question(program)
+            except (GitError, OSError, KeyError, UnicodeError) as error:
+                if last:
+                    raise _unreadable(location.root, error) from None
+        raise AssertionError
+
+
+def _unreadable(root: Path, error: Exception) -> DiffchunkError:
+    if isinstance(error, UnicodeError):
+        return DiffchunkError(f"The files can't be read in that encoding: {error}.", "Set another `encoding`, or none.")
+    cause = f"the object {error} is missing" if isinstance(error, KeyError) else str(error)
+    return DiffchunkError(
+        f"The repository at {root} can't be read: {clip(cause, 300)}.", "Check it with `git status` and `git fsck`."
+    )

@@ -1,0 +1,158 @@
+"""From what a user writes for a range to ids."""
+
+import difflib
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+from diffchunk.errors import DiffchunkError
+from diffchunk.git.engine import Engine
+from diffchunk.git.files import read_plain
+from diffchunk.git.history import read_commit
+from diffchunk.git.model import EMPTY_TREES, INDEX, NOTHING, WORKING, Resolved
+from diffchunk.text import clip, count
+
+T = TypeVar("T")
+
+_RANGE = re.compile(r"((?:[^{]|\{[^}]*\})*?)(\.\.\.?)(.*)")
+_AGO = re.compile(
+    r"(?:(?:the )?(?:last|past) )?(\d{1,6}|[a-z]+?)?[ .]*(second|minute|hour|day|week|month|year)s?(?:[ .]ago)?"
+)
+_NUMBERS = {None: 1, "a": 1, "an": 1} | {
+    word: value
+    for value, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1)
+}
+_DEEPEN = "Fetch more history with `git fetch --unshallow`."
+_remembered: dict[tuple[object, ...], object] = {}
+
+
+def resolve(engine: Engine, rev_range: str, since: str) -> Resolved:
+    """range = "" | "working" | "staged" | "unstaged" | [rev] (".." | "...") [rev | "working" | "staged"] | rev ["^!"]"""
+    spec = rev_range.strip()
+    if since.strip():
+        return _since(engine, spec, since.strip())
+    if spec in ("", WORKING, INDEX):
+        return Resolved(_head(engine), spec or WORKING, untracked=spec != INDEX)
+    if spec == "unstaged":
+        return Resolved(INDEX, WORKING)
+    if parts := _RANGE.fullmatch(spec[:1000]):
+        return _range(engine, parts[1].strip() or "HEAD", parts[2], parts[3].strip() or "HEAD")
+    commit = commit_id(engine, spec.removesuffix("^!"))
+    parent = _first_parent(engine, commit)
+    return Resolved(parent, commit, parent, commit, *divergence(engine, commit, parent))
+
+
+def commit_id(engine: Engine, name: str) -> str:
+    spelled = re.sub(r"@\{(u|upstream)\}", "@{upstream}", name, flags=re.IGNORECASE)
+    if name.isprintable() and (found := engine.commit_id(spelled)):
+        return found
+    if "@{upstream}" in spelled:
+        raise DiffchunkError(
+            f"{spelled.partition('@{')[0] or 'The current branch'} has no upstream branch.",
+            "Name the other branch (such as origin/main), or set one with `git branch --set-upstream-to`.",
+        )
+    if name == "HEAD":
+        raise DiffchunkError("The repository has no commit yet.", "Leave the range empty to see the working tree.")
+    names = [re.sub("^refs/(heads|tags|remotes)/", "", ref) for ref in engine.ref_names()]
+    stem = re.split(r"[~^]", name)[0]
+    if stem != name and engine.commit_id(stem):
+        hint = _DEEPEN if _shallow(engine) else f"The history of {stem} does not go back that far."
+    elif near := [n for n in names if n.endswith(f"/{stem}")] or difflib.get_close_matches(stem[:200], names, 3):
+        hint = f"Did you mean {' or '.join(near[:3])}?"
+    else:
+        hint = "Use a commit, a branch, a tag, A..B, A...B, working, staged or unstaged."
+        hint += f" Known here: {', '.join(names[:5])}." if names else ""
+    raise DiffchunkError(f"Unknown revision {clip(name, 100)!r}.", hint)
+
+
+def merge_base(engine: Engine, one: str, other: str, names: str) -> str:
+    base = _remember(engine, engine.merge_base, one, other)
+    if not base:
+        raise DiffchunkError(
+            f"{names} have no common ancestor{' in this shallow clone' if _shallow(engine) else ''}.",
+            _DEEPEN if _shallow(engine) else "Their histories are unrelated. A..B compares them directly.",
+        )
+    return base
+
+
+def divergence(engine: Engine, tip: str, start: str) -> tuple[int, int]:
+    """How many commits only `tip` has, and how many only `start`."""
+    if NOTHING not in (tip, start):
+        return _remember(engine, engine.ahead_behind, tip, start)
+    return 0 if tip == NOTHING else sum(1 for _ in engine.walk(tip, [])), 0
+
+
+def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
+    start = NOTHING if len(left) > 6 and any(tree.startswith(left) for tree in EMPTY_TREES) else commit_id(engine, left)
+    uncommitted = right in (WORKING, INDEX)
+    tip = _head(engine) if uncommitted else commit_id(engine, right)
+    related = dots == "..." and NOTHING not in (start, tip)
+    old = merge_base(engine, start, tip, f"{left} and {'HEAD' if uncommitted else right}") if related else start
+    ahead, behind = divergence(engine, tip, start)
+    warnings = []
+    if behind and dots == "..":
+        warnings.append(
+            f"{left} has {count(behind, 'commit')} that {right} lacks, shown here as if undone. "
+            f"For what {right} did, use {left}...{right}."
+        )
+    return Resolved(old, right if uncommitted else tip, start, tip, ahead, behind, right == WORKING, tuple(warnings))
+
+
+def _since(engine: Engine, spec: str, since: str) -> Resolved:
+    if ".." in spec or spec == "unstaged":
+        raise DiffchunkError("`since` goes with one revision, not a range.", "Give a branch, or nothing for HEAD.")
+    moment = parse_time(since, datetime.now().astimezone()).timestamp()
+    uncommitted = spec in (WORKING, INDEX)
+    old = tip = commit_id(engine, "HEAD" if uncommitted or not spec else spec)
+    while old != NOTHING and read_commit(engine, old).time > moment:
+        old = _first_parent(engine, old)
+    warnings = [f"The history starts after {since!r}, so all of it is shown."] if old == NOTHING else []
+    if old == tip:
+        warnings.append(f"No commit since {since!r}: the last is from {read_commit(engine, tip).date}.")
+    new = spec if uncommitted else tip
+    return Resolved(old, new, old, tip, *divergence(engine, tip, old), spec == WORKING, tuple(warnings))
+
+
+def parse_time(text: str, now: datetime) -> datetime:
+    """time = ISO date or time | "today" | "yesterday" | [number] unit ["ago"]. A bare date starts at local midnight."""
+    words = text.lower()
+    try:
+        if words in ("today", "yesterday"):
+            return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=words == "yesterday")
+        if not (ago := _AGO.fullmatch(words)):
+            return datetime.fromisoformat(text).astimezone()
+        number = _NUMBERS.get(ago[1]) or int(ago[1])
+        if ago[2] not in ("month", "year"):
+            return now - timedelta(**{f"{ago[2]}s": number})
+        year, month = divmod(now.year * 12 + now.month - 1 - number * (12 if ago[2] == "year" else 1), 12)
+        return now.replace(year=year, month=month + 1, day=1) + timedelta(days=now.day - 1)
+    except (ValueError, OverflowError, OSError):
+        raise DiffchunkError(
+            f"Can't read {clip(text, 60)!r} as a time.", 'Write it like "2 weeks", "3 days ago" or "2026-11-01".'
+        ) from None
+
+
+def _head(engine: Engine) -> str:
+    return engine.commit_id("HEAD") or NOTHING
+
+
+def _shallow(engine: Engine) -> bytes:
+    return read_plain(engine.location.common_dir / "shallow") or b""
+
+
+def _first_parent(engine: Engine, commit: str) -> str:
+    parents = read_commit(engine, commit).parents
+    if parents and commit.encode() in _shallow(engine) and not engine.commit_id(parents[0]):
+        raise DiffchunkError(f"This shallow clone lacks the history before {commit[:10]}.", _DEEPEN)
+    return parents[0] if parents else NOTHING
+
+
+def _remember(engine: Engine, question: Callable[[str, str], T], one: str, other: str) -> T:
+    """Every call resolves its range again, and what two commits share changes only when a clone is deepened."""
+    key = (engine.location.common_dir, hash(_shallow(engine)), question.__qualname__, one, other)
+    if len(_remembered) > 1000:
+        _remembered.clear()
+    if key not in _remembered:
+        _remembered[key] = question(one, other)
+    return _remembered[key]  # type: ignore[return-value]
