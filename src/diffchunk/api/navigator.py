@@ -1,0 +1,178 @@
+"""Opens diffs, keeps a few of them, and opens them again when they change."""
+
+import os
+import re
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self, TypeVar
+
+from diffchunk import limits, progress
+from diffchunk.api.open_diff import OpenDiff, Surroundings, context_of
+from diffchunk.cache import Cache
+from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
+from diffchunk.chunking.settings import Settings
+from diffchunk.errors import DiffchunkError, SourceChanged
+from diffchunk.git.model import HEAD, WORKING, Merge, Revisions
+from diffchunk.git.repository import Repository
+from diffchunk.git.workers import Here, Workers
+from diffchunk.roots import Roots
+from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, load_built, load_file, spool
+from diffchunk.spelling import Spelling
+
+Source = DiffFile | DiffStream | Revisions
+T = TypeVar("T")
+
+_ATTEMPTS = 3
+_SESSIONS = 1000
+
+
+@dataclass
+class _Session:
+    """What outlasts a reload, and the closing of a diff to make room for another."""
+
+    settings: Settings = field(default_factory=Settings)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    opened: OpenDiff | None = None
+    checksum: int | None = None
+    changed: bool = False
+    spooled: Path | None = None
+
+
+class Navigator:
+    """Safe to share between threads.
+
+    `roots` confines it to those folders. With `workers`, git work runs in child processes, so that it
+    stalls no other thread. With `shell`, hints name commands in place of tools.
+    """
+
+    def __init__(
+        self,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        *,
+        roots: Iterable[str | Path] = (),
+        cache_dir: str | Path | None = None,
+        workers: bool = False,
+        shell: bool = False,
+    ) -> None:
+        self.budget = Budget.of(max_tokens)
+        self.spelling = Spelling(shell)
+        self.cache = Cache(Path(cache_dir).expanduser().absolute()) if cache_dir else Cache.default()
+        self._roots = Roots(tuple(Roots().admit(root) for root in roots))
+        if missing := [root for root in self._roots.folders if not root.is_dir()]:
+            raise DiffchunkError(f"The root {missing[0]} is not a folder.", "Check the path.")
+        self._runner = Workers() if workers else Here()
+        self._lock = threading.Lock()
+        self._sessions: OrderedDict[object, _Session] = OrderedDict()
+        self._seen: dict[Path, set[int]] = defaultdict(set)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._runner.close()
+
+    def open(self, source: Source, settings: Settings | None = None) -> OpenDiff:
+        """The diff as it is now. Settings stay in force for the source until others are given."""
+        return self.use(source, lambda opened, _: opened, settings)
+
+    def use(self, source: Source, action: Callable[[OpenDiff, bool], T], settings: Settings | None = None) -> T:
+        """Run the action on the diff, again if it changes meanwhile.
+
+        The action's second argument is true if the diff has changed since the last action that succeeded.
+        """
+        session = self._session(source)
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                while not session.lock.acquire(timeout=0.1):
+                    progress.report("Waiting for another call")
+                try:
+                    opened, changed = self._refresh(session, source, settings or session.settings), session.changed
+                finally:
+                    session.lock.release()
+                result = action(opened, changed)
+            except SourceChanged:
+                if attempt == _ATTEMPTS:
+                    raise
+            else:
+                session.changed &= not changed
+                return result
+        raise AssertionError
+
+    def loaded(self) -> list[OpenDiff]:
+        """The diffs that are open, the last used first."""
+        with self._lock:
+            return [session.opened for session in reversed(self._sessions.values()) if session.opened]
+
+    def conflicts(self, repo_path: str | Path, ours: str = HEAD, theirs: str = "") -> Merge:
+        """Merge in memory. Without `theirs`, the upstream branch of `ours` is merged."""
+        return self._runner.call(self.repository(Revisions(repo_path)).merge, ours, theirs)
+
+    def repository(self, source: Revisions) -> Repository:
+        return Repository(replace(source, repo_path=self._roots.admit(source.repo_path)), self.cache, self._roots)
+
+    def _session(self, source: Source) -> _Session:
+        key: object = source
+        if isinstance(source, DiffFile):
+            key = self._roots.admit(source.path)
+        elif isinstance(source, Revisions):
+            # Every folder of a repository, and both spellings of the default range, name the same diff.
+            folder = self._roots.admit(source.repo_path)
+            root = next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), folder)
+            key = replace(
+                source, repo_path=root, rev_range=source.rev_range.strip() or ("" if source.since else WORKING)
+            )
+        with self._lock:
+            session = self._sessions.setdefault(key, _Session())
+            self._sessions.move_to_end(key)
+            if len(self._sessions) > _SESSIONS:
+                self._sessions.popitem(last=False)
+        return session
+
+    def _refresh(self, session: _Session, source: Source, settings: Settings) -> OpenDiff:
+        before = session.opened
+        same_bytes = before is not None and before.settings.encoding == settings.encoding
+        repository = None
+        if isinstance(source, Revisions):
+            repository = self.repository(source)
+            built = self._runner.call(repository.build, context_of(settings), settings.encoding)
+            loaded = load_built(built, self.cache, before and before.loaded)
+            scope, name = built.location.root, _range_name(source)
+        else:
+            if isinstance(source, DiffStream):
+                scope = session.spooled = session.spooled or spool(source.stream, self.cache)
+                name = "standard input"
+            else:
+                scope, name = self._roots.admit(source.path), str(source.path)
+            current = before and same_bytes and before.loaded.is_current()
+            loaded = before.loaded if before and current else load_file(scope, settings.encoding, self.cache)
+        if before and before.loaded == loaded and before.settings == settings:
+            return before
+        return self._keep(session, name, loaded, settings, repository, scope)
+
+    def _keep(
+        self,
+        session: _Session,
+        name: str,
+        loaded: Loaded,
+        settings: Settings,
+        repository: Repository | None,
+        scope: Path,
+    ) -> OpenDiff:
+        around = Surroundings(self.budget.for_content(), self.spelling, self._runner, repository, self._seen[scope])
+        opened = OpenDiff(name, loaded, settings, around)
+        session.changed |= session.checksum not in (None, loaded.diff.checksum) and settings == session.settings
+        session.opened, session.settings, session.checksum = opened, settings, loaded.diff.checksum
+        with self._lock:
+            others = [other for other in self._sessions.values() if other.opened and other is not session]
+            for other in others[: max(0, len(others) + 1 - limits.OPEN_DIFFS)]:
+                other.opened = None
+        return opened
+
+
+def _range_name(source: Revisions) -> str:
+    if source.since:
+        return f"{source.rev_range or 'HEAD'} since {source.since}"
+    return re.sub(r"\b([0-9a-f]{10})[0-9a-f]{30,54}\b", r"\1", source.rev_range) or WORKING

@@ -1,0 +1,18 @@
+"""`raw`: a valid diff."""
+
+from diffchunk.chunking.pack import Chunk
+from diffchunk.render.pieces import Content
+from diffchunk.text import decode
+
+
+def render_raw(content: Content, chunk: Chunk) -> str:
+    out = []
+    commit = None
+    for piece in chunk.pieces:
+        section = piece.section
+        if section.parents and section.commit and section.commit != commit:
+            out.append(f"commit {section.commit[:10]}\n".encode())
+        commit = section.commit
+        out.append(content.reader.header(section))
+        out += [content.raw(section, hunk) for hunk in piece.hunks()]
+    return decode(b"".join(out))

@@ -1,0 +1,92 @@
+"""The replies that carry the diff itself: a chunk, and a file."""
+
+from collections.abc import Iterator
+
+from diffchunk.api.open_diff import context_warnings, warnings_about
+from diffchunk.api.pages import Pages, require_in_range
+from diffchunk.chunking.budget import Budget
+from diffchunk.replies.context import Context
+from diffchunk.replies.fitting import bracketed, split_text
+from diffchunk.text import one_line
+
+_RULE = "=" * 50 + "\n"
+_LEAN = "Old hunks have no context here, to fit"
+
+
+def chunk_reply(context: Context, number: int, include_context: bool, format: str, part: int) -> str:
+    opened, budget = context.opened, context.budget
+    chunk = opened.chunk(number)
+    sections = [piece.section for piece in opened.pages.chunk(number).pieces]
+    warnings = warnings_about(sections) + opened.source_warnings
+    notes = context.notes(warnings) if include_context else context.notices + warnings
+
+    def heading(files: str, is_served: bool) -> str:
+        if is_served:
+            opened.reading.mark(number)
+        if not include_context:
+            return ""
+        following = next(opened.reading.unread(after=number), None)
+        if context.spelling.shell and number == opened.chunk_count:  # a command knows nothing of earlier ones
+            following = None
+        return (
+            f"=== Chunk {number} of {opened.chunk_count} ===\nFiles: {files}\nLines: {chunk.lines}\n"
+            f"Next unread: {f'chunk {following}' if following else 'none'}\n"
+        )
+
+    rule = _RULE * include_context
+    files = ", ".join(map(one_line, chunk.files))
+    for body, said in _renderings(opened.pages, number, format):
+        if budget.for_content().share(1.03).fits(files + body):
+            require_in_range("part", part, 1)
+            head = heading(files, is_served=True)
+            return head + bracketed(notes + said, budget.less(head + rule + body)) + rule + body
+    # Only a header that takes most of a very small budget leads here.
+    footer = _footer(context, 9999, 99999)
+    parts = split_text(opened.pages.text(number, format), budget.for_content().less(footer).share(0.8))
+    require_in_range("part", part, len(parts))
+    head = heading(budget.for_content().share(0.15).clip(files), is_served=part == len(parts))
+    body = parts[part - 1] + _footer(context, part, len(parts), parts[part - 1])
+    return head + bracketed(notes, budget.less(head + rule + body)) + rule + body
+
+
+def file_reply(context: Context, name: str, format: str, context_lines: int | None, part: int) -> str:
+    opened, budget = context.opened, context.budget
+    path = opened.find_file(name)
+    pages = opened.file_parts(path, format, context_lines)
+    warnings = warnings_about(opened.sections_of(path)) + opened.source_warnings
+    notes = context.notices + warnings + ([] if opened.resolved else context_warnings(context_lines))
+    said: list[str] = []
+    if pages.layout.cramped:
+        parts = split_text(opened.file_text(path, format, context_lines), budget.for_content())
+        require_in_range("part", part, total := len(parts))
+        body = parts[part - 1]
+    else:
+        total = len(pages)
+        body, said = _first_to_fit(pages, part, format, budget.for_content().share(1.03))
+        if pages.chunk(part).pieces[0].section.parents == 0:
+            said = ["The long line goes on, up to the last line break here"]
+    body += _footer(context, part, total, body)
+    return bracketed(list(dict.fromkeys(notes + said)), budget.less(body)) + body
+
+
+def _renderings(pages: Pages, number: int, format: str) -> Iterator[tuple[str, list[str]]]:
+    """The format that was asked for, and then ones that are sure to fit, with a note that says so."""
+    yield pages.text(number, format), []
+    if format == "annotated":
+        yield pages.text(number, format, lean=True), [_LEAN]
+    elif format == "folded":
+        yield pages.text(number, "raw"), ["Not folded, to fit"]
+
+
+def _first_to_fit(pages: Pages, number: int, format: str, room: Budget) -> tuple[str, list[str]]:
+    for rendering in _renderings(pages, number, format):
+        if room.fits(rendering[0]):
+            break
+    return rendering
+
+
+def _footer(context: Context, part: int, total: int, body: str = "") -> str:
+    if total == 1:
+        return ""
+    following = f"; next: {context.spelling.argument('part', part + 1)}" if part < total else ""
+    return "\n" * (not body.endswith("\n")) + f"[Part {part} of {total}{following}]\n"
