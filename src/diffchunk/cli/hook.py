@@ -1,0 +1,93 @@
+"""`diffchunk hook`"""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from diffchunk.cli import options
+from diffchunk.cli.program import FINDINGS, Group
+from diffchunk.cli.terminal import say
+from diffchunk.errors import DiffchunkError
+from diffchunk.git.model import Revisions
+from diffchunk.review.install import MERGE, PUSH, TYPES, Hooks
+
+_FAST_FORWARD = """\
+git runs no such hook for a fast-forward or a rebase. Merge with --no-ff (`git config merge.ff false`),
+or look first: `git fetch && diffchunk review HEAD...@{u}`."""
+
+
+@click.group(cls=Group)
+def hook() -> None:
+    """Review merges, commits or pushes from git hooks."""
+
+
+def _hooks(repo: str | None) -> Hooks:
+    return Hooks(options.navigator().repository(Revisions(repo or os.curdir)).locate())
+
+
+def _say_status(hooks: Hooks) -> None:
+    say("".join([f"Hooks in {hooks.folder}\n", *(f"  {name}: {state}\n" for name, state in hooks.status().items())]))
+
+
+@hook.command(examples="diffchunk hook install\ndiffchunk hook install --type pre-push --type pre-commit")
+@options.repo
+@click.option(
+    "--type", "types", type=click.Choice(TYPES), multiple=True, default=[MERGE], help="What to review. Default: merges."
+)
+@click.option("--shared", is_flag=True, help="Install even in the folder that core.hooksPath names.")
+def install(repo: str | None, types: tuple[str, ...], shared: bool) -> None:
+    """Install the hooks. One that is there is kept, and still runs."""
+    hooks = _hooks(repo)
+    hooks.install(types, in_shared=shared)
+    _say_status(hooks)
+    if MERGE in types:
+        say(_FAST_FORWARD)
+
+
+@hook.command(examples="diffchunk hook uninstall")
+@options.repo
+@click.option("--type", "types", type=click.Choice(TYPES), multiple=True, default=TYPES, help="Default: all.")
+def uninstall(repo: str | None, types: tuple[str, ...]) -> None:
+    """Remove the hooks, and put back those that were there."""
+    hooks = _hooks(repo)
+    hooks.uninstall(types)
+    _say_status(hooks)
+
+
+@hook.command(examples="diffchunk hook status")
+@options.repo
+def status(repo: str | None) -> None:
+    """Say which hooks are installed."""
+    _say_status(_hooks(repo))
+
+
+@hook.command(examples='diffchunk hook run pre-push "$@"')
+@click.argument("name", type=click.Choice(TYPES))
+@click.argument("arguments", nargs=-1)
+@click.option("--merges-only", is_flag=True, help="Pass unless the commit concludes a merge.")
+@options.max_tokens
+def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: int) -> None:
+    """Do a hook's work. For a hook that you manage yourself."""
+    from diffchunk.review.report import as_text
+    from diffchunk.review.run import read_policy, review
+    from diffchunk.review.stages import Stage
+
+    navigator = options.navigator(max_tokens)
+    given = os.fsdecode(sys.stdin.buffer.read()) if name == PUSH else ""
+    stage = Stage(name, merges_only, Path.cwd(), os.environ, arguments, given)
+    blocked = False
+    try:
+        for title, source in stage.sources(navigator):
+            result = review(navigator, source, read_policy(navigator, stage.folder))
+            say(f"diffchunk reviews {title}\n{as_text(result)}")
+            blocked |= bool(result.blocking)
+    except DiffchunkError as error:
+        raise DiffchunkError(f"diffchunk could not review this. {error}", stage.advice(navigator)) from None
+    if blocked:
+        say(stage.advice(navigator))
+        sys.exit(FINDINGS)
+
+
+COMMANDS = [hook]

@@ -1,0 +1,110 @@
+"""The options that commands share, and what they add up to."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from diffchunk.api.navigator import Navigator, Source
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS
+from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS
+from diffchunk.chunking.settings import Settings
+from diffchunk.errors import DiffchunkError
+from diffchunk.git.model import Revisions
+from diffchunk.replies.tools import Tools
+from diffchunk.sources.loading import DiffFile, DiffStream
+
+Function = Callable[..., Any]
+
+repo = click.option("-C", "repo", type=click.Path(), metavar="REPO", help="A folder of the repository. Default: here.")
+max_tokens = click.option(
+    "--max-tokens",
+    type=int,
+    default=DEFAULT_MAX_TOKENS,
+    envvar="DIFFCHUNK_MAX_TOKENS",
+    show_default=True,
+    show_envvar=True,
+    help="The budget of a reply; 0 for none.",
+)
+editor_url = click.option(
+    "--editor-url",
+    envvar="DIFFCHUNK_EDITOR_URL",
+    show_envvar=True,
+    metavar="URL",
+    help="What a card's links open, with {path} and {line}. Default: VS Code.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+offset = click.option("--offset", default=0, help="Go on from an earlier page.")
+pattern = click.option("-p", "--pattern", default="", help="Only these paths: comma-separated gitignore patterns.")
+text_format = click.option("-f", "--format", type=click.Choice(FORMATS), default=DEFAULT_FORMAT, show_default=True)
+part = click.option("--part", default=1, help="Which part of a reply that has several.")
+
+_SOURCE = [
+    click.argument("source", required=False, default="", type=click.Path(allow_dash=True, readable=False)),
+    repo,
+    click.option("--since", default="", help='A period up to SOURCE or HEAD: "2 weeks", 2026-11-01.'),
+    click.option("--include", "--include-patterns", "include_patterns", help="Put only these files in chunks."),
+    click.option("--exclude", "--exclude-patterns", "exclude_patterns", help="Leave these files out of chunks."),
+    click.option("--skip-trivial/--no-skip-trivial", default=Settings.skip_trivial, help="Skip whitespace-only files."),
+    click.option("--skip-generated/--no-skip-generated", default=Settings.skip_generated, help="Skip generated files."),
+    click.option("-U", "--context-lines", type=int, help="Unchanged lines round each change."),
+    click.option("--max-chunk-lines", default=Settings.max_chunk_lines, show_default=True),
+    click.option("--encoding", help="For content that is not UTF-8, such as latin-1."),
+    max_tokens,
+]
+
+
+def navigator(max_tokens: int = DEFAULT_MAX_TOKENS, shell: bool = True, **options: Any) -> Navigator:
+    return Navigator(max_tokens, cache_dir=os.environ.get("DIFFCHUNK_CACHE_DIR"), shell=shell, **options)
+
+
+@dataclass(frozen=True)
+class Job:
+    tools: Tools
+    source: Source
+    repo: str | None
+
+    def open(self) -> OpenDiff:
+        return self.tools.navigator.open(self.source, self.tools.settings)
+
+
+def with_source(command: Function) -> Function:
+    """Adds SOURCE and the settings, and hands them to the command as one `Job`."""
+
+    @wraps(command)
+    def run(source: str, repo: str | None, since: str, max_tokens: int, **options: Any) -> Any:
+        settings = Settings(**{field.name: options.pop(field.name) for field in fields(Settings)})
+        return command(Job(Tools(navigator(max_tokens), settings), _source(source, repo, since), repo), **options)
+
+    for parameter in reversed(_SOURCE):
+        run = parameter(run)  # type: ignore[assignment]
+    return run
+
+
+def _source(text: str, repo: str | None, since: str) -> Source:
+    if text != "-" and not _names_a_file(text, repo):
+        return Revisions(repo or os.curdir, text, since)
+    if since:
+        raise DiffchunkError("--since does not apply to a diff file.", "Leave it out, or name a revision.")
+    return DiffStream(sys.stdin.buffer) if text == "-" else DiffFile(text)
+
+
+def _names_a_file(text: str, repo: str | None) -> bool:
+    """No revision starts like a path. Other names are files if they exist, unless -C says that a range is meant."""
+    if os.path.isabs(text) or text in (".", "..") or text.startswith(("./", "../", ".\\", "..\\", "~")):
+        return True
+    if text.endswith((".diff", ".patch", "/")):
+        return True
+    if repo or not text:
+        return False
+    here = Path.cwd()
+    in_repository = any((above / name).exists() for above in (here, *here.parents) for name in (".git", "HEAD"))
+    return (os.path.exists(text) and not os.path.isdir(text)) or (
+        not in_repository and ".." not in text and "." in text
+    )

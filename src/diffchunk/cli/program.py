@@ -1,0 +1,62 @@
+"""The `diffchunk` program, and how each of its commands ends."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from diffchunk import progress
+from diffchunk.cli.terminal import ProgressBar, complain
+from diffchunk.errors import DiffchunkError
+from diffchunk.version import __version__
+
+FINDINGS, ERROR, INTERRUPTED = 1, 2, 130
+HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, examples: str = "", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        lines = "".join(f"\n  {line.strip()}" for line in examples.strip().splitlines())
+        self.epilog = f"\b\nExamples:{lines}" if lines else self.epilog
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with ProgressBar() as bar, progress.listening(bar.update):
+                return super().invoke(ctx)
+        except DiffchunkError as error:
+            complain(error)
+            sys.exit(ERROR)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except OSError as error:
+            complain(
+                DiffchunkError(f"{error.strerror}: {error.filename or os.curdir}.", "Check the path and the disk.")
+            )
+            sys.exit(ERROR)
+
+
+class Group(click.Group):
+    command_class = Command
+
+
+@click.group(
+    cls=Group,
+    context_settings=HELP,
+    epilog="""\b
+Examples:
+  diffchunk summary main...HEAD     what this branch changed
+  diffchunk chunk 1 change.diff     the first chunk of a diff file
+  git diff | diffchunk files -      from standard input
+  diffchunk review main...HEAD      checks before a merge
+  diffchunk html -o change.html     uncommitted work as diff cards
+
+Exit status: 0 fine, 1 findings (conflicts, a failed review), 2 an error.""",
+)
+@click.version_option(__version__, message="diffchunk %(version)s")
+def main() -> None:
+    """Review a change of any size.
+
+    SOURCE is a diff file, - for standard input, or a range: A...B, A..B, a commit, staged, unstaged or working (the default).
+    """

@@ -1,0 +1,54 @@
+"""`diffchunk review`"""
+
+import os
+import sys
+from dataclasses import replace
+
+import click
+
+from diffchunk.cli.options import Job, with_source
+from diffchunk.cli.program import FINDINGS, Command
+from diffchunk.cli.terminal import say, say_json
+
+
+@click.command(
+    cls=Command,
+    examples="""
+        diffchunk review main...HEAD
+        diffchunk review origin/main...HEAD --format markdown >> "$GITHUB_STEP_SUMMARY"
+        diffchunk review staged --review-command 'llm -s "List real bugs only"'
+    """,
+)
+@with_source
+@click.option("--format", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True)
+@click.option(
+    "--review-command",
+    "command",
+    help="A shell command that gets each chunk; '' for none. Default: diffchunk.reviewCommand.",
+)
+@click.option(
+    "--review-timeout",
+    "timeout",
+    type=click.IntRange(1),
+    help="Seconds for each chunk. Default: diffchunk.reviewTimeout.",
+)
+@click.option("--review-jobs", "jobs", type=click.IntRange(1), help="Chunks at a time. Default: diffchunk.reviewJobs.")
+def review(job: Job, format: str, **flags: object) -> None:
+    """Check a change before it is merged.
+
+    The exit status is 1 if a finding blocks.
+    """
+    from diffchunk.review import report, run
+
+    navigator = job.tools.navigator
+    policy = run.read_policy(navigator, job.repo or os.curdir)
+    policy = replace(policy, **{name: value for name, value in flags.items() if value is not None})  # type: ignore[arg-type]
+    result = run.review(navigator, job.source, policy, job.tools.settings)
+    if format == "json":
+        say_json(report.as_json(result))
+    else:
+        say(report.as_text(result) if format == "text" else report.as_markdown(result))
+    sys.exit(FINDINGS if result.blocking else 0)
+
+
+COMMANDS = [review]

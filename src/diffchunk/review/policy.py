@@ -1,0 +1,53 @@
+"""The `diffchunk.*` git settings of a review."""
+
+import re
+from dataclasses import dataclass, field
+
+from diffchunk.errors import DiffchunkError, require_choice
+from diffchunk.git.config import Setting
+
+PREFIX = "diffchunk."
+LEVELS = ("block", "warn", "off")
+CHECKS = {
+    "conflictMarkers": "block",
+    "privateKeys": "block",
+    "largeFiles": "warn",
+    "migrationEdits": "warn",
+    "mergeConflicts": "warn",
+}
+
+_NUMBERS = {"large_file_bytes": "largeFileBytes", "timeout": "reviewTimeout", "jobs": "reviewJobs"}
+_SCALES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
+
+
+@dataclass(frozen=True)
+class Policy:
+    levels: dict[str, str] = field(default_factory=CHECKS.copy)
+    unchecked: str = ""  # patterns
+    large_file_bytes: int = 1 << 20
+    command: str = ""
+    timeout: int = 300
+    jobs: int = 4
+
+
+def policy_from(settings: dict[str, Setting]) -> Policy:
+    def text(name: str) -> str:
+        return settings[name.lower()].value.strip() if name.lower() in settings else ""
+
+    levels = {check: text(check).lower() or default for check, default in CHECKS.items()}
+    for check, level in levels.items():
+        require_choice(f"{PREFIX}{check} value", level, LEVELS)
+    numbers = {attribute: _number(name, text(name)) for attribute, name in _NUMBERS.items() if text(name)}
+    if text("reviewCommand") and settings["reviewcommand"].in_worktree:
+        raise DiffchunkError(
+            f"{PREFIX}reviewCommand comes from a file in the working tree, which a branch could change, so it is not run.",
+            f"Remove it there, and set it with `git config {PREFIX}reviewCommand`.",
+        )
+    return Policy(levels, text("unchecked"), command=text("reviewCommand"), **numbers)
+
+
+def _number(name: str, text: str) -> int:
+    number = re.fullmatch(r"([1-9]\d{0,8})([kmg]?)", text.lower())
+    if not number:
+        raise DiffchunkError(f"{PREFIX}{name} is {text[:40]!r}.", "Set it to a whole number above 0.")
+    return int(number[1]) * _SCALES[number[2]]

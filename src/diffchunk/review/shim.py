@@ -1,0 +1,82 @@
+"""The script that git runs. It needs nothing on the PATH."""
+
+import json
+import shlex
+import shutil
+import sys
+from importlib import metadata
+from pathlib import Path
+
+MARK = "# diffchunk hook, format 1"
+MERGES_ONLY = "# for merges only"
+KEPT = ".before-diffchunk"
+
+_START = """\
+#!/bin/sh
+{mark}
+# `diffchunk hook uninstall` removes it, and puts back the hook that it keeps.
+kept="${{0%/*}}/{hook}{suffix}"
+run_kept() {{
+    [ -x "$kept" ] || return 0
+    read -r first <"$kept"
+    if [ "$first" = '#!/bin/sh' ] && [ ! -L "$kept" ]; then
+        # Under its old name, by which some hook managers choose what to run.
+        /bin/sh -c '. "${{0%/*}}/{hook}{suffix}"' "$0" "$@"
+    else
+        "$kept" "$@"
+    fi
+}}
+review() {{
+    if [ -x {python} ] && [ -f {package} ]; then
+        {python} -P -m diffchunk hook run {stage} "$@"
+    elif command -v diffchunk >/dev/null 2>&1; then
+        diffchunk hook run {stage} "$@"{uvx}
+    else
+        echo "diffchunk: the copy that installed this hook is gone." >&2
+        echo "Install diffchunk and run 'diffchunk hook install' again, or delete $0." >&2
+        echo "To go on without a review this once, use --no-verify." >&2
+        return 2
+    fi
+}}
+"""
+_UVX = """
+    elif [ -x {uvx} ]; then
+        {uvx} --quiet --no-config --from {origin} diffchunk hook run {stage} "$@\""""
+_PLAIN = 'run_kept "$@" || exit\nreview "$@"\n'
+_MERGES = f'run_kept "$@" || exit\n{MERGES_ONLY}\ngit rev-parse -q --verify MERGE_HEAD >/dev/null 2>&1\n[ $? = 1 ] || review "$@"\n'
+_WITH_INPUT = """\
+input=
+while IFS= read -r line; do input="$input$line
+"; done
+printf %s "$input" | run_kept "$@" || exit
+printf %s "$input" | review "$@"
+"""
+
+
+def shim(hook: str, merges_only: bool) -> str:
+    stage = f"{hook} --merges-only" if merges_only else hook
+    uvx, origin = shutil.which("uvx"), _origin()
+    fallback = _UVX.format(uvx=_quoted(uvx), origin=shlex.quote(origin), stage=stage) if uvx and origin else ""
+    places = {"python": _quoted(sys.executable), "package": _quoted(Path(__file__).parent.parent / "__main__.py")}
+    start = _START.format(mark=MARK, hook=hook, suffix=KEPT, stage=stage, uvx=fallback, **places)
+    return start + (_WITH_INPUT if hook == "pre-push" else _MERGES if merges_only else _PLAIN)
+
+
+def command_line(hook: str, merges_only: bool) -> str:
+    """For a hook that somebody else manages."""
+    return f'diffchunk hook run {hook}{" --merges-only" * merges_only} "$@" || exit'
+
+
+def _quoted(path: str | Path) -> str:
+    return shlex.quote(Path(path).absolute().as_posix())
+
+
+def _origin() -> str | None:
+    """Where this copy was installed from. Never the bare name: on PyPI that is another package."""
+    try:
+        record = json.loads(metadata.distribution("diffchunk").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return None
+    if vcs := record.get("vcs_info"):
+        return f"{vcs['vcs']}+{record['url']}@{vcs['commit_id']}"
+    return record.get("url")  # type: ignore[no-any-return]

@@ -1,0 +1,19 @@
+"""Starting quickly. Nearly all of the time goes into importing the SDK."""
+
+import gc
+
+from diffchunk.replies.tools import Tools
+
+
+def serve(tools: Tools) -> None:
+    gc.disable()
+    from pydantic import BaseModel
+
+    # The SDK declares hundreds of models and a session uses a few, so each is built when it is first used.
+    BaseModel.model_config["defer_build"] = True
+    from diffchunk.server.app import run
+
+    gc.freeze()
+    gc.enable()
+    with tools.navigator:
+        run(tools)
