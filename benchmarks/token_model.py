@@ -75,9 +75,9 @@ def collect(folders, half):
     for path in sorted(path for folder in folders for path in Path(folder).rglob("*")):
         kind = kind_of(path)
         shared = kind in ("lock files", ".diff")  # few and large: both halves sample them, at other places
-        if kind and path.is_file() and path.stat().st_size > 1000:
-            if shared or zlib.crc32(str(path).encode()) % 2 == half:
-                files[kind].append(path)
+        in_half = shared or zlib.crc32(str(path).encode()) % 2 == half
+        if kind and in_half and path.is_file() and path.stat().st_size > 1000:
+            files[kind].append(path)
     texts = {
         kind: [sample(rng.choice(paths), rng) for _ in range(min(PER_KIND, 40 * len(paths)))]
         for kind, paths in files.items()

@@ -17,7 +17,7 @@ def gitignore_regex(pattern: str) -> str | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     try:
-        return GitIgnoreSpecPattern.pattern_to_regex(pattern)[0]
+        return GitIgnoreSpecPattern.pattern_to_regex(pattern)[0]  # type: ignore[no-any-return]
     except ValueError:
         return None
 

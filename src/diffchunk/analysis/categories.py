@@ -43,7 +43,8 @@ _RULES = (
     _rule(
         "migration",
         name=r"v\d[\d_.]*__.+\.(sql|java|kt)|.+\.(up|down)\.sql",
-        path=r"(?i)(^|/)(\w*migrations?|migrate|evolutions)/(.*/)?([mv]?\d[^/]*(/[^/]+)?|version\d[^/]*|[^/]+\.c?sql|[^/]+\.cql)$"
+        path=r"(?i)(^|/)(\w*migrations?|migrate|evolutions)/(.*/)?"
+        r"([mv]?\d[^/]*(/[^/]+)?|version\d[^/]*|[^/]+\.c?sql|[^/]+\.cql)$"
         r"|(^|/)(\w*alembic|\w*migrations?)/versions/(?!__init__)[^/]+\.py$|(^|/)db/changelog/|(^|/)drizzle/\d[^/]+\.sql$",
     ),
     _rule(

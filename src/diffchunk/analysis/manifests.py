@@ -239,7 +239,7 @@ def _go_mod(text: str) -> Iterator[Package]:
         elif words and words[-1] != ")":
             verb, *rest = block + words
             if verb == "require" and len(rest) == 2:
-                yield Package(*rest, direct=not comment.strip().startswith("indirect"))  # type: ignore[misc]
+                yield Package(rest[0], rest[1], direct=not comment.strip().startswith("indirect"))
             elif verb == "replace" and "=>" in rest:
                 yield Package(rest[0], " ".join(rest[rest.index("=>") + 1 :]), "replace")
             elif verb in ("go", "toolchain") and rest:

@@ -138,7 +138,7 @@ class Navigator:
         if isinstance(source, Revisions):
             repository = self.repository(source)
             built = self._runner.call(repository.build, context_of(settings), settings.encoding)
-            loaded = load_built(built, self.cache, before and before.loaded)
+            loaded = load_built(built, self.cache, before.loaded if before else None)
             scope, name = built.location.root, _range_name(source)
         else:
             if isinstance(source, DiffStream):

@@ -75,11 +75,11 @@ class OpenDiff:
 
     @property
     def resolved(self) -> Resolved | None:
-        return self.loaded.built and self.loaded.built.resolved
+        return self.loaded.built.resolved if self.loaded.built else None
 
     @property
     def worktree(self) -> Path | None:
-        return self.loaded.built and self.loaded.built.location.worktree
+        return self.loaded.built.location.worktree if self.loaded.built else None
 
     @property
     def source_warnings(self) -> list[str]:

@@ -1,9 +1,10 @@
 """What a span of the index will take up in a reply, known without reading it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from diffchunk.diff.model import Section
+from diffchunk.diff.model import Hunk, Section
 from diffchunk.diff.tokens import weigh, weigh_text
 
 _DIGIT = weigh(b"0")
@@ -47,8 +48,8 @@ class Pricing:
         weight = section.header_weight + weigh_text(names) + _FILE_WEIGHT
         return Cost(weight, section.header_size + len(names) + len(_FILE_MARKS), section.header_lines)
 
-    def hunks(self, section: Section, hunks: "list[tuple[int, ...]]") -> list[tuple[float, float, float]]:
-        """`hunks` are the leading fields of `Hunk`s. Plain tuples come back: this runs once for every hunk."""
+    def hunks(self, section: Section, hunks: Iterable[tuple[int, ...]]) -> list[tuple[float, float, float]]:
+        """`hunks` holds `Hunk.numbers`. Plain tuples come back: this runs once for every hunk."""
         if not self.numbered:
             return [(weight, size, lines) for _, _, lines, _, _, weight, size in hunks]
         if not section.parents:
@@ -69,5 +70,5 @@ class Pricing:
             for twice in [lines - added - removed if removed else 0]
         ]
 
-    def hunk(self, section: Section, hunk: "tuple[object, ...]") -> Cost:
-        return Cost(*self.hunks(section, [hunk[:7]])[0])  # type: ignore[list-item]
+    def hunk(self, section: Section, hunk: Hunk) -> Cost:
+        return Cost(*self.hunks(section, [hunk.numbers])[0])

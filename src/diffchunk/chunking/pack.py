@@ -88,7 +88,7 @@ class Layout:
             if not done & 1023:
                 progress.report("Packing", done, len(sections))
             header = pricing.header(section)
-            costs = pricing.hunks(section, list(section.numbers()))
+            costs = pricing.hunks(section, section.numbers())
             total = Cost._make(map(sum, zip(header, *costs, strict=True)))
             first = len(self.chunks) + 1
             self.cramped |= header.weight > room.weight / 2 or header.size > room.size / 2

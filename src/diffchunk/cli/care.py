@@ -20,7 +20,8 @@ def info() -> None:
     store = options.navigator().cache
     entries, size = store.usage()
     say(
-        f"{store.home}\n{count(entries, 'item')}, {size / limits.MB:,.1f} MB of at most {limits.CACHE_BYTES // limits.MB:,} MB; "
+        f"{store.home}\n{count(entries, 'item')}, {size / limits.MB:,.1f} MB "
+        f"of at most {limits.CACHE_BYTES // limits.MB:,} MB; "
         f"each is kept for {limits.CACHE_SECONDS // 86400} days after its last use"
     )
 

@@ -83,7 +83,7 @@ def with_source(command: Function) -> Function:
         return command(Job(Tools(navigator(max_tokens), settings), _source(source, repo, since), repo), **options)
 
     for parameter in reversed(_SOURCE):
-        run = parameter(run)  # type: ignore[assignment]
+        run = parameter(run)
     return run
 
 

@@ -58,5 +58,6 @@ Exit status: 0 fine, 1 findings (conflicts, a failed review), 2 an error.""",
 def main() -> None:
     """Review a change of any size.
 
-    SOURCE is a diff file, - for standard input, or a range: A...B, A..B, a commit, staged, unstaged or working (the default).
+    SOURCE is a diff file, - for standard input, or a range: A...B, A..B, a commit, staged, unstaged
+    or working (the default).
     """

@@ -10,6 +10,9 @@ from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import Command, Group
 from diffchunk.cli.terminal import say, say_json
 from diffchunk.errors import DiffchunkError
+from diffchunk.git.model import Revisions
+from diffchunk.replies.context import Context
+from diffchunk.replies.showing import html_page
 
 _workspace = click.option("--workspace", type=click.Path(file_okay=False), help="The folder whose files get links.")
 _servers = click.option(
@@ -21,10 +24,10 @@ _servers = click.option(
 )
 
 
-def _save(page: str, output: Path, source: Path) -> None:
+def _save(page: bytes, output: Path, source: Path) -> None:
     if output.exists() and output.samefile(source):
         raise DiffchunkError(f"{output} is the input.", "Give -o another name.")
-    output.write_bytes(page.encode("utf-8", "backslashreplace"))
+    output.write_bytes(page)
     say(f"Wrote {output}")
 
 
@@ -39,18 +42,17 @@ def _save(page: str, output: Path, source: Path) -> None:
 @_workspace
 def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace: str | None) -> None:
     """Write a change as one page of diff cards."""
-    from diffchunk.cards.diffs import diff_page
+    folder = workspace or (None if isinstance(job.source, Revisions) else job.repo)
 
-    opened = job.open()
-    folder = workspace or (None if opened.resolved else job.repo)
-    _save(
-        diff_page(opened, opened.matching(pattern), editor_url, folder and os.path.abspath(folder)), output, opened.path
-    )
+    def save(context: Context) -> None:
+        _save(html_page(context, pattern, editor_url, folder and os.path.abspath(folder)), output, context.opened.path)
+
+    job.tools.answer(job.source, save)
 
 
 @click.command(
     cls=Command,
-    examples="diffchunk cards ~/.claude/projects/app/SESSION.jsonl -o edits.html\ndiffchunk cards session.jsonl.zstd --json",
+    examples="diffchunk cards session.jsonl -o edits.html\ndiffchunk cards session.jsonl.zstd --json",
 )
 @click.argument("log", type=click.Path(path_type=Path, readable=False))
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path))
@@ -79,7 +81,7 @@ def cards(
     if as_json:
         say_json(log_record(session))
     elif output:
-        _save(log_page(session, log.name, editor_url), output, log)
+        _save(log_page(session, log.name, editor_url).encode("utf-8", "backslashreplace"), output, log)
         say(" ".join(session.remarks))
 
 
@@ -99,9 +101,7 @@ def install(profile: str, servers: tuple[str, ...], keep_built_in_views: bool) -
     """Add the plugin to a profile, or change its settings."""
     from diffchunk.dsh import installer
 
-    say(
-        f"Installed {installer.install(profile, servers, keep_built_in_views)}\nRestart `dsh {profile}` to see the cards."
-    )
+    say(f"Installed {installer.install(profile, servers, keep_built_in_views)}\nRestart dsh to see the cards.")
 
 
 @dsh.command(examples="diffchunk dsh uninstall")

@@ -62,7 +62,7 @@ def _write(text: str) -> None:
 
 
 def complain(error: DiffchunkError) -> None:
-    label = click.style("error:", **_RED | _BOLD) if _coloured(sys.stderr) else "error:"
+    label = click.style("error:", fg="red", bold=True) if _coloured(sys.stderr) else "error:"
     click.echo(f"{label} {visible(error.cause)}\n{visible(error.hint)}".rstrip(), err=True)
 
 

@@ -37,6 +37,10 @@ class Lines:
         steps = (tally([line], len(self.ranges.starts) - 1)[0] for line in self.lines)
         return list(accumulate(steps, initial=self.ranges.starts[0]))
 
+    def first_changed_line(self) -> int:
+        """Where to look in the new file."""
+        return max(1, self.ranges.starts[-1] + len(self.signs) - len(self.signs.lstrip(b" ")))
+
     def new_numbers(self) -> list[int]:
         return list(accumulate(self.signs.translate(_IN_NEW), initial=self.ranges.starts[-1]))
 

@@ -21,8 +21,12 @@ class Hunk(NamedTuple):
     header: bytes = b""
     cut: tuple[int, int] | None = None  # the span that is left out of a line too long for a reply
 
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return self[:7]
 
-_WIDTH = 7  # the numbers of a hunk that stand in `Section.rows`
+
+_WIDTH = 7  # `Hunk.numbers`, which is what stands in `Section.rows`
 
 
 @dataclass(slots=True, eq=False)
@@ -74,13 +78,13 @@ class Section:
         return self.header_size + sum(self.rows[6::_WIDTH])
 
     def add(self, hunk: Hunk) -> None:
-        self.rows.extend(hunk[:_WIDTH])
+        self.rows.extend(hunk.numbers)
         if hunk.header:
             self.headers = self.headers or {}
             self.headers[hunk.start] = hunk.header
 
     def numbers(self) -> Iterator[tuple[int, ...]]:
-        """The leading fields of each `Hunk`, without the cost of making one."""
+        """`Hunk.numbers` for each hunk, without the cost of making one."""
         return zip(*[iter(self.rows)] * _WIDTH, strict=True)
 
     def hunk(self, index: int) -> Hunk:

@@ -65,4 +65,4 @@ def path_of_line(names: bytes, separator: bytes = b" ") -> str:
 
 
 def _shared_tail(old: str, new: str) -> str:
-    return commonprefix([old[::-1], new[::-1]])[::-1]
+    return commonprefix([old[::-1], new[::-1]])[::-1]  # noqa: RUF071 - by character, as a prefix may end anywhere

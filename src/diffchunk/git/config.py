@@ -54,7 +54,7 @@ def _by_library(location: Location | None) -> list[tuple[bool, str, str, str]]:
     return [
         (
             entry.level >= ConfigLevel.LOCAL,
-            os.fsdecode(pygit2.ffi.string(entry._entry.origin_path)),
+            os.fsdecode(pygit2.ffi.string(entry.c_entry.origin_path)),
             entry.name,
             entry.value or "",
         )

@@ -3,8 +3,11 @@
 import re
 from functools import cache
 
-_MODIFIERS = rb"(?:(?:export|default|declare|abstract|public|private|protected|internal|static|final|sealed|partial|async|override|readonly)\s+)*+"
-_NOT_A_NAME = rb"(?!(?:if|else|for|foreach|while|do|switch|case|catch|try|return|throw|new|await|yield|assert|super|this|using|lock|synchronized\s*\()\b)"
+_MODIFIERS = rb"(?:(?:export|default|declare|abstract|public|private|protected|static|async|override|readonly)\s+)*+"
+_NOT_A_NAME = (
+    rb"(?!(?:if|else|for|foreach|while|do|switch|case|catch|try|return|throw|new|await|yield|assert)\b"
+    rb"|(?:super|this|with|using|lock|synchronized)\s*\()"
+)
 _SCRIPT = (
     rb"\s*+" + _MODIFIERS + rb"(?:function\b|(?:class|interface|enum|namespace)\s+[\w$]"
     rb"|(?:(?:const|let|var)\s+)?[\w$.]++\s*+(?::[^=]*+)?[=:]\s*+(?:async\s*+)?"

@@ -32,7 +32,7 @@ def read_commit(engine: Engine, commit_id: str) -> Commit:
 
 
 def commits_of(engine: Engine, tip: str, without: list[str]) -> dict[str, Commit]:
-    commits = {}
+    commits: dict[str, Commit] = {}
     for commit_id in engine.walk(tip, without):
         progress.report("Reading commits", len(commits))
         commits[commit_id] = read_commit(engine, commit_id)

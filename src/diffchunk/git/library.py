@@ -72,7 +72,7 @@ class Library(Engine):
         return [os.fsdecode(name) for name in self.repo.raw_listall_references()]
 
     def config(self, name: str) -> str | None:
-        return self.repo.config[name] if name in self.repo.config else None
+        return self.repo.config[name] if name in self.repo.config else None  # noqa: SIM401 - it has no `get`
 
     def read(self, object_id: str) -> bytes:
         return self.repo.odb.read(object_id)[1]

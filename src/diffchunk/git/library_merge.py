@@ -106,5 +106,5 @@ def _conflict(repo: pygit2.Repository, path: bytes, entries: tuple[Any, ...], re
         entry and pygit2.IndexEntry("file", repo.create_blob(decode(data).encode()), FileMode.BLOB)
         for entry, data in zip(entries, contents, strict=True)
     ]
-    merged: Any = repo.merge_file_from_index(*shown, use_deprecated=False)
+    merged = repo.merge_file_from_index(shown[0], shown[1], shown[2], use_deprecated=False)
     return Conflict(decode(path), "content" if base else "add/add", clashes_in(merged.contents.encode()))

@@ -32,7 +32,7 @@ def is_binary(data: bytes) -> bool:
 
 
 def hunks_between(old: Any, new: Any, context: int) -> bytes:
-    """The hunks between two blobs or byte strings, starting with the LF before the first. Empty if they are the same."""
+    """The hunks between two blobs or byte strings, from the LF before the first. Empty if there are none."""
     data = Patch.create_from(old, new, flag=_FLAGS, context_lines=min(context, 1 << 28)).data
     return data[data.index(b"\n@@ ") :] if b"\n@@ " in data else b""
 

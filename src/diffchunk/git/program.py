@@ -1,4 +1,7 @@
-"""The engine for what libgit2 gets wrong: the git program. Only plumbing is used, so no external diff or textconv runs."""
+"""The engine for what libgit2 gets wrong: the git program.
+
+Only plumbing is used, so no external diff or textconv runs and the index is not refreshed.
+"""
 
 import os
 import re

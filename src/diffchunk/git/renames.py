@@ -31,7 +31,7 @@ def pair_renames(engine: Engine, deltas: list[Delta]) -> tuple[list[Delta], bool
             paired[new] = Delta(new, gone.pop(old).old, come.pop(new).new, old, similarity)
 
     for same_name in (True, False):
-        identical = defaultdict(list)
+        identical: dict[object, list[bytes]] = defaultdict(list)
         for path, delta in reversed(gone.items()):
             identical[_identity(delta.old), same_name and _name(path)].append(path)
         for path, delta in list(come.items()):
@@ -86,7 +86,7 @@ def _similar(
     left += limits.RENAME_BYTES // 2
 
     lines_of = lru_cache(64)(lambda index: Counter(engine.read(gone[index][1]).splitlines()))
-    found = []
+    found: list[tuple[int, bool, bytes, bytes]] = []
     for done, (path, blob) in enumerate(come):
         progress.report("Finding renames", len(gone) + done, len(gone) + len(come))
         if left < 0:

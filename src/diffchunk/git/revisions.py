@@ -28,7 +28,7 @@ _remembered: dict[tuple[object, ...], object] = {}
 
 
 def resolve(engine: Engine, rev_range: str, since: str) -> Resolved:
-    """range = "" | "working" | "staged" | "unstaged" | [rev] (".." | "...") [rev | "working" | "staged"] | rev ["^!"]"""
+    """range = [side | "unstaged"] | [rev] (".." | "...") [rev | side] | rev ["^!"]; side = "working" | "staged"."""
     spec = rev_range.strip()
     if since.strip():
         return _since(engine, spec, since.strip())

@@ -55,14 +55,15 @@ def chunks_reply(context: Context, offset: int) -> str:
     """`list_chunks`, for people."""
     opened = context.opened
     skipped = "".join(f"; {number:,} skipped ({reason})" for reason, number in opened.skip_counts.items())
-    head = f"{context.preamble()}{count(opened.chunk_count, 'chunk')}, about {count(opened.total_tokens, 'token')}{skipped}"
+    head = context.preamble() + f"{count(opened.chunk_count, 'chunk')}, about {opened.total_tokens:,} tokens{skipped}"
     rows = (_chunk_row(opened.chunk(number + 1)) for number in range(offset, opened.chunk_count))
     return page(context.budget, context.spelling, head, rows, opened.chunk_count, offset)
 
 
 def _chunk_row(chunk: ChunkInfo) -> str:
     names = some([*map(one_line, chunk.files)], 2) or "text between files"
-    return f"{chunk.number:4} {chunk.lines:5} lines {chunk.tokens:5} tokens  {names}{f' (part {chunk.part})' * bool(chunk.part)}"
+    part = f" (part {chunk.part})" if chunk.part else ""
+    return f"{chunk.number:4} {chunk.lines:5} lines {chunk.tokens:5} tokens  {names}{part}"
 
 
 def search_reply(context: Context, query: str, side: str, pattern: str, offset: int) -> str:
@@ -111,7 +112,8 @@ def _tally(changes: list[DependencyChange]) -> str:
 
 def manifest_row(manifest: Manifest) -> str:
     if manifest.not_parsed:
-        return f"{one_line(manifest.path)}: not parsed ({manifest.not_parsed}), {count(len(manifest.lines), 'changed line')}"
+        lines = count(len(manifest.lines), "changed line")
+        return f"{one_line(manifest.path)}: not parsed ({manifest.not_parsed}), {lines}"
     return f"{one_line(manifest.path)}: {_tally(manifest.changes)}"
 
 

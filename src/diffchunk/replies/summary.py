@@ -35,8 +35,12 @@ def summary_reply(context: Context, *, bars: bool = False, hints: bool = True) -
 def summary_record(opened: OpenDiff) -> dict[str, Any]:
     sums = total("", opened.sections)
     return {
-        **{"files": sums.files, "additions": sums.additions, "deletions": sums.deletions},
-        **{"chunks": opened.chunk_count, "tokens": opened.total_tokens, "skipped": opened.skip_counts},
+        "files": sums.files,
+        "additions": sums.additions,
+        "deletions": sums.deletions,
+        "chunks": opened.chunk_count,
+        "tokens": opened.total_tokens,
+        "skipped": opened.skip_counts,
         "categories": [asdict(row) for row in totals_by(opened.sections, opened.category)],
         "folders": [asdict(row) for row in totals_by_folder(opened.sections)],
     }

@@ -91,5 +91,5 @@ def _migration_edits(opened: OpenDiff, files: list[Section]) -> _Found:
             edited = file.status in ("deleted", "renamed") or (file.status == "modified" and file.rows)
             if edited and opened.category(file) == "migration":
                 first = next(reader.content(file), None) if file.status != "deleted" else None
-                line = first and first.new_numbers()[len(first.signs) - len(first.signs.lstrip(b" "))]
+                line = first.first_changed_line() if first else None
                 yield file, line, f"existing migration {file.status}: it may have run already"

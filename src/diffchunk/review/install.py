@@ -53,7 +53,8 @@ class Hooks:
         if self.shared and not in_shared:
             lines = "".join(f"\n  {hook}: {command_line(hook, only)}" for hook, only in _files_for(set(types)).items())
             raise DiffchunkError(
-                f"Nothing was installed: git runs hooks from {self.folder} (core.hooksPath, or a link), which others may share.",
+                f"Nothing was installed: git runs hooks from {self.folder} (core.hooksPath, or a link), "
+                "which others may share.",
                 f"Add these lines to the hooks there, or let diffchunk change that folder with --shared.{lines}",
             )
         self._arrange(_files_for(self.installed() | set(types)))

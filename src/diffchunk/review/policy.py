@@ -40,7 +40,7 @@ def policy_from(settings: dict[str, Setting]) -> Policy:
     numbers = {attribute: _number(name, text(name)) for attribute, name in _NUMBERS.items() if text(name)}
     if text("reviewCommand") and settings["reviewcommand"].in_worktree:
         raise DiffchunkError(
-            f"{PREFIX}reviewCommand comes from a file in the working tree, which a branch could change, so it is not run.",
+            f"{PREFIX}reviewCommand is not run: it comes from a file in the working tree, which a branch could change.",
             f"Remove it there, and set it with `git config {PREFIX}reviewCommand`.",
         )
     return Policy(levels, text("unchecked"), command=text("reviewCommand"), **numbers)

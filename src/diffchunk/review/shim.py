@@ -43,7 +43,12 @@ _UVX = """
     elif [ -x {uvx} ]; then
         {uvx} --quiet --no-config --from {origin} diffchunk hook run {stage} "$@\""""
 _PLAIN = 'run_kept "$@" || exit\nreview "$@"\n'
-_MERGES = f'run_kept "$@" || exit\n{MERGES_ONLY}\ngit rev-parse -q --verify MERGE_HEAD >/dev/null 2>&1\n[ $? = 1 ] || review "$@"\n'
+_MERGES = f"""\
+run_kept "$@" || exit
+{MERGES_ONLY}
+git rev-parse -q --verify MERGE_HEAD >/dev/null 2>&1
+[ $? = 1 ] || review "$@"
+"""
 _WITH_INPUT = """\
 input=
 while IFS= read -r line; do input="$input$line

@@ -30,8 +30,8 @@ logger = logging.getLogger(__name__)
 def run(tools: Tools) -> None:
     async def serve() -> None:
         server = _Handlers(tools).server()
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (requests, replies):
+            await server.run(requests, replies, server.create_initialization_options())
 
     anyio.run(serve)
 

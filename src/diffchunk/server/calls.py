@@ -1,8 +1,8 @@
 """Running a tool in a thread, with progress and cancellation."""
 
 import time
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
 import anyio.from_thread
 import anyio.to_thread
@@ -10,7 +10,7 @@ import anyio.to_thread
 from diffchunk import progress
 
 T = TypeVar("T")
-Report = Callable[[float, float | None, str | None], Awaitable[None]]
+Report = Callable[[float, float | None, str | None], Coroutine[Any, Any, None]]
 
 _INTERVAL = 0.25
 

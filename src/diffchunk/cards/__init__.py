@@ -1,0 +1,1 @@
+"""Diff cards as HTML. Every text from outside passes through `markup.escape`."""

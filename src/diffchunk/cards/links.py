@@ -1,0 +1,53 @@
+"""A path is a link only if it lies inside the workspace, with symbolic links resolved."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from diffchunk.cards.markup import escape
+from diffchunk.errors import DiffchunkError
+from diffchunk.text import one_line
+
+DEFAULT_EDITOR_URL = "vscode://file{path}:{line}"
+
+
+@dataclass(frozen=True)
+class Links:
+    workspace: str | Path | None
+    editor_url: str | None = None
+    folder: str | None = None  # what relative paths start from, itself relative to the workspace
+
+    def __post_init__(self) -> None:
+        if self.editor_url and "{path}" not in self.editor_url:
+            raise DiffchunkError("The editor URL has no {path}.", f"Write it like {DEFAULT_EDITOR_URL}.")
+
+    def resolve(self, path: str) -> tuple[str, Path | None]:
+        """How to show the path, and the file to open, if it may be opened."""
+        if not self.workspace or not os.path.isabs(self.workspace) or "\0" in f"{self.workspace}{self.folder}{path}":
+            return path, None
+        joined = os.path.join(self.folder or "", path)
+        if path.startswith("~") or joined.startswith("~"):
+            return path if path.startswith("~") else joined, None
+        try:
+            root = Path(os.path.realpath(self.workspace))
+            stated = Path(os.path.normpath(os.path.join(self.workspace, joined)))
+            real = Path(os.path.realpath(os.path.join(self.workspace, joined)))
+        except UnicodeError:
+            return path, None
+        if not real.is_relative_to(root):
+            return joined, None
+        inside = stated.is_relative_to(self.workspace) and Path(os.path.realpath(stated)) == real
+        return (stated.relative_to(self.workspace) if inside else real.relative_to(root)).as_posix(), real
+
+    def html(self, path: str, line: int = 1) -> str:
+        shown, real = self.resolve(path)
+        folder, slash, name = one_line(shown).rpartition("/")
+        text = f'<span class="dc-dir">{escape(folder + slash)}</span>{escape(name)}' if slash else escape(name)
+        if not real:
+            return f'<span class="dc-path">{text}</span>'
+        target = quote(os.fsencode("/" + real.as_posix().lstrip("/")), safe="/:")
+        url = (self.editor_url or DEFAULT_EDITOR_URL).replace("{line}", str(line))
+        url = re.sub(r"((?<!/)/)?\{path\}", lambda _: target, url)  # the path brings its own slash
+        return f'<a class="dc-path" href="{escape(url)}" data-path="{escape(str(real))}">{text}</a>'

@@ -1,0 +1,67 @@
+// The page's half: it shows the HTML that the worker made, or a plain card while there is none.
+window.__ModuleLoader__.load({
+  id: "dsh-diffchunk",
+  factory: (require) => {
+    const { createElement: h, useEffect, useState } = require("react");
+
+    function PlainCard({ toolName, block, note }) {
+      const output = (block.content ?? []).map((part) => part.text ?? "").join("\n");
+      const failed = block.isError || block.resultView?.exitCode;
+      return h(
+        "details",
+        { className: "dc-card", "data-kind": "plain" },
+        h(
+          "summary",
+          null,
+          h("span", { className: "dc-title" }, block.callView?.title?.split("\n")[0] ?? toolName),
+          failed ? h("span", { className: "dc-badge dc-failed" }, "failed") : null,
+          h("span", { className: "dc-label" }, toolName),
+        ),
+        note ? h("p", { className: "dc-note" }, `No diff card: ${note}`) : null,
+        h("pre", null, (block.call ?? block).argsRaw),
+        output ? h("pre", { className: "dc-output" }, output) : null,
+      );
+    }
+
+    const cardView = (ask) =>
+      function Card({ toolName, block, cwd, openFile }) {
+        const [answer, setAnswer] = useState({});
+        const moment = `${block.kind}:${(block.call ?? block).argsRaw}`;
+        useEffect(() => {
+          let wanted = true;
+          ask("card", { toolName, block: { ...block, subCalls: [] }, cwd })
+            .catch((error) => ({ error: String(error) }))
+            .then((value) => wanted && setAnswer({ ...value, moment }));
+          return () => {
+            wanted = false;
+          };
+        }, [toolName, cwd, moment]);
+        if (!answer.html || answer.moment !== moment) return h(PlainCard, { toolName, block, note: answer.error });
+        const onClick = (event) => {
+          const link = event.target.closest("a[data-path]");
+          if (!link) return;
+          event.preventDefault();
+          openFile(link.dataset.path);
+        };
+        return h("div", { onClick, dangerouslySetInnerHTML: { __html: answer.html } });
+      };
+
+    async function apply(ctx) {
+      const ask = async (endpoint, payload) => (await ctx.connection.rpc.call("/diffchunk", endpoint, payload)).value;
+      // With no answer, as for a page that is not on loopback, the built-in views stay.
+      const settings = await ask("settings", {}).catch(() => null);
+      if (!settings) return;
+      ctx.effect(() => {
+        const style = Object.assign(document.createElement("style"), { textContent: settings.css });
+        document.head.append(style);
+        return () => style.remove();
+      });
+      const Card = cardView(ask);
+      ctx.slots.inject("tool.call.toolview", function* () {
+        for (const key of settings.tools) yield ctx.slots.register({ name: "tool.call.toolview", key, priority: -1 }, Card);
+      });
+    }
+
+    return { name: "diffchunk", inject: ["slots", "connection"], apply };
+  },
+});

@@ -1,0 +1,164 @@
+"""A Python script that reads a file, replaces a block and writes it back. It is read with `ast`, never run."""
+
+import ast
+import warnings
+from dataclasses import dataclass, replace
+
+from diffchunk.toolcalls.model import Change, replacement, written
+from diffchunk.toolcalls.programs import Unknown
+
+
+@dataclass(frozen=True)
+class _Path:
+    name: str
+
+
+@dataclass(frozen=True)
+class _Handle:
+    name: str
+    mode: str
+
+
+@dataclass(frozen=True)
+class _Text:
+    """A file's content as it was read, and the replacements made since: old, new, and whether only once."""
+
+    name: str
+    edits: tuple[tuple[str, str, bool], ...] = ()
+
+
+_Value = str | int | _Path | _Handle | _Text | None
+_HARMLESS = ("print", "len", "repr", "str", "count", "exit", "SystemExit", "ValueError", "RuntimeError", "Exception")
+
+
+def changes_in_python(code: str) -> list[Change]:
+    """Empty unless every statement is understood."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+        script = _Script()
+        script.run(tree.body)
+    except (SyntaxError, ValueError, MemoryError, RecursionError, Unknown):
+        return []
+    return script.changes if len(script.changes) == len(script.touched) else []
+
+
+class _Script:
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
+        self._names: dict[str, _Value] = {}
+        self.touched: set[str] = set()  # opened for writing, so what they hold is no longer what was read
+
+    def run(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            match statement:
+                case ast.Import(names) if all(a.name in ("pathlib", "sys", "re", "os") and not a.asname for a in names):
+                    pass
+                case ast.ImportFrom("pathlib", [ast.alias("Path", None)]):
+                    pass
+                case ast.Assign([ast.Name(name)], value) if name not in ("open", "Path", "pathlib", *_HARMLESS):
+                    self._names[name] = self._value(value)
+                case ast.With([ast.withitem(opened, ast.Name(name))], body):
+                    self._names[name] = self._value(opened)
+                    self.run(body)
+                # "If the block is there, replace it": the condition holds wherever the edit would do anything.
+                case ast.If(ast.Compare(old, [ast.In()], [text]), body, other) if all(map(_only_reports, other)) and (
+                    isinstance(self._value(text), _Text) and any(ast.dump(old) in ast.dump(line) for line in body)
+                ):
+                    self.run(body)
+                case ast.Raise() | ast.Expr(ast.Call(ast.Name("exit") | ast.Attribute(_, "exit"))):
+                    raise Unknown
+                case _ if _only_reports(statement):
+                    pass
+                case ast.Expr(value):
+                    self._value(value)
+                case _:
+                    raise Unknown
+
+    def _value(self, node: ast.expr) -> _Value:
+        match node:
+            case ast.Constant(str() | int() as value):
+                return value
+            case ast.Name(name) if name in self._names:
+                return self._names[name]
+            case ast.BinOp(left, operator, right):
+                match self._value(left), operator, self._value(right):
+                    case str(one), ast.Add(), str(other) if len(one) + len(other) < 1 << 22:
+                        return one + other
+                    case _Path(folder), ast.Div(), str(inner) if not inner.startswith("/") and len(folder) < 4096:
+                        return _Path(f"{folder}/{inner}")
+            case ast.Call(function, arguments, keywords) if all(
+                k.arg in ("encoding", "newline", "mode") for k in keywords
+            ):
+                # Lazy, since the owner comes first: `open(p, "w").write(open(p).read())` reads an emptied file.
+                values = map(self._value, [*arguments, *(k.value for k in keywords if k.arg == "mode")])
+                match function:
+                    case ast.Name(name) | ast.Attribute(ast.Name("pathlib"), name):
+                        return self._call(None, name, list(values))
+                    case ast.Attribute(owner, name):
+                        return self._call(self._value(owner), name, list(values))
+        raise Unknown
+
+    def _call(self, owner: _Value, name: str, values: list[_Value]) -> _Value:
+        match owner, name, values:
+            case None, "Path", [str(path)]:
+                return _Path(path)
+            case (None, "open", [str(path) | _Path(path), *mode]) | (_Path(path), "open", [*mode]) if len(mode) < 2:
+                return self._open(path, str(mode[0]).replace("t", "") if mode else "r")
+            case (_Handle(path, "r"), "read", []) | (_Path(path), "read_text", []) if path not in self.touched:
+                return _Text(path)
+            case _Text() as text, "replace", [str(old), str(new), *times] if old and times in ([], [1]):
+                return replace(text, edits=(*text.edits, (old, new, bool(times))))
+            case _Path(path), "write_text", [content]:
+                self._write(self._open(path, "w"), content)
+            case _Handle(_, "w" | "a") as handle, "write", [content]:
+                self._write(handle, content)
+            case _Handle(), "close", []:
+                pass
+            case _:
+                raise Unknown
+        return None
+
+    def _open(self, path: str, mode: str) -> _Handle:
+        if mode not in ("r", "w", "a") or (mode != "r" and path in self.touched):
+            raise Unknown
+        self.touched |= {path} if mode != "r" else set()
+        return _Handle(path, mode)
+
+    def _write(self, handle: _Handle, content: _Value) -> None:
+        if any(change.path == handle.name for change in self.changes):
+            raise Unknown
+        if isinstance(content, str):
+            self.changes.append(written(handle.name, content, "appended" if handle.mode == "a" else "written"))
+        elif isinstance(content, _Text) and content.edits and (content.name, "w") == (handle.name, handle.mode):
+            hunks = [hunk for old, new, _ in content.edits for hunk in replacement(old, new)]
+            note = "" if all(once for *_, once in content.edits) else "It is replaced wherever it occurs."
+            self.changes.append(Change(handle.name, "modified", hunks, note=note))
+        else:
+            raise Unknown
+
+
+def _only_reports(statement: ast.stmt) -> bool:
+    """A print, an assertion or a guard that stops the script: no part of what a good run writes."""
+    match statement:
+        case ast.If(test, body, []):
+            return all(map(_only_reports, body)) and _is_harmless(test)
+        case (
+            ast.Assert()
+            | ast.Raise()
+            | ast.Pass()
+            | ast.Expr(ast.Call(ast.Name("print" | "exit") | ast.Attribute(_, "exit")))
+        ):
+            return _is_harmless(statement)
+    return False
+
+
+def _is_harmless(root: ast.AST) -> bool:
+    for node in ast.walk(root):
+        match node:
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name), _, keywords) if name in _HARMLESS:
+                if any(k.arg == "file" and ast.unparse(k.value) != "sys.stderr" for k in keywords):
+                    return False
+            case ast.Call() | ast.NamedExpr():
+                return False
+    return True

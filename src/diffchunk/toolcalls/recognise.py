@@ -1,0 +1,106 @@
+"""From a call to its card: the hosts' edit tools, the filesystem MCP server, and shell commands."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from diffchunk.toolcalls.model import Call, Card, Change, as_bytes, hunks_of, replacement, written
+from diffchunk.toolcalls.risks import risks_in
+from diffchunk.toolcalls.shell import changes_in
+from diffchunk.toolcalls.syntax import parse
+
+DEFAULT_SERVERS = ("filesystem",)
+SHELL_TOOL = "bash"
+PATCH_TOOL = "apply_patch"
+EDIT_TOOLS = ("edit", "write", "multiedit", "multi_edit")
+
+# The filesystem server's tools, and how its reply to each starts.
+SERVER_TOOLS = {
+    "edit_file": re.compile(r"(`{3,})diff\nIndex: .*\n=+\n--- .*\n\+\+\+ .*\n((?s:.*?))^\1$", re.MULTILINE),
+    "write_file": re.compile("Successfully wrote to "),
+    "move_file": re.compile("Successfully moved "),
+    "create_directory": re.compile("Successfully created directory "),
+}
+
+
+def server_of(call: Call) -> str | None:
+    """The name of the server, if the reply shows it to be the filesystem server."""
+    server, tool = _split(call.name)
+    return server if server and tool in SERVER_TOOLS and SERVER_TOOLS[tool].match(call.output) else None
+
+
+def card_for(call: Call, servers: Collection[str]) -> Card | None:
+    server, tool = _split(call.name)
+    card = Card(tool.replace("_", " "), call.state, workspace=call.workspace, output=call.output)
+    try:
+        if server:
+            card.changes = _on_server(tool, call) if server in servers else []
+        elif tool == SHELL_TOOL:
+            return _shell(card, call)
+        elif tool == PATCH_TOOL:
+            card.changes = call.reported or []
+        elif tool in EDIT_TOOLS:
+            card.changes = call.reported if call.reported and call.state == "done" else _from_arguments(tool, call)
+    except (KeyError, TypeError):  # the arguments are not those of the tool that we know
+        return None
+    if server and call.arguments.get("dryRun") and card.state != "failed":
+        card.state = "dry run"
+    return card if card.changes else None
+
+
+def _split(name: str) -> tuple[str, str]:
+    server, _, tool = name.rpartition("__")
+    return (server.removeprefix("mcp__"), tool) if name.startswith("mcp__") else ("", name.lower())
+
+
+def _text(values: Any, key: str) -> str:
+    if not isinstance(value := values[key], str):
+        raise TypeError(key)
+    return value
+
+
+def _from_arguments(tool: str, call: Call) -> list[Change]:
+    arguments = call.arguments
+    path = _text(arguments, "file_path")
+    if tool == "write":
+        created = re.search(r"^(Created file$|File created successfully)", call.output, re.MULTILINE)
+        return [written(path, _text(arguments, "content"), "added" if created else "written")]
+    edits = [arguments] if tool == "edit" else arguments["edits"]
+    hunks = [hunk for edit in edits for hunk in replacement(_text(edit, "old_string"), _text(edit, "new_string"))]
+    everywhere = any(edit.get("replace_all") for edit in edits)
+    return [
+        Change(path, "modified", hunks, note="Every occurrence is replaced; one is shown and counted." * everywhere)
+    ]
+
+
+def _on_server(tool: str, call: Call) -> list[Change]:
+    arguments = call.arguments
+    match tool:
+        case "edit_file" if reply := SERVER_TOOLS[tool].match(call.output):
+            return [Change(_text(arguments, "path"), "modified", hunks_of(as_bytes(reply[2])), numbered=True)]
+        case "edit_file":
+            pairs = [(_text(edit, "oldText"), _text(edit, "newText")) for edit in arguments["edits"]]
+            return [
+                Change(_text(arguments, "path"), "modified", [hunk for pair in pairs for hunk in replacement(*pair)])
+            ]
+        case "write_file":
+            return [written(_text(arguments, "path"), _text(arguments, "content"))]
+        case "move_file":
+            return [Change(_text(arguments, "destination"), "moved", sources=[_text(arguments, "source")])]
+        case "create_directory":
+            return [Change(_text(arguments, "path"), "folder")]
+    return []
+
+
+def _shell(card: Card, call: Call) -> Card:
+    card.command = _text(call.arguments, "command")
+    folder = call.arguments.get("workdir")
+    card.folder = folder if isinstance(folder, str) else None
+    if call.arguments.get("run_in_background") and card.state == "done":
+        card.state = "running"
+    if script := parse(card.command):
+        card.risks = risks_in(script)
+        # Nobody knows how far a failed command got.
+        card.changes = changes_in(script) if card.takes_effect else []
+    card.label = "bash edit" if card.changes else "bash"
+    return card

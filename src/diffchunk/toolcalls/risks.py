@@ -1,0 +1,89 @@
+"""Commands that are unmistakably destructive. Words inside a string or a heredoc are not commands."""
+
+import re
+
+from diffchunk.toolcalls.syntax import Node, leading_text, nodes, pipeline
+
+# Programs that run the rest of their line, and their options that take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g", "-h", "-p"),
+    "doas": ("-u",),
+    "env": ("-u", "-C"),
+    "xargs": ("-n", "-I", "-P", "-d", "-L"),
+    "nice": ("-n",),
+    "timeout": ("-s", "-k"),
+    "command": (),
+    "exec": (),
+    "nohup": (),
+}
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+
+
+def risks_in(script: Node) -> list[str]:
+    found = []
+    for node in nodes(script):
+        if node.get("Type") == "CallExpr":
+            found.append(_risk(_words(node)))
+        elif "Cmd" in node:
+            stages = [_words(stage.get("Cmd", {})) or [""] for stage in pipeline(node)]
+            fetched = next((at for at, words in enumerate(stages) if words[0] in ("curl", "wget")), len(stages))
+            found += [f"{stages[fetched][0]} | sh" for words in stages[fetched + 1 :] if _runs_input(words)]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _runs_input(words: list[str]) -> bool:
+    return words[0] in _SHELLS and (_has(words[1:], "s") or all(word.startswith("-") for word in words[1:]))
+
+
+def _words(call: Node) -> list[str]:
+    """The command that is really run, by its bare name, and its arguments."""
+    words = [leading_text(word) for word in call.get("Args", [])]
+    while words and (wrapper := words[0].rpartition("/")[2]) in _WRAPPERS:
+        words.pop(0)
+        while words and re.match(r"-|\w+=|\d+[smh]?$", words[0]):
+            if wrapper == "command" and words[0] in ("-v", "-V"):
+                return []
+            del words[: 1 + (words[0] in _WRAPPERS[wrapper])]
+    return [words[0].rpartition("/")[2], *words[1:]] if words else []
+
+
+def _has(arguments: list[str], letters: str, name: str = "") -> bool:
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    return any(word == name or re.fullmatch(rf"-[a-zA-Z]*[{letters}][a-zA-Z]*", word) for word in options)
+
+
+def _risk(words: list[str]) -> str | None:
+    if "--help" in words or "--version" in words:
+        return None
+    match words:
+        case ["rm", *rest] if _has(rest, "rR", "--recursive") and _has(rest, "f", "--force"):
+            return "rm -rf"
+        case ["chmod", *rest] if next((w for w in rest if not w.startswith("-")), "") in (
+            "777",
+            "0777",
+            "a+rwx",
+            "a=rwx",
+        ):
+            return "chmod 777"
+        case ["dd", *rest] if any(w.startswith("of=") and w not in ("of=/dev/null", "of=/dev/stdout") for w in rest):
+            return "dd of="
+        case ["shred", _, *_]:
+            return "shred"
+        case [name, *_] if name.partition(".")[0] == "mkfs":
+            return "mkfs"
+        case ["git", *rest]:
+            while rest and rest[0].startswith("-"):
+                del rest[: 1 + (rest[0] in ("-C", "-c", "--git-dir", "--work-tree"))]
+            return _git_risk(rest)
+    return None
+
+
+def _git_risk(words: list[str]) -> str | None:
+    match words:
+        case ["reset", *rest] if "--hard" in rest:
+            return "git reset --hard"
+        case ["checkout", *rest] if {".", "./"} & {*rest} and not _has(rest, "p", "--patch"):
+            return "git checkout ."
+        case ["clean", *rest] if _has(rest, "f", "--force") and not _has(rest, "n", "--dry-run"):
+            return "git clean -f"
+    return None
