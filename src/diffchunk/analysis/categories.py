@@ -63,11 +63,13 @@ _RULES = (
         "docs",
         folders="docs doc documentation man",
         endings=".md .markdown .mdx .rst .adoc .asciidoc .rdoc .tex",
-        name=r"(readme|changelog|changes|news|history|licen[cs]e|copying|notice|authors|contributing)([-_]\w+)?(\.txt)?",
+        name=r"(readme|changelog|changes|news|history|licen[cs]e|copying|notice|authors|contributing)"
+        r"([-_]\w+)?(\.txt)?",
     ),
     _rule(
         "config",
-        endings=".toml .ini .cfg .conf .yaml .yml .json .jsonc .json5 .properties .env .tf .tfvars .hcl .plist .cmake .mk",
+        endings=".toml .ini .cfg .conf .yaml .yml .json .jsonc .json5 .properties .env "
+        ".tf .tfvars .hcl .plist .cmake .mk",
         name=r"\..*|(docker|container)file.*|.*\.dockerfile|(make|just|proc|vagrant)file|cmakelists\.txt|codeowners"
         r"|manifest\.in|.*\.config(\.[cm]?[jt]s)?|meson\.build|build\.bazel",
     ),

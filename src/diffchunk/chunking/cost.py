@@ -13,8 +13,9 @@ _HUNK_MARKS = b"__new hunk__ | \n__old hunk__ | \n"
 _FILE_MARKS = b", (CRLF -> LF)\n"
 _HUNK_WEIGHT, _FILE_WEIGHT = weigh(_HUNK_MARKS), weigh(_FILE_MARKS)
 _NOTE_MARK = weigh(b"> ")
-# The index knows how many lines are context but not how long they are, and they tend to be the longer ones.
-_CONTEXT_MARGIN = 1.25
+
+
+Price = tuple[float, float, float]  # a `Cost` as a plain tuple, which is cheaper to make
 
 
 class Cost(NamedTuple):
@@ -38,7 +39,11 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Pricing:
-    """With `numbered`, the price in the dearest format: `annotated` numbers lines and shows context twice."""
+    """With `numbered`, the price in the dearest format: `annotated` numbers lines and shows context twice.
+
+    The index knows how many lines are context, but not how long they are, so that part is a guess.
+    Without it the price is an upper bound, and `annotated` can leave the second showing out.
+    """
 
     numbered: bool
 
@@ -48,8 +53,8 @@ class Pricing:
         weight = section.header_weight + weigh_text(names) + _FILE_WEIGHT
         return Cost(weight, section.header_size + len(names) + len(_FILE_MARKS), section.header_lines)
 
-    def hunks(self, section: Section, hunks: Iterable[tuple[int, ...]]) -> list[tuple[float, float, float]]:
-        """`hunks` holds `Hunk.numbers`. Plain tuples come back: this runs once for every hunk."""
+    def hunks(self, section: Section, hunks: Iterable[tuple[int, ...]]) -> list[Price]:
+        """`hunks` holds `Hunk.numbers`."""
         if not self.numbered:
             return [(weight, size, lines) for _, _, lines, _, _, weight, size in hunks]
         if not section.parents:
@@ -59,7 +64,7 @@ class Pricing:
         number, blanks = digits * _DIGIT, margin * _BLANK
         return [
             (
-                weight * (growth := 1 + min(1, _CONTEXT_MARGIN * twice / lines))
+                weight * (growth := 1 + twice / lines)
                 + (lines - removed) * number
                 + (lines + twice) * blanks
                 + _HUNK_WEIGHT,

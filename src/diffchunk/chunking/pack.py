@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from diffchunk import progress
 from diffchunk.chunking.budget import Budget
-from diffchunk.chunking.cost import Cost, Pricing
+from diffchunk.chunking.cost import Cost, Price, Pricing
 from diffchunk.chunking.split import slices, split_hunk
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Hunk, Section
@@ -104,39 +104,46 @@ class Layout:
                 used = None
             self._numbers[section] = range(first, len(self.chunks) + 1)
 
-    def _split(self, reader: Reader, section: Section, header: Cost, costs: list[tuple[float, float, float]]) -> None:
+    def _split(self, reader: Reader, section: Section, header: Cost, costs: list[Price]) -> None:
         left = self._room.minus(header)
         # A header that leaves next to no room gives a reply in several parts, which beats a chunk for each word.
         room = Cost(max(left.weight, self._room.weight / 4), max(left.size, self._room.size / 4), max(left.lines, 2))
         first = len(self.chunks)
-        used: Cost | None = None
-
-        def place(part: int | Hunk, cost: Cost, lines: int, weight: int) -> None:
-            nonlocal used
-            if not (used and (used := used.plus(cost)).within(room)):
-                self._start_part(Piece(section, [], section.header_lines, section.header_weight), first)
-                used = cost
-            piece = self.chunks[-1].pieces[0]
-            piece.parts.append(part)  # type: ignore[union-attr]
-            piece.lines += lines
-            piece.weight += weight
-
-        for index, (numbers, cost) in enumerate(zip(section.numbers(), map(Cost._make, costs), strict=True)):
-            if cost.within(room):
-                place(index, cost, numbers[2], numbers[5])
-                continue
-            progress.report("Packing")
-            for hunk in split_hunk(reader, section, section.hunk(index), room, self._pricing):
-                place(hunk, room if hunk.cut else self._pricing.hunk(section, hunk), hunk.lines, hunk.weight)
-                if hunk.cut and self._whole_lines:
-                    rest = Section(section.path, parents=0)
-                    for text in slices(reader, *hunk.cut, self._room.minus(self._pricing.header(rest))):
-                        self._start_part(Piece(rest, [text], 1, text.weight), first)
-                    used = None
+        free_weight = free_size = free_lines = -1.0  # in the last part; plain numbers, as this runs for every hunk
+        for part, (weight, size, lines), raw_weight in self._parts(reader, section, costs, room):
+            if weight > free_weight or size > free_size or lines > free_lines:
+                parts: list[int | Hunk] = []
+                piece = Piece(section, parts, section.header_lines, section.header_weight)
+                self._start_part(piece, first)
+                free_weight, free_size, free_lines = room
+            free_weight, free_size, free_lines = free_weight - weight, free_size - size, free_lines - lines
+            parts.append(part)
+            piece.lines += int(lines)
+            piece.weight += raw_weight
+            if self._whole_lines and isinstance(part, Hunk) and part.cut:
+                rest = Section(section.path, parents=0)
+                for text in slices(reader, *part.cut, self._room.minus(self._pricing.header(rest))):
+                    self._start_part(Piece(rest, [text], 1, text.weight), first)
         if len(self.chunks) == first:  # nothing but context
             self.chunks.append(Chunk([Piece(section, [], section.header_lines, section.header_weight)]))
         if len(self.chunks) == first + 1:
             self.chunks[-1].part = None
+
+    def _parts(
+        self, reader: Reader, section: Section, costs: list[Price], room: Cost
+    ) -> Iterator[tuple[int | Hunk, Price, int]]:
+        """Hunks that each fit the room, with their cost and their own weight. A line that is cut takes all of it."""
+        for index, (cost, weight) in enumerate(zip(costs, section.weights, strict=True)):
+            if cost[0] <= room.weight and cost[1] <= room.size and cost[2] <= room.lines:
+                yield index, cost, weight
+                continue
+            for hunk in split_hunk(reader, section, section.hunk(index), room, self._pricing):
+                progress.report("Packing")
+                yield (
+                    hunk,
+                    room._replace(lines=hunk.lines) if hunk.cut else self._pricing.hunk(section, hunk),
+                    hunk.weight,
+                )
 
     def _start_part(self, piece: Piece, first: int) -> None:
         self.chunks.append(Chunk([piece], len(self.chunks) - first + 1))

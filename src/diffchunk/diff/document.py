@@ -92,8 +92,9 @@ class Reader:
             if end - start > _BATCH:
                 end = self.past_marker(self.line_end(start + _BATCH), hunk.end)
             lines = BytesIO(self.span(start, end)).readlines()
-            ranges = ranges.then(tally(lines, section.parents))
-            yield Lines(ranges, lines, signs_of(lines, section.parents), start)
+            signs = signs_of(lines, section.parents)
+            ranges = ranges.then(tally(lines, section.parents, signs))
+            yield Lines(ranges, lines, signs, start)
             start = end
 
     def content(self, section: Section) -> Iterator[Lines]:

@@ -4,7 +4,7 @@ import re
 
 from diffchunk.diff.model import Section
 from diffchunk.diff.names import NO_FILE, label, path_of_line, path_of_pair, unquote
-from diffchunk.diff.tokens import measure
+from diffchunk.diff.tokens import measure, weigh
 from diffchunk.diff.window import Window
 from diffchunk.text import decode
 
@@ -12,6 +12,7 @@ _FIELD = re.compile(
     rb"(index|---|\+\+\+|new file mode|deleted file mode|old mode|new mode|mode|(?:dis)?similarity index"
     rb"|(?:rename|copy) (?:from|to)|Binary files?|GIT binary) ([^\r\n]*)"
 )
+_PLAIN_EDIT = re.compile(rb"diff --git a/([!-~]+) b/\1\nindex [0-9a-f.]+ 100644\n--- a/\1\n\+\+\+ b/\1\n")
 _PAYLOAD = re.compile(rb"(literal|delta) (\d+)\r?\n")
 _BASE85 = re.compile(rb"[A-Za-z](?:[!-~]{5})+\r?\n?")
 _BINARY = re.compile(rb"Binary files (.+ and .+) differ\s*$")
@@ -25,6 +26,8 @@ _MOST_LINES = 64
 def read_header(window: Window) -> Section | None:
     """Take a file header, if the window is at one."""
     line = window.peek()
+    if window.signs.startswith(b"di-+@", window.at) and (section := _plain_edit(window)):
+        return section
     if line.startswith((b"diff --git ", b"diff --cc ", b"diff --combined ")):
         return _git(window)
     if line.startswith((b"--- ", b"diff ", b"Index: ")):
@@ -55,6 +58,20 @@ def _take(window: Window, lines: int, section: Section) -> Section:
     section.header_weight, section.header_size = measure(data + section.summary)
     section.path = section.path or "(no name)"
     return section
+
+
+def _plain_edit(window: Window) -> Section | None:
+    """The commonest header by far, in one step."""
+    data = b"".join(window.lines[window.at : window.at + 4])
+    if not (header := _PLAIN_EDIT.fullmatch(data)):
+        return None
+    start = window.offset
+    window.at += 4
+    window.offset += len(data)
+    weight, size = weigh(data), len(data)
+    return Section(
+        header[1].decode(), start=start, end=start + size, header_lines=4, header_weight=weight, header_size=size
+    )
 
 
 def _git(window: Window) -> Section:

@@ -18,6 +18,8 @@ def read_hunks(window: Window, section: Section) -> None:
     """Take every hunk that follows."""
     while True:
         _read_exact(window, section)
+        if window.signs.startswith(b"d", window.at):
+            return
         gap = 0
         while gap < _LOOKAHEAD and window.peek(gap) == b"\n":
             gap += 1
@@ -158,7 +160,7 @@ class _CarefulReader:
         window, parents = self.window, self.section.parents
         lines = window.lines[window.at : window.at + count]
         signs = signs_of(lines, parents)
-        self.left = [left - used for left, used in zip(self.left, tally(lines, parents), strict=True)]
+        self.left = [left - used for left, used in zip(self.left, tally(lines, parents, signs), strict=True)]
         data = window.take(count)
         weight, size = measure(data)
         self.section.undecodable |= size != len(data)

@@ -70,8 +70,12 @@ class Section:
         return self.header_lines + sum(self.rows[2::_WIDTH])
 
     @property
+    def weights(self) -> "array[int]":
+        return self.rows[5::_WIDTH]
+
+    @property
     def weight(self) -> int:
-        return self.header_weight + sum(self.rows[5::_WIDTH])
+        return self.header_weight + sum(self.weights)
 
     @property
     def size(self) -> int:

@@ -67,9 +67,9 @@ def signs_of(lines: list[bytes], parents: int) -> bytes:
     )
 
 
-def tally(lines: list[bytes], parents: int) -> list[int]:
-    """How many of the lines are in each parent, and in the result."""
-    signs = signs_of(lines, parents)
+def tally(lines: list[bytes], parents: int, signs: bytes = b"") -> list[int]:
+    """How many of the lines are in each parent, and in the result. Pass their `signs` if they are at hand."""
+    signs = signs or signs_of(lines, parents)
     context = signs.count(SPACE)
     if parents == 1:
         return [context + signs.count(MINUS), context + signs.count(PLUS)]

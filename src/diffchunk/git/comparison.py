@@ -9,6 +9,7 @@ from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Delta, Resolved, Version
+from diffchunk.git.parallel import map_in_order
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.rules import Attributes
@@ -55,18 +56,20 @@ class Comparison:
         deltas, cut_short = pair_renames(self._engine, [delta for delta in deltas if delta not in unread])
         deltas = sorted(deltas + unread, key=lambda delta: delta.path) if unread else deltas
         attributes = self._attributes()
-        generated, sizes, hidden = {}, {}, []
-        for done, delta in enumerate(deltas):
-            progress.report("Making patches", done, len(deltas))
+        generated, sizes, hidden, as_text = {}, {}, [], {}
+        for delta in deltas:
             values = attributes.of(delta.path)
             if (declared := values.get("linguist-generated")) is not None:
                 generated[decode(delta.path)] = declared not in (False, "false")
-            as_text = values.get("diff")
-            if as_text is False and values.get("text") is not False:
-                hidden.append(decode(delta.path))
-            patch, size = file_patch(self._engine, delta, options, as_text if isinstance(as_text, bool) else None)
+            if isinstance(shown := values.get("diff"), bool):
+                as_text[delta.path] = shown
+                hidden += [decode(delta.path)] * (not shown and values.get("text") is not False)
+        each = map_in_order if self._engine.survives_fork else map
+        patches = each(lambda delta: file_patch(self._engine, delta, options, as_text.get(delta.path)), deltas)
+        for done, (patch, size) in enumerate(patches):
+            progress.report("Making patches", done, len(deltas))
             if size:
-                sizes[decode(delta.path)] = size
+                sizes[decode(deltas[done].path)] = size
             yield patch
         if self._fingerprints() != self._prints:
             raise SourceChanged("The working tree keeps changing while it is read.", "Try again when it is at rest.")

@@ -51,12 +51,8 @@ def _by_library(location: Location | None) -> list[tuple[bool, str, str, str]]:
         config = pygit2.Repository(location.git_dir).config if location else pygit2.Config.get_global_config()
     except (OSError, pygit2.GitError):
         return []  # there is none, or the repository needs git, which opening it will say
-    return [
-        (
-            entry.level >= ConfigLevel.LOCAL,
-            os.fsdecode(pygit2.ffi.string(entry.c_entry.origin_path)),
-            entry.name,
-            entry.value or "",
-        )
-        for entry in config
-    ]
+    # pygit2 doesn't tell where an entry comes from, so with an include, any of the repository's may be tracked.
+    entries = [(entry.level >= ConfigLevel.LOCAL, entry.name, entry.value or "") for entry in config]
+    includes = any(is_local and name.startswith("include") for is_local, name, _ in entries)
+    origin = "" if includes or not location else str(location.common_dir)
+    return [(is_local, origin, name, value) for is_local, name, value in entries]

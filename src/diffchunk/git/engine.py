@@ -24,6 +24,7 @@ class Engine(ABC):
     """Paths are bytes and ids are hex. `NOTHING` stands for the empty tree wherever a commit is asked for."""
 
     location: Location
+    survives_fork = False
     note = ""  # what replies say about the engine
 
     @abstractmethod

@@ -41,6 +41,8 @@ def locate(folder: Path) -> Location:
 
 
 class Library(Engine):
+    survives_fork = True
+
     def __init__(self, location: Location, index_file: str | None = None) -> None:
         try:
             self.repo = pygit2.Repository(location.git_dir)
@@ -78,8 +80,8 @@ class Library(Engine):
         return self.repo.odb.read(object_id)[1]
 
     def diffable(self, object_id: str) -> tuple[Any, bytes]:
-        blob = self.repo[object_id]
-        return blob, blob.read_raw()
+        blob = self.repo[object_id].peel(pygit2.Blob)
+        return blob, blob.data
 
     def file_at(self, commit: str, path: bytes) -> bytes | None:
         try:

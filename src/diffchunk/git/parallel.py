@@ -1,0 +1,61 @@
+"""Making patches on several cores, by forking: the children inherit the open repository and its list of changes."""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import cycle
+from typing import IO, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ITEMS_PER_PROCESS = 200
+_MOST_PROCESSES = 6
+_PIPE_BYTES = 1 << 20
+
+
+def map_in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """Like `map`. It forks only where that is safe: on Linux, in a process with one thread."""
+    done = 0
+    if sys.platform == "linux" and threading.active_count() == 1:
+        processes = min(len(os.sched_getaffinity(0)), len(items) // _ITEMS_PER_PROCESS, _MOST_PROCESSES)
+        with ExitStack() as children:
+            try:
+                pipes: list[IO[bytes]] = []
+                for first in range(processes if processes > 1 else 0):
+                    pipes.append(_fork(function, items[first::processes], pipes, children))
+                for pipe, _ in zip(cycle(pipes), items, strict=False):
+                    yield pickle.load(pipe)
+                    done += 1
+            except (OSError, EOFError, pickle.UnpicklingError):
+                pass  # a child failed: the rest is done here, where an error can be seen
+    yield from map(function, items[done:])
+
+
+if sys.platform == "linux":
+
+    def _fork(
+        function: Callable[[T], R], items: Sequence[T], others: list[IO[bytes]], children: ExitStack
+    ) -> IO[bytes]:
+        import fcntl
+        import signal
+
+        reading, writing = os.pipe()
+        pipe = children.enter_context(open(reading, "rb"))  # noqa: SIM115
+        with open(writing, "wb", 1 << 16) as out:
+            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            if child := os.fork():
+                children.callback(os.waitpid, child, 0)
+                children.callback(os.kill, child, signal.SIGKILL)
+                return pipe
+            try:
+                for inherited in (pipe, *others):  # so that a write fails, and the child ends, once the parent is gone
+                    inherited.close()
+                for item in items:
+                    pickle.dump(function(item), out)
+                out.flush()
+            finally:
+                os._exit(0)
