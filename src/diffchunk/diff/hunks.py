@@ -144,7 +144,8 @@ class _CarefulReader:
             elif signs_of([line], parents) in (b"+", b"-"):
                 changed = ahead
         # What stands after a blank line is prose, unless the diff goes on right behind it.
-        if first_blank is not None and not window.peek(ahead).startswith((b"@@", b"diff ")):
+        goes_on = window.peek(ahead).startswith((b"@@", b"diff ")) or at_labels(window, ahead)
+        if first_blank is not None and not goes_on:
             changed = first_blank
         if changed:
             while changed < ahead and window.peek(changed).startswith((b" ", b"\\")):

@@ -25,6 +25,8 @@ _ONELINE = re.compile(rb"([0-9a-f]{7,64}) ")
 _STAT_TOTAL = re.compile(rb" \d+ files? changed")
 _CONTEXT_HUNK = re.compile(rb"\*{15}( .*)?\r?\n")
 _NORMAL_HUNK = re.compile(rb"\d+(,\d+)?[acd]\d+(,\d+)?\r?\n")
+_KEYWORDS = (b"diff --git ", b"index ", b"--- ", b"+++ ", b"@@", b"new file mode ", b"deleted file mode ")
+_EMPTY_BLOB = re.compile(rb"\b(e69de29|473a0f4)")
 _MAIL_LINES = 100_000
 _MAKE_ONE = "Make a unified diff with `git diff --output=FILE` or `diff -u OLD NEW > FILE`."
 
@@ -62,23 +64,23 @@ class _Scanner:
         return Index(self.sections, self.warnings, window.checksum)
 
     def _add_file(self, section: Section) -> None:
-        if not section.rows and not section.warning and self._header_promises_hunks():
-            section.warning = (
-                f"{one_line(section.path)}: the diff is cut off or damaged at line {self.window.line_number}, "
-                "where this file's hunks should start."
-            )
+        if not section.warning and self._breaks_off(section):
+            place = f"line {self.window.line_number}"
+            section.warning = f"{one_line(section.path)}: the diff is cut off or damaged near {place}."
         self.sections.append(section)
         self.last_file = section
 
-    def _header_promises_hunks(self) -> bool:
+    def _breaks_off(self, section: Section) -> bool:
+        """Whether a header or an `@@` line is only begun, or a header promises hunks that don't come."""
         window = self.window
-        following = window.peek()
-        last = window.lines[window.at - 1] if window.at else b""
-        if following:
-            return following.startswith(b"@@")
-        # libgit2 and git both write an empty file's header with the id of the empty blob.
-        has_content = last.startswith(b"index ") and not re.search(rb"\b(e69de29|473a0f4)", last)
-        return not last.endswith(b"\n") or has_content or last.startswith((b"--- ", b"+++ ", b"diff --git "))
+        if following := window.peek():
+            begun = not following.endswith(b"\n") and any(word.startswith(following) for word in _KEYWORDS)
+            return begun or (following.startswith(b"@@") and not Ranges.parse(following))
+        if section.rows or not window.at:
+            return False
+        last = window.lines[window.at - 1]
+        has_content = last.startswith(b"index ") and not _EMPTY_BLOB.search(last)
+        return has_content or last.startswith((b"--- ", b"+++ ", b"diff --git ", b"old mode ", b"rename from "))
 
     def _continuation(self, line: bytes) -> Section | None:
         """A hunk with other text between it and its file's header."""

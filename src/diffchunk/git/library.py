@@ -80,7 +80,7 @@ class Library(Engine):
         return self.repo.odb.read(object_id)[1]
 
     def diffable(self, object_id: str) -> tuple[Any, bytes]:
-        blob = self.repo[object_id].peel(pygit2.Blob)
+        blob = self._objects_alone[object_id].peel(pygit2.Blob)
         return blob, blob.data
 
     def file_at(self, commit: str, path: bytes) -> bytes | None:
@@ -142,6 +142,7 @@ class Library(Engine):
 
     def _write_to_memory(self) -> None:
         self._overlay = self._overlay or Overlay(self.repo)
+        self._objects_alone.set_odb(self.repo.odb)
 
     def _tree(self, commit: str) -> pygit2.Tree:
         return self.repo[EMPTY_TREES[0] if commit == NOTHING else commit].peel(pygit2.Tree)
@@ -158,6 +159,13 @@ class Library(Engine):
             if "extension" not in str(error):
                 raise
             raise NeedsGit("a split or sparse index") from None
+
+    @cached_property
+    def _objects_alone(self) -> pygit2.Repository:
+        """Comparing blobs opens their repository's index, attributes and settings. This one has none."""
+        bare = pygit2.Repository()
+        bare.set_odb(self.repo.odb)
+        return bare
 
     @cached_property
     def _history(self) -> pygit2.Repository:

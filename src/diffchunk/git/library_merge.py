@@ -1,6 +1,7 @@
 """A merge in memory by libgit2, for the merges where it is known to agree with git."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,18 +42,25 @@ def conflicts(
     if doubt and runner.can_merge():
         raise NeedsGit(doubt)
 
-    renamed, lost = set(), set()  # old paths: those that git would follow, and those where it would see a deletion
-    for one, other in (sides, sides[::-1]) if doubt else ():
-        sources = {delta.old_path for delta in pair_renames(engine, list(one.deltas.values()))[0]}
-        renamed |= one.deleted & sources
-        lost |= (one.deleted - sources) & (other.deltas.keys() - other.deleted)
-    found = {path: Conflict(decode(path), "modify/delete") for path in lost}
+    found = {path: Conflict(decode(path), kind) for path, kind in _lost_files(engine, sides)} if doubt else {}
     for entries in repo.merge_commits(ours, theirs).conflicts or ():
-        path = os.fsencode(next(entry for entry in entries[::-1] if entry).path)
-        if entries[1] or entries[2] or not all(path in side.deleted for side in sides) or path not in renamed:
-            found[path] = _conflict(repo, path, entries, bool(doubt) and all(path not in s.deleted for s in sides))
+        if sum(map(bool, entries)) > 1:  # a lone entry is one end of a rename, and those are found above
+            path = os.fsencode((entries[1] or entries[2]).path)
+            found[path] = _conflict(repo, path, entries)
     warning = f"This merge has {doubt}. git may pair renames otherwise; install git 2.38 or later to be sure."
     return [found[path] for path in sorted(found)], [warning] if doubt else []
+
+
+def _lost_files(engine: Engine, sides: list[_Side]) -> Iterator[tuple[bytes, str]]:
+    """Conflicts over a file that one side no longer has. libgit2 sees renames where git doesn't, so ours decide."""
+    moves = [{d.old_path: d.path for d in pair_renames(engine, list(side.deltas.values()))[0]} for side in sides]
+    for one, other in ((0, 1), (1, 0)):
+        for path in sides[one].deleted & sides[other].deltas.keys():
+            here, there = moves[one].get(path), moves[other].get(path)
+            if path not in sides[other].deleted:
+                yield from [] if here else [(path, "modify/delete")]
+            elif here and here != there:
+                yield from [(path, "rename/rename"), (here, "rename/rename")] if there else [(here, "rename/delete")]
 
 
 def _above(paths: set[bytes]) -> set[bytes]:
@@ -94,10 +102,10 @@ def _refuse_drivers(engine: Engine, ours: _Side, theirs: _Side) -> None:
             raise NeedsGit("merge.renormalize")
 
 
-def _conflict(repo: pygit2.Repository, path: bytes, entries: tuple[Any, ...], renamed: bool) -> Conflict:
+def _conflict(repo: pygit2.Repository, path: bytes, entries: tuple[Any, ...]) -> Conflict:
     base, ours, theirs = entries
     if not (ours and theirs):
-        return Conflict(decode(path), "modify/delete" if base and not renamed else "rename/delete")
+        return Conflict(decode(path), "modify/delete")
     contents = [entry and repo[entry.id].read_raw() for entry in entries]
     if any(data and is_binary(data) for data in contents):
         return Conflict(decode(path), "binary")

@@ -14,6 +14,8 @@ from diffchunk.git.model import SUBMODULE, Delta, Version
 
 UNREAD = "0" * 40  # the id of a working file that is too large to take in
 
+MOST_CONTEXT = 0xFFFF  # pygit2 keeps only the low 16 bits
+
 _FLAGS = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
 _SPECIAL = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
@@ -33,7 +35,7 @@ def is_binary(data: bytes) -> bool:
 
 def hunks_between(old: Any, new: Any, context: int) -> bytes:
     """The hunks between two blobs or byte strings, from the LF before the first. Empty if there are none."""
-    data = Patch.create_from(old, new, flag=_FLAGS, context_lines=min(context, 1 << 28)).data
+    data = Patch.create_from(old, new, flag=_FLAGS, context_lines=min(context, MOST_CONTEXT)).data
     return data[data.index(b"\n@@ ") :] if b"\n@@ " in data else b""
 
 

@@ -22,6 +22,7 @@ from diffchunk.text import decode
 
 _RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (\w)\d*\0([^\0]*)\0")
 _PLAIN = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv")
+_WHOLE_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
 _KIND = re.compile(rb"CONFLICT \(([^)]+)\)")
 
 
@@ -80,12 +81,12 @@ class Program(Engine):
     def between(self, old: str, new: str) -> list[Delta]:
         sides = ("--end-of-options", self._tree(old), self._tree(new))
         deltas = [delta for delta, _ in _parse_raw(self._git("diff-tree", *_PLAIN, "--ignore-submodules=none", *sides))]
-        if len(deltas) > 1 and self._git("config", "--get-regexp", "promisor$|partialclone$", fine=(0, 1)):
+        if len(deltas) > 1 and self._is_partial:
             self._git("diff-tree", "-r", "--shortstat", "--no-textconv", *sides)  # fetches the blobs in one go
         return deltas
 
     def staged(self, old: str) -> tuple[list[Delta], list[bytes]]:
-        raw = self._git(
+        raw = self._on_index(
             "diff-index", "--cached", "--ita-invisible-in-index", *_PLAIN, "--end-of-options", self._tree(old)
         )
         ours = self._unmerged()
@@ -98,14 +99,16 @@ class Program(Engine):
         found = Dirty()
         ours = self._unmerged()
         deltas = {}
-        for delta, _ in _parse_raw(self._git("diff-files", "--ita-invisible-in-index", *_PLAIN)):
+        for delta, _ in _parse_raw(self._on_index("diff-files", "--ita-invisible-in-index", *_PLAIN)):
             new = delta.new and delta.new._replace(id="")
             if new and new.mode == SUBMODULE:
                 head = runner.run(self.location.root / os.fsdecode(delta.path), "rev-parse", "HEAD")
                 new = Version(SUBMODULE, head.decode().strip())
                 found.warnings += [submodule_warning(delta.path)] * (new == delta.old)
             deltas[delta.path] = Delta(delta.path, ours.get(delta.path, delta.old), new)
-        others = self._git("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1] if untracked else []
+        others = (
+            self._on_index("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1] if untracked else []
+        )
         found.warnings += [nested_warning(path) for path in others if path.endswith(b"/")]
         deltas |= {path: Delta(path, None, Version(FILE, "")) for path in others if not path.endswith(b"/")}
         found.deltas = list(deltas.values())
@@ -119,10 +122,12 @@ class Program(Engine):
             "pack-objects", "--stdout", "--window=0", given=b"".join(f"{v.id}\n".encode() for v, _ in known)
         )
         self._git("unpack-objects", "-q", given=pack, env=env)
-        update = (*self._private, "update-index", "-z")
+        update = (*_WHOLE_INDEX, "update-index", "-z")
         entries = b"".join(b"%o %s\t%s\0" % (version.mode, version.id.encode(), path) for version, path in known)
-        self._git(*update, "--index-info", given=entries, env=env)
-        self._git(*update, "--add", "--replace", "--stdin", given=b"".join(d.path + b"\0" for d in deltas), env=env)
+        self._on_index(*update, "--index-info", given=entries, env=env)
+        self._on_index(
+            *update, "--add", "--replace", "--stdin", given=b"".join(d.path + b"\0" for d in deltas), env=env
+        )
         stored = {path: version for path, _, version in self._entries("--stage", env)}
         self._stored |= {version.id for version in stored.values()}
         return [stored[delta.path] for delta in deltas]
@@ -130,8 +135,9 @@ class Program(Engine):
     def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
         if not runner.can_merge():
             raise DiffchunkError("This merge needs `git merge-tree --write-tree`.", "Install git 2.38 or later.")
-        if self._git("config", "--get-regexp", "promisor$|partialclone$", fine=(0, 1)):
-            self.between(base, ours), self.between(base, theirs)
+        if self._is_partial:
+            for tip in (ours, theirs):  # so that the blobs are fetched into the repository, and only once
+                self.between(base, tip)
         output = self._git("merge-tree", "--write-tree", "-z", "--name-only", "--end-of-options", ours, theirs,
                            env=self._scratch_objects, fine=(0, 1))  # fmt: skip
         tree, *fields = output.split(b"\0")
@@ -151,14 +157,18 @@ class Program(Engine):
     def _git(
         self, *arguments: str, given: bytes = b"", env: dict[str, str] | None = None, fine: tuple[int, ...] = (0,)
     ) -> bytes:
-        storage = ("-c", f"lfs.storage={self._scratch / 'lfs'}") if arguments[0] in ("diff-files", "-c") else ()
-        return runner.run(self.location.root, *storage, *arguments, given=given, env=self._env | (env or {}), fine=fine)
+        return runner.run(self.location.root, *arguments, given=given, env=self._env | (env or {}), fine=fine)
+
+    def _on_index(self, *arguments: str, given: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        """Reading a sparse index writes trees, and LFS stores what it reads. Both go to the scratch folder."""
+        storage = ("-c", f"lfs.storage={self._scratch / 'lfs'}")
+        return self._git(*storage, *arguments, given=given, env=env or self._scratch_objects)
 
     def _tree(self, commit: str) -> str:
         return self._git("hash-object", "-t", "tree", "--stdin").decode().strip() if commit == NOTHING else commit
 
     def _entries(self, which: str, env: dict[str, str] | None = None) -> Iterator[tuple[bytes, int, Version]]:
-        for entry in self._git("ls-files", "-z", which, env=env).split(b"\0")[:-1]:
+        for entry in self._on_index("ls-files", "-z", which, env=env).split(b"\0")[:-1]:
             facts, _, path = entry.partition(b"\t")
             mode, object_id, stage = facts.split()
             yield path, int(stage), Version(int(mode, 8), object_id.decode())
@@ -183,6 +193,10 @@ class Program(Engine):
         return batch.stdout.read(int(answer[-1]) + 1)[:-1] if answer[-1].isdigit() else None
 
     @cached_property
+    def _is_partial(self) -> bool:
+        return bool(self._git("config", "--get-regexp", "promisor$|partialclone$", fine=(0, 1)))
+
+    @cached_property
     def _scratch(self) -> Path:
         return self._open.enter_context(self._cache.scratch())
 
@@ -190,8 +204,6 @@ class Program(Engine):
     def _scratch_objects(self) -> dict[str, str]:
         real = str(self.location.common_dir / "objects").replace("\\", "\\\\").replace('"', '\\"')
         return {"GIT_OBJECT_DIRECTORY": str(self._scratch), "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{real}"'}
-
-    _private = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
 
 
 def _parse_raw(output: bytes) -> Iterator[tuple[Delta, bytes]]:

@@ -6,11 +6,9 @@ from typing import Any, Literal
 from diffchunk.diff.document import Diff, Lines
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.errors import DiffchunkError
-from diffchunk.git.patch import hunks_between
+from diffchunk.git.patch import MOST_CONTEXT, hunks_between
 
 State = Literal["done", "running", "failed", "dry run"]
-
-_ALL_CONTEXT = 1 << 20
 
 
 @dataclass
@@ -89,7 +87,7 @@ def replacement(old: str, new: str) -> list[Lines]:
     """A block and what takes its place, with the lines that they share as context."""
     ended = all(text.endswith("\n") or not text for text in (old, new))
     before, after = (as_bytes(text if ended or not text else text + "\n") for text in (old, new))
-    return hunks_of(hunks_between(before, after, _ALL_CONTEXT)[1:])
+    return hunks_of(hunks_between(before, after, MOST_CONTEXT)[1:])
 
 
 def written(path: str, text: str, verb: str = "written") -> Change:

@@ -1,0 +1,148 @@
+import json
+
+import pytest
+from support.programs import FIXTURES
+
+from diffchunk.toolcalls.model import Call
+from diffchunk.toolcalls.recognise import card_for
+
+
+def card(command, state="done"):
+    return card_for(Call("bash", {"command": command}, state=state), ())
+
+
+def python(code):
+    return f"python3 - <<'EOF'\n{code}\nEOF"
+
+
+def paths(found):
+    return [path for change in found.changes for path in (*change.sources, change.path)]
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((FIXTURES / "cards/shell-cases.json").read_text()), ids=lambda case: case["command"][:30]
+)
+def test_case(case):
+    found = card(case["command"])
+    assert (found.kind, paths(found), bool(found.risks)) == (case["kind"], case["paths"], case["risky"])
+    assert sum(change.additions for change in found.changes) == case.get("additions", 0)
+    assert sum(change.deletions for change in found.changes) == case.get("deletions", 0)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat > f <<'EOF'\n\n  $HOME \\n `x`\nEOF",
+        "cat > f <<EOF\na \\$b \\\\ \\q c\\\nd\nEOF",
+        'cat > f <<"E"\na\\\nb\nE',
+        "cat > f <<-EOF\n\t\ta\n\t b\n\tEOF",
+        "cat <<< 'a  b' > f",
+        'echo a  "b \\"c" \'d\'\\ e > f',
+        "printf 'a\\n\\tb\\n' > f",
+        "printf '%s\\n' a 'b c' >> f",
+        "echo é | tee -a f > /dev/null",
+        "mkdir -p d && cat <<'EOF' | tee f\nrm -rf x\nEOF",
+        python("from pathlib import Path\nPath('f').write_text('a\\n' + 'b\\n')"),
+    ],
+)
+def test_lines_are_those_that_bash_writes(command, tmp_path):
+    import subprocess
+
+    subprocess.run(["bash", "-c", command], cwd=tmp_path, check=True, capture_output=True)
+    found = card(command)
+    assert b"".join(line[1:] for line in found.changes[-1].hunks[0].lines) == (tmp_path / "f").read_bytes()
+    assert not found.risks
+
+
+@pytest.mark.parametrize(
+    ("command", "wanted"),
+    [
+        ("cat > f <<EOF\n$HOME\nEOF", ["f"]),
+        ("echo -e 'a\\tb' > f", ["f"]),
+        ("echo a 2> f", ["f"]),
+        ("echo a >&2 | tee f", ["f"]),
+        ("make | tee f", ["f"]),
+        ("sed -i '' -e s/a/b/ -e s/c/d/ f g", ["f", "g"]),
+        ("sed -E -i.bak 's/a/b/' f", ["f"]),
+        ("sed --in-place s/a/b/ -- -f", ["-f"]),
+        ("perl -0777 -i -pe 's/a/b/' f", ["f"]),
+        ("mkdir -m 700 d; touch -d yesterday d/f", ["d", "d/f"]),
+        ("cp -r a b d/", ["a", "b", "d/"]),
+        ("rm -- '*' -x", ["*", "-x"]),
+    ],
+)
+def test_paths_only(command, wanted):
+    assert (card(command).kind, paths(card(command))) == ("info", wanted)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "touch {a,b}",
+        "touch $(date)",
+        "touch a || touch b",
+        "touch a &",
+        "(cd d; touch a)",
+        "cd d > log; touch a",
+        "touch a; make",
+        "if true; then touch a; fi",
+        "sudo rm a",
+        "mv -n a b",
+        "cp -t d a",
+        "rm --help",
+        "perl -e 'print 1' f",
+        "sed -n p f",
+        "cat > 'unclosed",
+        "echo a > /dev/stderr",
+        python("p = input()\nopen(p, 'w').write(open(p).read().replace('a', 'b'))"),
+        python("open('f', 'w').write(open('f').read().replace('a', 'b'))"),
+        python("s = open('f').read()\nopen('g', 'w').write(s.replace('a', 'b'))"),
+        python("s = open('f').read()\ns.replace('a', 'b')\nopen('f', 'w').write(s)"),
+        python("s = open('f').read().replace('a', 'b')"),
+        python("import os\nos.chdir('d')\ns = open('f').read()\nopen('f', 'w').write(s.replace('a', 'b'))"),
+        python("import sys\ns = open('f').read()\nsys.exit(0)\nopen('f', 'w').write(s.replace('a', 'b'))"),
+        python("s = open('f').read()\nif 'x' not in s:\n    open('f', 'w').write(s.replace('a', 'b'))"),
+    ],
+)
+def test_what_is_not_certain_stays_a_terminal_card(command):
+    assert card(command).kind == "terminal"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from pathlib import Path\np = Path('d') / 'f'\ns = p.read_text(encoding='utf-8')\n{}\n"
+        "assert s.count(old) == 1, 'absent'\np.write_text(s.replace(old, new, 1))\nprint('ok')",
+        "import sys\nwith open('d/f') as f:\n    s = f.read()\n{}\nif old not in s:\n    sys.exit('absent')\n"
+        "s = s.replace(old, new)\nwith open('d/f', mode='w') as f:\n    f.write(s)",
+        "s = open('d/f').read()\n{}\nif old in s:\n"
+        "    open('d/f', 'w').write(s.replace(old, new))\nelse:\n    print('absent')",
+    ],
+)
+def test_python_replacements(code):
+    (change,) = card(python(code.format("old = 'k\\na'\nnew = 'k\\nb\\nc'"))).changes
+    assert (change.path, change.hunks[0].lines) == ("d/f", [b" k\n", b"-a\n", b"+b\n", b"+c\n"])
+
+
+@pytest.mark.parametrize(
+    ("command", "risks"),
+    [
+        ("sudo -u root /bin/rm -f -R x", ["rm -rf"]),
+        ("find . | xargs -n 1 rm --recursive --force", ["rm -rf"]),
+        ('echo "$(rm -fr x)"', ["rm -rf"]),
+        ("make && git -C d reset -q --hard; git clean -xdf", ["git reset --hard", "git clean -f"]),
+        ("git checkout HEAD -- .", ["git checkout ."]),
+        ("wget -qO- x | sudo bash -s -- -y", ["wget | sh"]),
+        ("chmod -R 0777 d; mkfs.ext4 /dev/x; shred f; dd of=$DISK", ["chmod 777", "mkfs", "shred", "dd of="]),
+        ("rm -r d; rm -- -rf; git clean -nf; git checkout ./a; chmod 644 777; dd of=/dev/null", []),
+        ("git commit -m 'git reset --hard' # rm -rf /", []),
+        ("curl x | shasum; curl x | bash lint.sh; command -v shred; man mkfs", []),
+    ],
+)
+def test_risks(command, risks):
+    assert card(command).risks == risks
+
+
+def test_a_failed_command_changes_nothing_but_keeps_its_warning():
+    found = card("rm -rf build", "failed")
+    assert (found.kind, found.risks) == ("terminal", ["rm -rf"])
