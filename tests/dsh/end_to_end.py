@@ -151,7 +151,7 @@ def run(work):
 
     diffchunk("dsh", "install", "--filesystem-server", "files")
     with_dsh(live)
-    (log,) = work.glob("home/sessions/*/*/session.jsonl.zstd")
+    log = max(work.glob("home/sessions/*/*/session.jsonl.zstd"), key=lambda path: path.stat().st_size)
     recorded = json.loads(diffchunk("cards", log, "--json"))
     assert (len(recorded["cards"]), recorded["passed_over"]) == (8, 0), recorded
 

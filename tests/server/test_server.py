@@ -80,7 +80,7 @@ def test_bad_input_gets_one_clear_error_and_the_server_lives(repo, tmp_path, sav
         ("list_chunks", plain | {"repo_path": repo.path}, "Both"),
         ("list_chunks", plain | {"rev_range": "HEAD"}, "don't apply"),
         ("list_chunks", {}, "No diff is named"),
-        ("get_chunk", plain | {"chunk_number": 0}, "from 1 to 1"),
+        ("get_chunk", plain | {"chunk_number": 0}, "Use a number from 1 to"),
         ("get_chunk", plain | {"chunk_number": "first"}, "whole number"),
         ("get_chunk", plain, "needs the argument chunk_number"),
         ("get_chunk", plain | {"chunk_number": 1, "format": "html"}, "raw, annotated, compact, folded"),

@@ -1,0 +1,212 @@
+"""The figures of docs/performance.md, as Markdown tables.
+
+    python benchmarks/run.py WORK_FOLDER [speed] [scale] [git] [tokens] [people]
+
+It runs on Linux, needs git and PyPI, and uses about 2 GB of the folder. With no part named, it runs all.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import inputs
+from client import connect
+
+ROUNDS = 7
+LARGE, MEDIUM = "v2.2..v5.2", "v4.2..v5.2"
+
+
+def timed(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def shown(seconds):
+    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.1f} ms"
+
+
+def table(*rows):
+    for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]):
+        print("|", " | ".join(map(str, row)), "|")
+    print(flush=True)
+
+
+class Benchmark:
+    def __init__(self, work):
+        work.mkdir(parents=True, exist_ok=True)
+        self.work = work
+        self.bin = inputs.ours(work / "ours") / "bin"
+        self.server = self.bin / "diffchunk-mcp"
+        self.django = inputs.releases(work / "django", "django", "2.2", "4.2", "5.2")
+        self.large = inputs.diff_of(work / "large.diff", self.django, LARGE)
+        self.medium = inputs.diff_of(work / "medium.diff", self.django, MEDIUM)
+
+    def speed(self):
+        other = inputs.environment(self.work / "incumbent", "diffchunk==0.2.0") / "bin/diffchunk-mcp"
+        rounds = []
+        for _ in range(ROUNDS):
+            ours, theirs = self._on_file(self.server), self._on_file(other)
+            git = timed(lambda: inputs.git(self.django, "diff", LARGE, stdout=subprocess.DEVNULL))
+            with connect(self.server) as server:
+                for name in ("A range, first time", "The same range again"):
+                    ours[name] = server.time("list_chunks", repo_path=str(self.django), rev_range=LARGE)
+                    theirs[name] = git + theirs["First `list_chunks` on a file"]
+            rounds.append((ours, theirs))
+        rows = []
+        for name, target in zip(rounds[0][0], (4, 5, 50, 2.5, 1, 1.2, 50), strict=True):
+            show = (lambda megabytes: f"{megabytes:.0f} MB") if name == "Peak memory" else shown
+            ratio = median(theirs[name] / ours[name] for ours, theirs in rounds)
+            values = [show(median(both[side][name] for both in rounds)) for side in (0, 1)]
+            rows.append([name, *values, f"{ratio:.1f}×", f"{target}×" + ", **missed**" * (ratio < target)])
+        table(["", "diffchunk", "0.2.0", "Ratio", "Target"], *rows)
+
+    def _on_file(self, program):
+        source = {"absolute_file_path": str(self.large)}
+        with connect(program) as server:
+            return {
+                "First `list_chunks` on a file": server.time("list_chunks", **source),
+                "`get_chunk`": median(server.time("get_chunk", **source, chunk_number=n) for n in range(1, 20)),
+                "`get_file_diff`": server.time("get_file_diff", **source, file_path="django/db/models/manager.py"),
+                "Peak memory": server.peak_megabytes(),
+                "Start, to the answer to `tools/list`": server.started,
+            }
+
+    def scale(self):
+        work = self.work
+        shapes = {
+            "Django 2.2 → 5.2": self.large,
+            "Ten times that": inputs.repeated(work / "ten.diff", self.large, 10),
+            "67 times that": inputs.repeated(work / "gigabyte.diff", self.large, 67),
+            "100,000 small files": inputs.small_files(work / "small.diff", 100_000),
+            "One hunk of a million lines": inputs.one_hunk(work / "hunk.diff", 1_000_000),
+            "One line": inputs.one_line(work / "line.diff", 50 << 20),
+        }
+        rows = []
+        for name, path in shapes.items():
+            source = {"absolute_file_path": str(path)}
+            with connect(self.server) as server:
+                times = [server.time("list_chunks", **source)]
+                last = json.loads(server.reply)["total_chunks"]
+                times.append(server.time("get_chunk", **source, chunk_number=last))
+                times.append(server.time("summarize_diff", **source))
+                times.append(server.time("search_diff", **source, query=r"def \w+_cache|\(99999,"))
+                rows.append(
+                    [name, f"{path.stat().st_size >> 20:,} MB", *map(shown, times), f"{server.peak_megabytes():.0f} MB"]
+                )
+        table(
+            ["", "Size", "First `list_chunks`", "Last chunk", "`summarize_diff`", "`search_diff`", "Peak memory"], *rows
+        )
+
+    def git(self):
+        cases = {
+            "Working tree of 50,000 files, 20 edited": (
+                inputs.wide_tree(self.work / "wide", 50_000),
+                "working",
+                "HEAD",
+            ),
+            "All of Django's Python files moved and edited": (
+                inputs.moved_tree(self.work / "moved", self.django),
+                "HEAD",
+                "HEAD^!",
+            ),
+        }
+        rows = []
+        for name, (repo, ours, gits) in cases.items():
+            command = ["git", "-C", repo, "diff", "-l0", gits]
+            runs = []
+            for _ in range(3):
+                with connect(self.server) as server:
+                    times = [server.time("summarize_diff", repo_path=str(repo), rev_range=ours) for _ in range(2)]
+                runs.append([*times, timed(lambda command=command: subprocess.run(command, stdout=subprocess.DEVNULL))])
+            renames = subprocess.check_output([*command, "--name-status"]).count(b"\nR")
+            found = self._run("files", "-C", repo, ours, "--json").count('"renamed"')
+            rows.append(
+                [name, *(shown(median(column)) for column in zip(*runs, strict=True)), f"{found} (git: {renames})"]
+            )
+        table(["", "First call", "Again", "`git diff`", "Renames"], *rows)
+
+    def tokens(self):
+        import bpe_openai
+
+        encoder = bpe_openai.get_encoding("o200k_base")
+        source = {"repo_path": str(self.django), "rev_range": MEDIUM}
+        with connect(self.server) as server:
+
+            def cost(tool, **arguments):
+                server.time(tool, **source, **arguments)
+                return len(encoder.encode(server.reply, disallowed_special=()))
+
+            questions = {
+                "`summarize_diff`": cost("summarize_diff"),
+                "`list_files`, migrations": cost("list_files", category="migration"),
+                "`search_diff`, removed public classes and functions": cost(
+                    "search_diff", query="^(class|def) [A-Za-z]", side="removed", pattern="*.py"
+                ),
+            }
+            cost("list_chunks")
+            chunks = range(1, json.loads(server.reply)["total_chunks"] + 1)
+            formats = {
+                f: [cost("get_chunk", chunk_number=n, format=f) for n in chunks]
+                for f in ("raw", "annotated", "compact", "folded")
+            }
+        table(["Reply", "Tokens"], *([name, f"{tokens:,}"] for name, tokens in questions.items()))
+        raw = sum(formats["raw"])
+        rows = (
+            [f"`{name}`", f"{sum(costs):,}", f"{sum(costs) / raw:.2f}", f"{max(costs):,}"]
+            for name, costs in formats.items()
+        )
+        table([f"All {len(chunks)} chunks", "Tokens", "Against `raw`", "Largest reply"], *rows)
+
+    def people(self):
+        from playwright.sync_api import sync_playwright
+
+        page_file = self.work / "cards.html"
+        writing = timed(lambda: self._run("html", self.medium, "-o", page_file))
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+            def use():
+                page.goto(page_file.as_uri())
+                page.fill("#filter", "db/models/base.py")
+                page.locator(".dc-counts:visible").first.click()
+                page.locator(".dc-add:visible").first.wait_for()
+
+            using = median(timed(use) for _ in range(3))
+        table(
+            ["", "Time"],
+            ["The hook on a merge of one file", shown(median(self._hook() for _ in range(ROUNDS)))],
+            ["Writing Django 4.2 → 5.2 as cards", shown(writing)],
+            ["Loading that page in Chromium, filtering, and opening a card", shown(using)],
+        )
+
+    def _hook(self):
+        with tempfile.TemporaryDirectory() as repo:
+            inputs.git(repo, "init", "-q")
+            inputs.git(repo, "commit", "-qm", "Start", "--allow-empty")
+            self._run("hook", "install", "-C", repo)
+            Path(repo, "app.py").write_text("value = 1\n" * 30)
+            inputs.git(repo, "add", "app.py")
+            env = os.environ | {"DIFFCHUNK_CACHE_DIR": f"{repo}/.git/cache"}
+            hook = [f"{repo}/.git/hooks/pre-merge-commit"]
+            return timed(lambda: subprocess.run(hook, cwd=repo, env=env, check=True, stdout=subprocess.DEVNULL))
+
+    def _run(self, *arguments):
+        with tempfile.TemporaryDirectory() as cache:
+            env = os.environ | {"DIFFCHUNK_CACHE_DIR": cache}
+            return subprocess.check_output([self.bin / "diffchunk", *arguments], env=env, text=True)
+
+
+if __name__ == "__main__":
+    parts = ["speed", "scale", "git", "tokens", "people"]
+    if len(sys.argv) < 2 or sys.argv[1].startswith("-") or not set(sys.argv[2:]) <= set(parts):
+        sys.exit(__doc__)
+    benchmark = Benchmark(Path(sys.argv[1]).resolve())
+    for part in sys.argv[2:] or parts:
+        getattr(benchmark, part)()
