@@ -26,10 +26,7 @@ class Cost(NamedTuple):
     def within(self, room: "Cost") -> bool:
         return self[0] <= room[0] and self[1] <= room[1] and self[2] <= room[2]
 
-    def plus(self, other: "Cost") -> "Cost":
-        return Cost(self[0] + other[0], self[1] + other[1], self[2] + other[2])
-
-    def minus(self, other: "Cost") -> "Cost":
+    def minus(self, other: Price) -> "Cost":
         return Cost(self[0] - other[0], self[1] - other[1], self[2] - other[2])
 
     def load(self, room: "Cost") -> float:
@@ -47,11 +44,11 @@ class Pricing:
 
     numbered: bool
 
-    def header(self, section: Section) -> Cost:
+    def header(self, section: Section) -> Price:
         """The header, the file's name in the list on top of the reply, and the line that names its commit."""
         names = f"{section.path}commit {section.commit[:10]}\n" if section.commit else section.path
         weight = section.header_weight + weigh_text(names) + _FILE_WEIGHT
-        return Cost(weight, section.header_size + len(names) + len(_FILE_MARKS), section.header_lines)
+        return weight, section.header_size + len(names) + len(_FILE_MARKS), section.header_lines
 
     def hunks(self, section: Section, hunks: Iterable[tuple[int, ...]]) -> list[Price]:
         """`hunks` holds `Hunk.numbers`."""

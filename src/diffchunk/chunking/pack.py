@@ -83,33 +83,35 @@ class Layout:
 
     def _pack(self, reader: Reader, sections: list[Section]) -> None:
         room, pricing = self._room, self._pricing
-        used: Cost | None = None  # of the last chunk, while it can take more
+        most_weight, most_size, most_lines = room
+        free_weight = free_size = free_lines = -1.0  # in the last chunk; plain numbers, as this runs for every file
         for done, section in enumerate(sections):
             if not done & 1023:
                 progress.report("Packing", done, len(sections))
-            header = pricing.header(section)
+            weight, size, lines = header = pricing.header(section)
+            self.cramped |= weight > most_weight / 2 or size > most_size / 2
             costs = pricing.hunks(section, section.numbers())
-            total = Cost._make(map(sum, zip(header, *costs, strict=True)))
+            for cost in costs:
+                weight, size, lines = weight + cost[0], size + cost[1], lines + cost[2]
             first = len(self.chunks) + 1
-            self.cramped |= header.weight > room.weight / 2 or header.size > room.size / 2
-            if not costs or total.within(room):
-                if used and (used := used.plus(total)).within(room):
-                    first -= 1
-                else:
-                    self.chunks.append(Chunk())
-                    used = total
-                self.chunks[-1].pieces.append(Piece(section, None, int(total.lines), section.weight))
-            else:
+            if costs and (weight > most_weight or size > most_size or lines > most_lines):
                 self._split(reader, section, header, costs)
-                used = None
+                free_weight = -1
+            else:
+                if weight > free_weight or size > free_size or lines > free_lines:
+                    self.chunks.append(Chunk())
+                    free_weight, free_size, free_lines = room
+                free_weight, free_size, free_lines = free_weight - weight, free_size - size, free_lines - lines
+                self.chunks[-1].pieces.append(Piece(section, None, int(lines), section.weight))
+                first = len(self.chunks)
             self._numbers[section] = range(first, len(self.chunks) + 1)
 
-    def _split(self, reader: Reader, section: Section, header: Cost, costs: list[Price]) -> None:
+    def _split(self, reader: Reader, section: Section, header: Price, costs: list[Price]) -> None:
         left = self._room.minus(header)
         # A header that leaves next to no room gives a reply in several parts, which beats a chunk for each word.
         room = Cost(max(left.weight, self._room.weight / 4), max(left.size, self._room.size / 4), max(left.lines, 2))
         first = len(self.chunks)
-        free_weight = free_size = free_lines = -1.0  # in the last part; plain numbers, as this runs for every hunk
+        free_weight = free_size = free_lines = -1.0  # in the last part
         for part, (weight, size, lines), raw_weight in self._parts(reader, section, costs, room):
             if weight > free_weight or size > free_size or lines > free_lines:
                 parts: list[int | Hunk] = []

@@ -9,7 +9,9 @@ from diffchunk.diff.tokens import measure
 from diffchunk.diff.window import Window
 from diffchunk.text import one_line
 
-_RUN = re.compile(rb"[ +\-\\]*")
+_match_run = re.compile(rb"[ +\-\\]*+").match
+_match_ranges = PLAIN.match
+_HEADER_STARTS = frozenset(b"@d")
 _SIGNATURE = re.compile(rb"-- ?\r?\n")
 _LOOKAHEAD = 1000
 
@@ -34,32 +36,31 @@ def read_hunks(window: Window, section: Section) -> None:
 
 def _read_exact(window: Window, section: Section) -> None:
     """The hot loop: take hunks while each is in the window, true to its counts, and followed by a header."""
+    if section.parents != 1:
+        return
     lines, signs, at, offset = window.lines, window.signs, window.at, window.offset
-    last = len(lines) - 1
-    while at < last and section.parents == 1 and (ranges := PLAIN.match(lines[at])):
-        end = _RUN.match(signs, at + 1).end()  # type: ignore[union-attr]
-        run = signs[at + 1 : end]
+    last, record, join = len(lines) - 1, section.rows.fromlist, b"".join
+    while at < last and (ranges := _match_ranges(lines[at])):
+        first = at + 1
+        run = _match_run(signs, first)[0]  # type: ignore[index]
+        end = first + len(run)
         added, removed, context = run.count(PLUS), run.count(MINUS), run.count(SPACE)
         old_count, new_start, new_count = ranges.groups(b"1")
-        if (
-            end > last
-            or signs[end] not in b"@d"
-            or context + removed != int(old_count)
-            or context + added != int(new_count)
-        ):
+        if context + removed != int(old_count) or context + added != int(new_count):
             break
-        data = b"".join(lines[at:end])
+        if end > last or signs[end] not in _HEADER_STARTS:
+            break
+        data = join(lines[at:end])
         weight, size = measure(data)
-        section.rows.extend((offset, offset := offset + len(data), end - at, added, removed, weight, size))
+        record([offset, offset := offset + len(data), end - at, added, removed, weight, size])
         section.additions += added
         section.deletions += removed
-        section.last_line = int(new_start) + end - at
-        if size != len(data):
-            section.undecodable = True
-        if not section.substantive and run:
+        section.undecodable |= size != len(data)
+        if not section.substantive and (added or removed):
             # A changed line's text that stands nowhere else in the hunk proves a real change.
-            text = lines[at + 1 + run.find(PLUS if added else MINUS)][1:].strip()
-            section.substantive = bool(added or removed) and bool(text) and data.count(text) == 1
+            text = lines[first + run.find(PLUS if added else MINUS)][1:].strip()
+            section.substantive = bool(text) and data.count(text) == 1
+        section.last_line = int(new_start) + end - at
         at = end
     window.at, window.offset = at, offset
 
@@ -101,7 +102,7 @@ class _CarefulReader:
         window = self.window
         if self.section.parents > 1 or not window.peek():
             return False
-        end = _RUN.match(window.signs, window.at).end()  # type: ignore[union-attr]
+        end = _match_run(window.signs, window.at).end()  # type: ignore[union-attr]
         run = window.signs[window.at : end - 2]  # the last two may be the labels of the next file
         context = run.count(SPACE)
         if (

@@ -54,7 +54,7 @@ class Ranges:
 
 
 def first_bytes(lines: list[bytes]) -> bytes:
-    return bytes(map(_FIRST, lines))
+    return bytes(list(map(_FIRST, lines)))  # faster with a known length
 
 
 def signs_of(lines: list[bytes], parents: int) -> bytes:

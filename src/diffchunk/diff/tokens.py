@@ -37,7 +37,10 @@ def weigh(data: bytes) -> int:
     weights = data.translate(_WEIGHTS)
     if len(weights) <= _SPAN:
         return adler32(weights, 0) & 0xFFFF
-    return sum([adler32(weights[at : at + _SPAN], 0) & 0xFFFF for at in range(0, len(weights), _SPAN)])
+    total = 0
+    for at in range(0, len(weights), _SPAN):
+        total += adler32(weights[at : at + _SPAN], 0) & 0xFFFF
+    return total
 
 
 def measure(data: bytes) -> tuple[int, int]:
