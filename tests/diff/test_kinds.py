@@ -169,3 +169,17 @@ def test_hunks_and_lines_larger_than_a_block(navigator, saved):
     assert rows(opened) == [("a.txt", "modified", 30_000, 30_000), ("b.txt", "modified", 1, 0)]
     assert not opened.warnings
     assert [hit.line for hit in opened.search("^line 89999$").hits] == [60_000]
+
+
+@pytest.mark.parametrize("case", ["plain", "no_prefix", "format_patch", "diff_ruN", "headerless_multi", "empty_files"])
+@pytest.mark.parametrize("ending", [b"\r", b"  \n"])
+def test_other_line_ends(navigator, saved, case, ending):
+    path = FIXTURES / f"cases/{case}.diff"
+    opened = navigator.open(saved(path.read_bytes().replace(b"\n", ending)))
+    assert rows(opened) == rows(navigator.open(DiffFile(path))) and not opened.warnings
+
+
+def test_no_break_spaces_are_named(navigator, saved):
+    diff = edit("a", "-1\n+2\n k")
+    assert "no-break spaces" in navigator.open(saved(diff.replace("\n ", "\n\xa0"))).warnings[0]
+    assert "damaged near line 2" in navigator.open(saved(diff.replace("\n---", "\nold\xa0mode\n---"))).warnings[0]

@@ -77,8 +77,9 @@ def _versions(parser: Parser, data: bytes | None) -> tuple[dict[tuple[str, str],
 
 def in_order(manifests: list[Manifest]) -> list[DependencyChange]:
     """What people declared before what a tool locked, direct before indirect, and additions first."""
+    kinds = ("added", "removed", "changed")
     changes = (change for manifest in manifests for change in manifest.changes)
-    return sorted(changes, key=lambda c: (not c.direct, c.locked, ("added", "removed", "changed").index(c.kind)))
+    return sorted(changes, key=lambda c: (not c.direct, c.locked, kinds.index(c.kind), c.manifest.count("/")))
 
 
 def as_records(manifests: list[Manifest]) -> dict[str, Any]:

@@ -141,8 +141,9 @@ def _requirement(text: str, group: str = "") -> Package:
 
     parsed = Requirement(text)
     extras = f"[{','.join(sorted(parsed.extras))}]" if parsed.extras else ""
+    versions = ",".join(sorted(map(str, parsed.specifier), reverse=True))  # the lower bound first
     marker = f"; {parsed.marker}" if parsed.marker else ""
-    return Package(_python_name(parsed.name), f"{extras}{parsed.url or parsed.specifier or '*'}{marker}", group)
+    return Package(_python_name(parsed.name), f"{extras}{parsed.url or versions or '*'}{marker}", group)
 
 
 def _requirements(text: str) -> Iterator[Package]:

@@ -1,4 +1,4 @@
-"""Undo what a terminal or an editor did to a saved diff: colour codes, and CRLF on every line."""
+"""Undo what a terminal or an editor did to a saved diff: colour codes, and other line endings throughout."""
 
 import re
 from collections.abc import Iterator
@@ -30,10 +30,10 @@ _IN_ONE = re.compile(rb"(%s)?(.*?)(%s)?(\r*\n?)" % (_SGR, _RESET), re.DOTALL)
 @dataclass(frozen=True)
 class Damage:
     colour: bool = False
-    crlf: bool = False
+    newline: bytes = b"\n"
 
     def __bool__(self) -> bool:
-        return self.colour or self.crlf
+        return self.colour or self.newline != b"\n"
 
 
 def inspect(stream: IO[bytes]) -> Damage:
@@ -41,17 +41,18 @@ def inspect(stream: IO[bytes]) -> Damage:
     seen = 0
     while seen <= limits.PREAMBLE_BYTES and (block := read_block(stream)):
         seen += len(block)
+        if seen == len(block) and b"\r@@ -" in block and b"\n" not in block:
+            return Damage(newline=b"\r")
         structure = _STRUCTURE.search(block)
         if header := _HEADER.search(block, structure.start() if structure else 0):
-            return Damage(colour=bool(header[1]), crlf=header[0].endswith(b"\r\n"))
+            return Damage(colour=bool(header[1]), newline=b"\r\n" if header[0].endswith(b"\r\n") else b"\n")
     return Damage()
 
 
 def repaired(stream: IO[bytes], damage: Damage) -> Iterator[bytes]:
     in_hunk = closes_context = False
     while block := read_block(stream):
-        if damage.crlf:
-            block = block.replace(b"\r\n", b"\n")
+        block = block.replace(damage.newline, b"\n")
         if damage.colour:
             lines = BytesIO(block).readlines()
             for at, line in enumerate(lines):

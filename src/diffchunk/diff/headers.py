@@ -83,7 +83,7 @@ def _git(window: Window) -> Section:
         key = field[1]
         if key == b"---" and (b"index" not in fields and lines > 1) and not _labels_belong(window, lines, names):
             break
-        fields[key] = field[2]
+        fields[key] = field[2] if key.endswith((b" from", b" to")) else field[2].rstrip()
         lines += key != b"GIT binary"
         if key in (b"+++", b"Binary files", b"Binary file", b"GIT binary"):
             break

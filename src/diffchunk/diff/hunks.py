@@ -12,7 +12,7 @@ from diffchunk.text import one_line
 _match_run = re.compile(rb"[ +\-\\]*+").match
 _match_ranges = PLAIN.match
 _HEADER_STARTS = frozenset(b"@d")
-_SIGNATURE = re.compile(rb"-- ?\r?\n")
+_SIGNATURE = re.compile(rb"--\s+")
 _LOOKAHEAD = 1000
 
 
@@ -86,6 +86,8 @@ class _CarefulReader:
         header = b""
         if any(self.left):
             problem = "does not have the lines that its @@ line counts" if window.peek() else "is cut off"
+            if window.peek().startswith("\N{NO-BREAK SPACE}".encode()):
+                problem = "has no-break spaces in place of spaces, as a web page gives them"
             section.warning = section.warning or (
                 f"{one_line(section.path)}: the hunk at line {place} of the diff {problem}; "
                 "it is served as far as it goes."

@@ -31,7 +31,7 @@ def label(line: bytes) -> tuple[str, bytes]:
     name, tab, stamp = text.partition(b"\t")
     if not tab and (gap := _STAMP.search(text)):
         name, stamp = text[: gap.start()], text[gap.end() :]
-    return unquote(name), stamp
+    return unquote(name if tab else name.rstrip(b" ")), stamp
 
 
 def path_of_pair(old: str, new: str) -> str:
@@ -56,6 +56,8 @@ def path_of_line(names: bytes, separator: bytes = b" ") -> str:
     middle = len(names) // 2
     if names[:2] == b"a/" and names[middle : middle + 3] == b" b/" and names[2:middle] == names[middle + 3 :]:
         return decode(names[2:middle])
+    if names.endswith(b" ") and b"  " not in names.rstrip(b" "):  # a name's own would end the first half too
+        return path_of_line(names.rstrip(b" "), separator)
     pairs = [
         (unquote(names[: gap.start()]), unquote(names[gap.end() :])) for gap in re.finditer(separator, names[:4096])
     ]

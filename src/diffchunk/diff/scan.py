@@ -73,6 +73,9 @@ class _Scanner:
     def _breaks_off(self, section: Section) -> bool:
         """Whether a header or an `@@` line is only begun, or a header promises hunks that don't come."""
         window = self.window
+        says_nothing = not (section.rows or section.facts or section.binary) and section.status == "modified"
+        if says_nothing and section.header_lines == 1:
+            return True
         if following := window.peek():
             begun = not following.endswith(b"\n") and any(word.startswith(following) for word in _KEYWORDS)
             return begun or (following.startswith(b"@@") and not Ranges.parse(following))

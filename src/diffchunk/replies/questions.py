@@ -89,7 +89,6 @@ def dependencies_reply(context: Context, offset: int) -> str:
         *map(dependency_row, new),
         *(manifest_row(manifest) for manifest in manifests if manifest.not_parsed or is_lock(manifest.path)),
     ]
-    essential = len(rows)
     rows += map(dependency_row, declared[len(new) :])
     rows += _line_rows([manifest for manifest in unparsed if not is_lock(manifest.path)])
     rows += [manifest_row(manifest) for manifest in quiet if not is_lock(manifest.path)]
@@ -98,9 +97,7 @@ def dependencies_reply(context: Context, offset: int) -> str:
     head = f"{count(len(manifests), 'dependency file')} changed" if manifests else "No dependency file changed."
     head += f"; declared: {_tally(declared)}" if len(manifests) > len(unparsed) else ""
     head += f"; {len(unparsed)} not parsed, so changed lines are shown" if unparsed else ""
-    return page_of(
-        context.budget, context.spelling, context.preamble() + head, rows, offset, (essential, _BRIEF_TOKENS)
-    )
+    return page_of(context.budget, context.spelling, context.preamble() + head, rows, offset, (0, _BRIEF_TOKENS))
 
 
 def _tally(changes: list[DependencyChange]) -> str:
