@@ -77,6 +77,13 @@ def test_commit_reads_the_index_that_git_commits(repo, form):
     attempt(repo, "commit", "-m", "Good", *form, passes=True)
 
 
+def test_review_in_a_hook_of_ones_own(repo):
+    repo.commit({"a": "1\n"})
+    repo.write({".git/hooks/pre-commit": f"#!/bin/sh\n'{BIN}/diffchunk' review staged\n", "a": BAD})
+    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    assert "block a:1" in attempt(repo, "commit", "-am", "Bad", passes=False)
+
+
 def test_push(repo, tmp_path):
     remote = Repo.create(tmp_path / "remote", "--bare")
     repo.git("remote", "add", "origin", remote.path)

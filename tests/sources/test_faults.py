@@ -111,6 +111,14 @@ def test_a_damaged_cache_entry_is_rebuilt(tools, changed, suffix, damage, same_p
     assert "+right" in reply and MOVED not in reply
 
 
+def test_a_file_with_more_context_outlasts_the_cache(tools, changed):
+    wanted = tools.get_file_diff(changed, "a", context_lines=9)
+    whole = tools.navigator.open(changed).path
+    for entry in set(whole.parent.glob("*.diff")) - {whole}:
+        entry.unlink()
+    assert tools.get_file_diff(changed, "a", context_lines=9) == wanted
+
+
 def test_a_process_killed_in_mid_write(navigator, changed):
     script = (
         "import os, sys, diffchunk as d, diffchunk.git.comparison as c\n"

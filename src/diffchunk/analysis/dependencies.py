@@ -1,15 +1,19 @@
 """Added, removed and changed packages, from both sides of each manifest."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import webencodings
 
 from diffchunk.analysis.manifests import Parser, is_lock, parser_for
+from diffchunk.diff.document import Reader
+from diffchunk.diff.model import Section
+from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.git.model import Resolved
 from diffchunk.git.repository import Repository
-from diffchunk.text import clip
+from diffchunk.text import clip, decode
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,14 @@ def _versions(parser: Parser, data: bytes | None) -> tuple[dict[tuple[str, str],
         if package.direct:
             direct.add(key)
     return versions, direct
+
+
+def changed_lines(reader: Reader, file: Section) -> Iterator[str]:
+    """What is shown of a manifest that was not parsed."""
+    for content in reader.content(file):
+        for sign, line in zip(content.signs, content.lines, strict=True):
+            if sign in (PLUS, MINUS):
+                yield chr(sign) + clip(decode(line[file.parents : 999]).strip(), 200)
 
 
 def in_order(manifests: list[Manifest]) -> list[DependencyChange]:

@@ -42,7 +42,7 @@ class Repeats:
         self._run_places: list[Place] = []
 
     def folds(self, content: Lines, path: str, chunk: int) -> Iterator[Fold]:
-        old, new = content.old_numbers(), content.new_numbers()
+        old, new = content.old_numbers, content.new_numbers
 
         def place(at: int) -> Place:
             return Place(path, "+", new[at], chunk) if content.signs[at] == PLUS else Place(path, "-", old[at], chunk)

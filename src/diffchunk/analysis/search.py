@@ -37,11 +37,11 @@ class Match:
     def line(self) -> int:
         """In the new file for an added line, and in the old for a removed one."""
         content = self.content
-        return (content.new_numbers() if content.signs[self.index] == PLUS else content.old_numbers())[self.index]
+        return (content.new_numbers if content.signs[self.index] == PLUS else content.old_numbers)[self.index]
 
     @property
     def offset(self) -> int:
-        return self.content.start + sum(map(len, self.content.lines[: self.index]))
+        return self.content.offsets[self.index]
 
     @property
     def excerpt(self) -> str:

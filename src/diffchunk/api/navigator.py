@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from diffchunk import limits, progress
-from diffchunk.api.open_diff import OpenDiff, Surroundings, context_of
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.surroundings import Surroundings
 from diffchunk.cache import Cache
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.chunking.settings import Settings
@@ -19,7 +20,7 @@ from diffchunk.git.model import HEAD, WORKING, Merge, Revisions
 from diffchunk.git.repository import Repository
 from diffchunk.git.workers import Here, Workers
 from diffchunk.roots import Roots
-from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, load_built, load_file, spool
+from diffchunk.sources.loading import DiffFile, DiffStream, load_built, load_file, spool
 from diffchunk.spelling import Spelling
 
 Source = DiffFile | DiffStream | Revisions
@@ -132,37 +133,28 @@ class Navigator:
         return session
 
     def _refresh(self, session: _Session, source: Source, settings: Settings) -> OpenDiff:
-        before = session.opened
-        same_bytes = before is not None and before.settings.encoding == settings.encoding
+        before = kept.loaded if (kept := session.opened) else None
+        if before and not (before.is_current() and settings.encoding == session.settings.encoding):
+            before = kept = session.opened = None  # first, so that two large indexes are not held at once
         repository = None
         if isinstance(source, Revisions):
             repository = self.repository(source)
-            built = self._runner.call(repository.build, context_of(settings), settings.encoding)
-            loaded = load_built(built, self.cache, before.loaded if before else None)
-            scope, name = built.location.root, _range_name(source)
+            built = self._runner.call(repository.build, settings.built_context, settings.encoding)
+            scope, name, loaded = built.location.root, _range_name(source), load_built(built, self.cache, before)
         else:
             if isinstance(source, DiffStream):
-                scope = session.spooled = session.spooled or spool(source.stream, self.cache)
-                name = "standard input"
+                session.spooled = session.spooled or spool(source.stream, self.cache)
+                scope, name = session.spooled, "standard input"
             else:
                 scope, name = self._roots.admit(source.path), str(source.path)
-            current = before and same_bytes and before.loaded.is_current()
-            loaded = before.loaded if before and current else load_file(scope, settings.encoding, self.cache)
-        if before and before.loaded == loaded and before.settings == settings:
-            return before
-        return self._keep(session, name, loaded, settings, repository, scope)
-
-    def _keep(
-        self,
-        session: _Session,
-        name: str,
-        loaded: Loaded,
-        settings: Settings,
-        repository: Repository | None,
-        scope: Path,
-    ) -> OpenDiff:
+            loaded = before or load_file(scope, settings.encoding, self.cache)
+        if kept and loaded == before and settings == session.settings:
+            return kept
         around = Surroundings(self.budget.for_content(), self.spelling, self._runner, repository, self._seen[scope])
-        opened = OpenDiff(name, loaded, settings, around)
+        return self._keep(session, OpenDiff(name, loaded, settings, around))
+
+    def _keep(self, session: _Session, opened: OpenDiff) -> OpenDiff:
+        loaded, settings = opened.loaded, opened.settings
         session.changed |= session.checksum not in (None, loaded.diff.checksum) and settings == session.settings
         session.opened, session.settings, session.checksum = opened, settings, loaded.diff.checksum
         with self._lock:

@@ -1,46 +1,29 @@
 """One diff, as it was when it was opened, cut into chunks."""
 
-import difflib
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections import Counter
+from functools import cached_property
 from pathlib import Path
 
 from diffchunk.analysis.categories import category_of
-from diffchunk.analysis.dependencies import Manifest, compare_manifests
+from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests
 from diffchunk.analysis.manifests import is_manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Search
-from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS, Pages
+from diffchunk.api.by_file import ByFile
+from diffchunk.api.pages import DEFAULT_FORMAT, Pages
 from diffchunk.api.reading import Reading
 from diffchunk.api.records import ChunkInfo, FileInfo, Hit, SearchResult
+from diffchunk.api.surroundings import Surroundings
+from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
 from diffchunk.chunking.selection import counts_as_generated, patterns_for, served, skip_reasons
-from diffchunk.chunking.settings import GIT_CONTEXT, Settings
-from diffchunk.diff.model import Hunk, Section
-from diffchunk.diff.ranges import MINUS, PLUS
+from diffchunk.chunking.settings import Settings
+from diffchunk.diff.model import Section
 from diffchunk.diff.tokens import to_tokens
 from diffchunk.diff.trim import trim
-from diffchunk.errors import DiffchunkError, SourceChanged, require_at_least, require_choice
+from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Commit, Resolved
-from diffchunk.git.repository import Repository
-from diffchunk.git.workers import Here
-from diffchunk.sources.loading import Loaded, load_built
-from diffchunk.spelling import Spelling
-from diffchunk.text import clip, decode, one_line, some
-
-_NO_LINE_LIMIT = 1 << 60
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """What an open diff needs from whoever opened it."""
-
-    room: Budget  # for the content of one reply
-    spelling: Spelling
-    runner: Here
-    repository: Repository | None
-    seen: set[int]
+from diffchunk.sources.loading import Loaded
 
 
 class OpenDiff:
@@ -53,8 +36,8 @@ class OpenDiff:
         self.diff = loaded.diff
         self._around = surroundings
         self._declared: dict[str, bool] = loaded.built.entry.facts.get("generated", {}) if loaded.built else {}
-        self._untrimmed = self.diff.sections
-        self.file_parts = lru_cache(8)(self._file_parts)
+        self._categories: dict[Section, str] = {}
+        self.by_file = ByFile(self.diff, settings, surroundings)
         with self.diff.open() as reader:
             sections = self.diff.sections
             if settings.context_lines is not None and not loaded.built:
@@ -65,7 +48,7 @@ class OpenDiff:
             layout = Layout(
                 reader, wanted, surroundings.room, settings.max_chunk_lines, numbered=True, whole_lines=False
             )
-        self.pages = Pages(self.diff, layout, "chunk", self._where_line_starts)
+        self.pages = Pages(self.diff, layout, "chunk", self.by_file.where_line_starts)
         self.reading = Reading(self.diff, layout.chunks, surroundings.seen)
 
     @property
@@ -142,28 +125,10 @@ class OpenDiff:
     def chunk_text(self, number: int, format: str = DEFAULT_FORMAT) -> str:
         return self.pages.text(number, format)
 
-    def find_file(self, name: str) -> str:
-        """The path of the one file that a name or a pattern stands for."""
-        if name in self._by_path:
-            return name
-        paths = list(dict.fromkeys(file.path for file in self.matching(name or ",")))
-        if len(paths) == 1:
-            return paths[0]
-        if paths:
-            raise DiffchunkError(f"{clip(name, 100)!r} matches {len(paths)} files: {some(paths)}.", "Name one of them.")
-        tail = name.replace("\\", "/")
-        near = [path for path in self._by_path if tail.endswith("/" + path)]
-        near = near or difflib.get_close_matches(name[:300], list(self._by_path)[:5000], 3)
-        hint = f"Did you mean {' or '.join(near[:3])}?" if near else f"See {self._around.spelling.call('list_files')}."
-        raise DiffchunkError(f"No file in the diff matches {clip(name, 100)!r}.", hint)
-
     def file_text(self, name: str, format: str = DEFAULT_FORMAT, context_lines: int | None = None) -> str:
         """One file's whole diff, whether it is skipped or not, and however long."""
-        parts = self.file_parts(self.find_file(name), format, context_lines, Budget.of(0))
+        parts = self.by_file.parts(self.by_file.find(name), format, context_lines, Budget.of(0))
         return "".join(parts.text(number, format) for number in range(1, len(parts) + 1))
-
-    def sections_of(self, path: str) -> list[Section]:
-        return self._by_path[path]
 
     def search(
         self, query: str, side: str = DEFAULT_SIDE, pattern: str = "", offset: int = 0, most: int = 1000
@@ -190,79 +155,17 @@ class OpenDiff:
             manifests = [Manifest(file.path, not_parsed="a diff file holds only part of it") for file in files]
         with self.diff.open() as reader:
             for file, manifest in zip(files, manifests, strict=True):
-                for content in reader.content(file) if manifest.not_parsed else ():
-                    changed = (
-                        (s, line) for s, line in zip(content.signs, content.lines, strict=True) if s in (PLUS, MINUS)
-                    )
-                    manifest.lines += [
-                        chr(s) + clip(decode(line[file.parents : 999]).strip(), 200) for s, line in changed
-                    ]
+                if manifest.not_parsed:
+                    manifest.lines = [*changed_lines(reader, file)]
         return manifests
 
     def commits(self, pattern: str = "") -> list[Commit]:
         repository = self._around.repository
         if not (repository and self.resolved):
             raise DiffchunkError("Commits can be listed only for a repository.", "Give a repository and a range.")
-        known = list(self._by_path) if pattern else []
+        known = list(self.by_file.sections) if pattern else []
         return self._around.runner.call(repository.commits, self.resolved, pattern, known)
-
-    def _file_parts(self, path: str, format: str, context: int | None, room: Budget | None = None) -> Pages:
-        """A file cut to fit replies. Unlike a chunk, it goes on with the rest of a long line."""
-        require_choice("format", format, FORMATS)
-        require_at_least("context_lines", context or 0, 0)
-        diff, sections, repository = self.diff, self._by_path[path], self._around.repository
-        wanted = self.settings.context_lines if context is None else context
-        if repository and wanted is not None and wanted != context_of(self.settings):
-            names = frozenset(name for section in sections for name in section.names)
-            built = self._around.runner.call(repository.build, wanted, self.settings.encoding, names)
-            diff = load_built(built, repository.cache, None).diff
-            if not (sections := diff.sections):
-                raise SourceChanged
-        with diff.open() as reader:
-            if not repository and wanted is not None:
-                sections = [trim(reader, section, wanted) for section in sections]
-            layout = Layout(
-                reader, sections, room or self._around.room, _NO_LINE_LIMIT, numbered=format != "raw", whole_lines=True
-            )
-        return Pages(diff, layout, "part", lambda *_: "in the next parts")
-
-    def _where_line_starts(self, section: Section, hunk: Hunk) -> str:
-        layout = self.file_parts(section.path, DEFAULT_FORMAT, None).layout
-        part = 1 if layout.cramped else layout.number_at_offset(hunk.start)
-        return f"see {self._around.spelling.call('get_file_diff', part=part)}"
-
-    @cached_property
-    def _categories(self) -> dict[Section, str]:
-        return {}
 
     @cached_property
     def _file_warnings(self) -> list[str]:
         return warnings_about(self.sections)
-
-    @cached_property
-    def _by_path(self) -> dict[str, list[Section]]:
-        by_path = defaultdict(list)
-        for section in self._untrimmed:
-            if section.path:
-                by_path[section.path].append(section)
-        return dict(by_path)
-
-
-def context_of(settings: Settings) -> int:
-    return GIT_CONTEXT if settings.context_lines is None else settings.context_lines
-
-
-def context_warnings(context_lines: int | None) -> list[str]:
-    if (context_lines or 0) <= GIT_CONTEXT:
-        return []
-    return ["A diff file has only the context that it was made with. A repository can give more."]
-
-
-def warnings_about(sections: list[Section]) -> list[str]:
-    warnings = [section.warning for section in sections if section.warning]
-    if undecodable := [one_line(section.path) for section in sections if section.undecodable]:
-        warnings.append(
-            f"Bytes that are not UTF-8 are shown as \\xNN in {some(undecodable, 3)}. "
-            "Set the `encoding` option (such as latin-1) to read them."
-        )
-    return warnings

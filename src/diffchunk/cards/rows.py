@@ -32,7 +32,7 @@ def hunk_html(hunk: Lines, numbered: bool, first: bool) -> str:
         out.append(f'<div class="dc-gap">{escape(decode(hunk.ranges.format()).strip())}</div>')
     elif not first:
         out.append('<div class="dc-gap">⋯</div>')
-    for at, (sign, old, new) in enumerate(zip(hunk.signs, hunk.old_numbers(), hunk.new_numbers(), strict=False)):
+    for at, (sign, old, new) in enumerate(zip(hunk.signs, hunk.old_numbers, hunk.new_numbers, strict=False)):
         text = marked.get(at) or escape(texts[at].removesuffix("\r"))
         if sign == BACKSLASH:
             out.append(f'<div class="dc-gap">{text}</div>')

@@ -27,6 +27,11 @@ class Settings:
                 f"Unknown encoding {str(self.encoding)[:60]!r}.", "Use a name such as latin-1, cp1252 or shift_jis."
             ) from None
 
+    @property
+    def built_context(self) -> int:
+        """The context that a repository's diff is built with."""
+        return GIT_CONTEXT if self.context_lines is None else self.context_lines
+
     def changed(self) -> dict[str, object]:
         """The settings that are not at their default."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) not in (f.default, "")}

@@ -16,7 +16,7 @@ from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
-from diffchunk.git.model import Revisions
+from diffchunk.git.model import INDEX, Revisions
 from diffchunk.replies.tools import Tools
 from diffchunk.sources.loading import DiffFile, DiffStream
 
@@ -89,7 +89,9 @@ def with_source(command: Function) -> Function:
 
 def _source(text: str, repo: str | None, since: str) -> Source:
     if text != "-" and not _names_a_file(text, repo):
-        return Revisions(repo or os.curdir, text, since)
+        # Inside a hook, what is staged may be in an index of git's choosing.
+        index = os.environ.get("GIT_INDEX_FILE") if text.endswith(INDEX) and text != "unstaged" and not repo else None
+        return Revisions(repo or os.curdir, text, since, index and os.path.abspath(index))
     if since:
         raise DiffchunkError("--since does not apply to a diff file.", "Leave it out, or name a revision.")
     return DiffStream(sys.stdin.buffer) if text == "-" else DiffFile(text)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from itertools import accumulate
 from typing import IO
@@ -21,7 +22,7 @@ _IN_OLD = bytes(byte not in (PLUS, BACKSLASH) for byte in range(256))
 _IN_NEW = bytes(byte not in (MINUS, BACKSLASH) for byte in range(256))
 
 
-@dataclass(slots=True)
+@dataclass
 class Lines:
     """Lines of one hunk, each with its markers and its LF, and the ranges that they fill."""
 
@@ -30,6 +31,7 @@ class Lines:
     signs: bytes
     start: int  # the offset of the first
 
+    @cached_property
     def old_numbers(self) -> list[int]:
         """For each line, its number in the (first) parent, or that of the next line that is there."""
         if len(self.ranges.starts) == 2:
@@ -41,6 +43,11 @@ class Lines:
         """Where to look in the new file."""
         return max(1, self.ranges.starts[-1] + len(self.signs) - len(self.signs.lstrip(b" ")))
 
+    @cached_property
+    def offsets(self) -> list[int]:
+        return list(accumulate(map(len, self.lines), initial=self.start))
+
+    @cached_property
     def new_numbers(self) -> list[int]:
         return list(accumulate(self.signs.translate(_IN_NEW), initial=self.ranges.starts[-1]))
 

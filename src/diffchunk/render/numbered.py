@@ -34,7 +34,7 @@ def _hunk(hunk: Lines, old_side: OldSide) -> Iterator[bytes]:
     heading = b" | " + hunk.ranges.heading if hunk.ranges.heading else b""
     new, old = [], []
     owner = SPACE
-    for sign, line, number in zip(hunk.signs, hunk.lines, hunk.new_numbers(), strict=False):
+    for sign, line, number in zip(hunk.signs, hunk.lines, hunk.new_numbers, strict=False):
         owner = owner if sign == BACKSLASH else sign  # a marker goes with the line before it
         if owner != MINUS:
             new.append(b"     " + line if sign == BACKSLASH else b"%4d %s" % (number, line))

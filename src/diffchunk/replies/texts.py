@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from diffchunk.api.open_diff import context_warnings, warnings_about
 from diffchunk.api.pages import Pages, require_in_range
+from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.chunking.budget import Budget
 from diffchunk.replies.context import Context
 from diffchunk.replies.fitting import bracketed, split_text
@@ -51,9 +51,9 @@ def chunk_reply(context: Context, number: int, include_context: bool, format: st
 
 def file_reply(context: Context, name: str, format: str, context_lines: int | None, part: int) -> str:
     opened, budget = context.opened, context.budget
-    path = opened.find_file(name)
-    pages = opened.file_parts(path, format, context_lines)
-    warnings = warnings_about(opened.sections_of(path)) + opened.source_warnings
+    path = opened.by_file.find(name)
+    pages = opened.by_file.parts(path, format, context_lines)
+    warnings = warnings_about(opened.by_file.sections[path]) + opened.source_warnings
     notes = context.notices + warnings + ([] if opened.resolved else context_warnings(context_lines))
     said: list[str] = []
     if pages.layout.cramped:

@@ -14,7 +14,7 @@ def serve(tools: Tools) -> None:
     from diffchunk.server.app import run
 
     gc.freeze()
-    gc.set_threshold(50_000)  # indexing makes many objects and no cycles
+    gc.set_threshold(30_000, 3, 3)  # indexing makes many objects and no cycles
     gc.enable()
     with tools.navigator:
         run(tools)

@@ -69,7 +69,8 @@ def load_file(path: Path, encoding: str | None, cache: Cache) -> Loaded:
 
 
 def load_built(built: Built, cache: Cache, before: Loaded | None) -> Loaded:
-    if before and before.built and before.built.entry == built.entry and before.is_current():
+    """`before` is used again if it holds the same entry."""
+    if before and before.built and before.built.entry == built.entry:
         return replace(before, built=built)
     return replace(_load_entry(built.entry, cache), built=built)
 

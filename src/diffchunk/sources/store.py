@@ -75,8 +75,6 @@ class FileStore:
                 finally:
                     self._verify(file)
         except OSError as error:
-            if isinstance(error, BrokenPipeError):
-                raise
             raise SourceChanged(f"The diff can't be read: {error.strerror}.", "Try again.") from None
 
     def _verify(self, file: IO[bytes]) -> None:

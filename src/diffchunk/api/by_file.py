@@ -1,0 +1,87 @@
+"""Reading a diff one file at a time, whether the file is skipped or not."""
+
+import difflib
+from collections import defaultdict
+from functools import cached_property
+
+from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS, Pages
+from diffchunk.api.surroundings import Surroundings
+from diffchunk.chunking.budget import Budget
+from diffchunk.chunking.pack import Layout
+from diffchunk.chunking.settings import Settings
+from diffchunk.diff.document import Diff
+from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.trim import trim
+from diffchunk.errors import DiffchunkError, SourceChanged, require_at_least, require_choice
+from diffchunk.patterns import Patterns
+from diffchunk.sources.loading import load_built
+from diffchunk.text import clip, some
+
+_NO_LINE_LIMIT = 1 << 60
+_KEPT = 8
+
+
+class ByFile:
+    def __init__(self, diff: Diff, settings: Settings, surroundings: Surroundings) -> None:
+        self._diff = diff
+        self._settings = settings
+        self._around = surroundings
+        self._kept: dict[object, Pages] = {}
+
+    @cached_property
+    def sections(self) -> dict[str, list[Section]]:
+        by_path = defaultdict(list)
+        for section in self._diff.sections:
+            if section.path:
+                by_path[section.path].append(section)
+        return dict(by_path)
+
+    def find(self, name: str) -> str:
+        """The path of the one file that a name or a pattern stands for."""
+        if name in self.sections:
+            return name
+        names = {path: [n for section in found for n in section.names] for path, found in self.sections.items()}
+        patterns = Patterns(name, (n for both in names.values() for n in both))
+        paths = [path for path, both in names.items() if patterns.matches(*both)]
+        if len(paths) == 1:
+            return paths[0]
+        if paths:
+            raise DiffchunkError(f"{clip(name, 100)!r} matches {len(paths)} files: {some(paths)}.", "Name one of them.")
+        tail = name.replace("\\", "/")
+        near = [path for path in names if tail.endswith("/" + path)]
+        near = near or difflib.get_close_matches(name[:300], list(names)[:5000], 3)
+        hint = f"Did you mean {' or '.join(near[:3])}?" if near else f"See {self._around.spelling.call('list_files')}."
+        raise DiffchunkError(f"No file in the diff matches {clip(name, 100)!r}.", hint)
+
+    def parts(self, path: str, format: str, context: int | None, room: Budget | None = None) -> Pages:
+        """A file cut to fit replies. Unlike a chunk, it goes on with the rest of a long line."""
+        require_choice("format", format, FORMATS)
+        require_at_least("context_lines", context or 0, 0)
+        settings, repository = self._settings, self._around.repository
+        context = settings.context_lines if context is None else context
+        if repository and context is not None and context != settings.built_context:
+            names = frozenset(name for section in self.sections[path] for name in section.names)
+            built = self._around.runner.call(repository.build, context, settings.encoding, names)
+            diff = load_built(built, repository.cache, None).diff
+            if not diff.sections:
+                raise SourceChanged
+            return self._laid_out(diff, diff.sections, format, None, room)
+        key = (path, format, None if repository else context, room)
+        pages = self._kept.get(key) or self._laid_out(self._diff, self.sections[path], *key[1:])
+        self._kept = dict([*self._kept.items()][-_KEPT:]) | {key: pages}
+        return pages
+
+    def where_line_starts(self, section: Section, hunk: Hunk) -> str:
+        layout = self.parts(section.path, DEFAULT_FORMAT, None).layout
+        part = 1 if layout.cramped else layout.number_at_offset(hunk.start)
+        return f"see {self._around.spelling.call('get_file_diff', part=part)}"
+
+    def _laid_out(
+        self, diff: Diff, sections: list[Section], format: str, context: int | None, room: Budget | None
+    ) -> Pages:
+        room = room or self._around.room
+        with diff.open() as reader:
+            if context is not None:
+                sections = [trim(reader, section, context) for section in sections]
+            layout = Layout(reader, sections, room, _NO_LINE_LIMIT, numbered=format != "raw", whole_lines=True)
+        return Pages(diff, layout, "part", lambda *_: "in the next parts")
