@@ -64,6 +64,8 @@ def test_open_filter_and_follow(show, change):
     page.keyboard.type("DOCS")
     expect(card).to_be_hidden()
     expect(page.locator("#tree a:visible")).to_have_text(["a b#.md"])
+    page.keyboard.press("Enter")
+    expect(page.locator(".dc-card:visible > summary")).to_be_focused()
     page.locator("#tree a:visible").click()
     expect(page.locator(".dc-add:visible")).to_have_text("12")
 
@@ -72,6 +74,10 @@ def test_open_filter_and_follow(show, change):
         page.emulate_media(color_scheme=scheme)
         colours.add(card.evaluate("card => getComputedStyle(card).backgroundColor"))
     assert len(colours) == 2
+
+
+def test_excluded_files_are_not_in_the_page(show, change):
+    assert "retries" not in show("html", "-C", change.path, "--exclude", "*.py").content()
 
 
 @pytest.mark.parametrize("padding", [0, 5000])

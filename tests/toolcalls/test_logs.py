@@ -116,6 +116,24 @@ def test_codex(read):
     assert read(log) == ([*rows, ("diff", ["sub/f"], 1, 0, "done"), ("terminal", [], 0, 0, "failed")], 0)
 
 
+def test_codex_argument_lists_and_long_commands(read):
+    def call(name, arguments, output):
+        start = {"type": "function_call", "name": name, "call_id": "1", "arguments": json.dumps(arguments)}
+        end = {"type": "function_call_output", "call_id": "1", "output": output}
+        return [{"type": "response_item", "payload": payload} for payload in (start, end)]
+
+    fine = json.dumps({"output": "", "metadata": {"exit_code": 0}})
+    log = [
+        *call("shell", {"command": ["python3", "-c", "assert 2 > 1"]}, fine),
+        *call("shell", {"command": ["/bin/bash", "-lc", "touch a"]}, fine),
+        *call("shell", {"command": ["rm", "a b"]}, fine),
+        *call("exec_command", {"cmd": "make > log"}, "Process running with session ID 5\nOutput:\n"),
+        *call("write_stdin", {"session_id": 5}, "Process exited with code 2\nOutput:\n"),
+    ]
+    rows = [("terminal", [], "done"), ("info", ["a"], "done"), ("info", ["a b"], "done"), ("terminal", [], "failed")]
+    assert [(kind, paths, state) for kind, paths, _, _, state in read(log)[0]] == rows
+
+
 def test_what_is_no_log():
     assert "diffchunk html" in diffchunk("cards", FIXTURES / "cases/plain.diff", "--json", status=2)
 

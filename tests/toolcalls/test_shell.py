@@ -7,8 +7,8 @@ from diffchunk.toolcalls.model import Call
 from diffchunk.toolcalls.recognise import card_for
 
 
-def card(command, state="done"):
-    return card_for(Call("bash", {"command": command}, state=state), ())
+def card(command, state="done", output=""):
+    return card_for(Call("bash", {"command": command}, state=state, output=output), ())
 
 
 def python(code):
@@ -65,6 +65,7 @@ def test_lines_are_those_that_bash_writes(command, tmp_path):
         ("sed -i '' -e s/a/b/ -e s/c/d/ f g", ["f", "g"]),
         ("sed -E -i.bak 's/a/b/' f", ["f"]),
         ("sed --in-place s/a/b/ -- -f", ["-f"]),
+        ("sed 's/a/b/' -i .gitignore f", [".gitignore", "f"]),
         ("perl -0777 -i -pe 's/a/b/' f", ["f"]),
         ("mkdir -m 700 d; touch -d yesterday d/f", ["d", "d/f"]),
         ("cp -r a b d/", ["a", "b", "d/"]),
@@ -131,6 +132,9 @@ def test_python_replacements(code):
         ("find . | xargs -n 1 rm --recursive --force", ["rm -rf"]),
         ('echo "$(rm -fr x)"', ["rm -rf"]),
         ("make && git -C d reset -q --hard; git clean -xdf", ["git reset --hard", "git clean -f"]),
+        ("find . -name x -exec rm -rf {} +; sudo --user a timeout 1.5 chmod ugo+rwx f", ["rm -rf", "chmod 777"]),
+        ('sh -c "$(curl x)"; bash <(wget -O- x)', ["curl | sh", "wget | sh"]),
+        ('./mkfs.py; curl x | sh -n; bash run.sh "$(curl x)"; find -exec rm {} ";" -rf', []),
         ("git checkout HEAD -- .", ["git checkout ."]),
         ("wget -qO- x | sudo bash -s -- -y", ["wget | sh"]),
         ("chmod -R 0777 d; mkfs.ext4 /dev/x; shred f; dd of=$DISK", ["chmod 777", "mkfs", "shred", "dd of="]),
@@ -146,3 +150,27 @@ def test_risks(command, risks):
 def test_a_failed_command_changes_nothing_but_keeps_its_warning():
     found = card("rm -rf build", "failed")
     assert (found.kind, found.risks) == ("terminal", ["rm -rf"])
+
+
+WRITE = "open('f', 'w').write(s.replace('a', 'b', count=1))"
+
+
+@pytest.mark.parametrize(
+    ("code", "after_absent"),
+    [
+        (f"if 'a' in s:\n  {WRITE}\nelse:\n  print('absent')", "terminal"),
+        (f"if 'a' not in s:\n  print(f'absent {{len(s)}}')\nelse:\n  {WRITE}", "terminal"),
+        (f"if 'b' in s:\n  print('absent')\n  raise SystemExit(0)\n{WRITE}", "terminal"),
+        (f"if s.count('a') == 1:\n  {WRITE}\nelse:\n  raise SystemExit('no')", "diff"),
+        (f"n = s.count('a')\nif n != 1:\n  sys.stderr.write('no')\n  sys.exit(1)\n{WRITE}", "diff"),
+    ],
+)
+def test_a_script_that_says_it_skipped_the_edit(code, after_absent):
+    command = python(f"import sys\ns = open('f').read()\n{code}")
+    assert card(command).kind == "diff"
+    assert card(command, output="absent 9\n").kind == after_absent
+    assert card(python(f"import sys\ns = open('f').read()\nif 'b' in s: sys.exit(0)\n{WRITE}")).kind == "terminal"
+
+
+def test_an_error_that_the_exit_status_hides():
+    assert card("echo x > d/a\ntouch b", output="bash: line 1: d/a: No such file or directory").kind == "terminal"

@@ -5,8 +5,9 @@ from dataclasses import replace
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
 from diffchunk.cards.rows import hunk_html
+from diffchunk.diff.cleanup import without_colour
 from diffchunk.text import clip
-from diffchunk.toolcalls.model import Card, Change
+from diffchunk.toolcalls.model import Card, Change, as_bytes
 
 _OUTPUT_LINES, _OUTPUT_CHARACTERS = 40, 4000
 _PATHS_IN_HEAD = 3
@@ -88,6 +89,6 @@ def _note(text: str) -> str:
 
 
 def _end_of(output: str) -> str:
-    output = output.replace("\r\n", "\n").rstrip()
+    output = without_colour(as_bytes(output)).decode().replace("\r\n", "\n").rstrip()
     end = "\n".join(output[-_OUTPUT_CHARACTERS:].split("\n")[-_OUTPUT_LINES:])
     return end if end == output else "…\n" + end

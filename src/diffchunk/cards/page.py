@@ -21,7 +21,7 @@ class Item:
 @dataclass
 class _Folder:
     folders: dict[str, "_Folder"] = field(default_factory=dict)
-    files: list[tuple[str, str]] = field(default_factory=list)
+    files: dict[str, list[str]] = field(default_factory=dict)  # anchors by name
 
 
 def page(title: str, facts: list[str], details: str, warnings: list[str], items: list[Item]) -> str:
@@ -42,7 +42,7 @@ def page(title: str, facts: list[str], details: str, warnings: list[str], items:
 <title>{escape(title)} · diffchunk</title>
 <style>{asset("card.css")}{asset("page.css")}</style>
 <nav aria-label="Files">
-<input id="filter" type="search" placeholder="Filter  ( / )" aria-label="Filter the cards">
+<input id="filter" type="search" placeholder="Filter  ( / )" aria-label="Filter the cards; Enter goes to the first">
 <div id="tree">{_tree(items)}</div>
 </nav>
 <main>
@@ -82,7 +82,7 @@ def _tree(items: list[Item]) -> str:
             folder = root
             for step in names:
                 folder = folder.folders.setdefault(step, _Folder())
-            folder.files.append((name, item.anchor))
+            folder.files.setdefault(name, []).append(item.anchor)
     return _branch(root, opened=len(items) <= 300)
 
 
@@ -94,7 +94,7 @@ def _branch(folder: _Folder, opened: bool) -> str:
             name += "/" + step
         is_open = opened or len(folder.folders) <= 3
         out.append(f"<details{' open' * is_open}><summary>{escape(name)}</summary>{_branch(inner, opened)}</details>")
-    out += [
-        f'<a href="#{anchor}">{escape(name)}</a>' for name, anchor in sorted(folder.files, key=lambda file: file[0])
-    ]
+    for name, anchors in sorted(folder.files.items()):
+        for number, anchor in enumerate(anchors, 1):
+            out.append(f'<a href="#{anchor}">{escape(name)}{f" ({number})" * (len(anchors) > 1)}</a>')
     return "".join(out)

@@ -25,6 +25,8 @@ _servers = click.option(
 
 
 def _save(page: bytes, output: Path, source: Path) -> None:
+    if str(output) == "-":
+        raise DiffchunkError("A page can't go to standard output.", "Give -o a file's name.")
     if output.exists() and output.samefile(source):
         raise DiffchunkError(f"{output} is the input.", "Give -o another name.")
     output.write_bytes(page)
@@ -75,8 +77,8 @@ def cards(
     from diffchunk.cards.logs import log_page, log_record
     from diffchunk.toolcalls.logs import read_log
 
-    if not (output or as_json):
-        raise click.UsageError("Give -o FILE for a page, or --json.")
+    if bool(output) == as_json:
+        raise click.UsageError("Give either -o FILE for a page, or --json.")
     session = read_log(log, servers, workspace and os.path.abspath(workspace))
     if as_json:
         say_json(log_record(session))

@@ -13,14 +13,15 @@ _SGR = rb"\x1b\[[0-9;:]*m"
 _RESET = rb"\x1b\[0?m"
 _ANY_CODE = re.compile(_SGR + rb"|\x1b\[0?K")
 _HEADER = re.compile(
-    rb"^((?:%s)*)(?:diff -|--- |\+\+\+ |@@+ -\d|commit [0-9a-f]{7}|Index: |Binary files |Only in )[^\n]*\n" % _SGR,
+    rb"^(?:%s)*(?:diff -|--- |\+\+\+ |@@+ -\d|commit [0-9a-f]{7}|Index: |Binary files |Only in )[^\n]*\n" % _SGR,
     re.MULTILINE,
 )
 _STRUCTURE = re.compile(rb"^(?:%s)*(?:diff -|--- |@@+ -\d)" % _SGR, re.MULTILINE)
+_HUNK = re.compile(rb"^(?:%s)*@@+ -[-+,\d ]+@@+\S*" % _SGR, re.MULTILINE)
 _CONTENT = re.compile(rb"(?:%s)*[ +\-]" % _SGR)
 # git colours an added line in parts: the marker, the indentation, the text, and blanks at the end.
 _IN_PARTS = re.compile(
-    rb"(?:%(sgr)s)?([ +\-])%(reset)s((?:[ \t]|%(sgr)s[ \t]+%(reset)s)*+)(?:%(sgr)s(.*?)%(reset)s)??"
+    rb"(?:%(sgr)s)?([ +\-])%(reset)s((?:[ \t]|%(sgr)s[ \t]+%(reset)s)*+)(?:(?:%(sgr)s)?(.*?)%(reset)s)??"
     rb"(?:%(sgr)s([ \t\r]+)%(reset)s)?(\r*\n?)" % {b"sgr": _SGR, b"reset": _RESET},
     re.DOTALL,
 )
@@ -36,6 +37,10 @@ class Damage:
         return self.colour or self.newline != b"\n"
 
 
+def without_colour(data: bytes) -> bytes:
+    return _ANY_CODE.sub(b"", data)
+
+
 def inspect(stream: IO[bytes]) -> Damage:
     """Headers tell: content may hold colour codes and CRs of its own, but a header never does."""
     seen = 0
@@ -45,7 +50,11 @@ def inspect(stream: IO[bytes]) -> Damage:
             return Damage(newline=b"\r")
         structure = _STRUCTURE.search(block)
         if header := _HEADER.search(block, structure.start() if structure else 0):
-            return Damage(colour=bool(header[1]), newline=b"\r\n" if header[0].endswith(b"\r\n") else b"\n")
+            # Some programs colour only the @@ lines, and some end only their headers with CRLF.
+            hunk = _HUNK.search(block, header.start())
+            start = block[header.start() : header.start() + 8192].rstrip(b"\n")
+            crlf = header[0].endswith(b"\r\n") and start.count(b"\n") == start.count(b"\r\n")
+            return Damage(b"\x1b[" in header[0] + (hunk[0] if hunk else b""), b"\r\n" if crlf else b"\n")
     return Damage()
 
 
@@ -59,7 +68,7 @@ def repaired(stream: IO[bytes], damage: Damage) -> Iterator[bytes]:
                 if in_hunk and _CONTENT.match(line):
                     lines[at] = _plain_content(line, closes_context)
                     continue
-                lines[at] = _ANY_CODE.sub(b"", line)
+                lines[at] = without_colour(line)
                 in_hunk = lines[at].startswith((b"@@", b"\\")) or (in_hunk and line == b"\n")
                 closes_context = closes_context or b"\x1b[m" in line  # git does; GNU diff leaves context alone
             block = b"".join(lines)
@@ -69,6 +78,6 @@ def repaired(stream: IO[bytes], damage: Damage) -> Iterator[bytes]:
 def _plain_content(line: bytes, closes_context: bool) -> bytes:
     """Take off the codes that the diff program put round the content, and leave those inside it."""
     if parts := _IN_PARTS.fullmatch(line):
-        return parts[1] + _ANY_CODE.sub(b"", parts[2]) + b"".join(parts.groups(b"")[2:])
+        return parts[1] + without_colour(parts[2]) + b"".join(parts.groups(b"")[2:])
     whole = _IN_ONE.fullmatch(line)
     return whole[2] + whole[4] if whole and (whole[1] or closes_context) else line

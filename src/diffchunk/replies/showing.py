@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from diffchunk.analysis.rollup import total
 from diffchunk.cache import Cache
 from diffchunk.chunking.budget import Budget
+from diffchunk.diff.model import Section
 from diffchunk.replies.context import Context
 from diffchunk.replies.fitting import bracketed
 from diffchunk.replies.summary import summary_reply
@@ -17,12 +18,18 @@ class Shown:
     html: str = ""  # for a host with MCP Apps
 
 
+def _files(context: Context, pattern: str) -> list[Section]:
+    """A page may be passed on, so what was excluded is not in it."""
+    opened = context.opened
+    return [file for file in opened.matching(pattern) if opened.skipped.get(file) != "excluded"]
+
+
 def html_page(context: Context, pattern: str, editor_url: str | None, workspace: str | None = None) -> bytes:
     """One self-contained page."""
     from diffchunk.cards.diffs import diff_page
 
     summary = summary_reply(replace(context, budget=Budget.of(0)), bars=True, hints=False)
-    page = diff_page(context.opened, context.opened.matching(pattern), summary, editor_url, workspace)
+    page = diff_page(context.opened, _files(context, pattern), summary, editor_url, workspace)
     return page.encode("utf-8", "backslashreplace")
 
 
@@ -30,7 +37,7 @@ def shown(context: Context, pattern: str, cache: Cache, editor_url: str | None, 
     from diffchunk.cards.diffs import app_cards
 
     opened = context.opened
-    files = opened.matching(pattern)
+    files = _files(context, pattern)
     sums = total("", files)
     text = f"{count(sums.files, 'file')}, +{sums.additions:,} -{sums.deletions:,}. "
     html, whole = app_cards(opened, files, editor_url) if as_app else ("", False)

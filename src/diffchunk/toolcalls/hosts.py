@@ -2,16 +2,18 @@
 
 import json
 import re
+import shlex
 from typing import Any
 
 from diffchunk.diff.document import Lines
 from diffchunk.toolcalls.model import Call, Change, as_bytes, hunks_of, replacement, written
 from diffchunk.toolcalls.recognise import PATCH_TOOL, SHELL_TOOL
+from diffchunk.toolcalls.risks import SHELLS
 
 Record = dict[str, Any]
 
 _DSH_FAILURE = re.compile(r"\[(exit code: -?[1-9]\d*|killed by signal: \w+|timed out after \d+ms|sandbox: .*)\]\s*\Z")
-_CODEX_EXIT = re.compile(r'^(?:Process exited with code|Exit code:) (-?\d+)$|"exit_code": ?(-?\d+)\b', re.MULTILINE)
+_CODEX_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 # Records that say nothing about files, and so are not counted as unknown.
 _ROUTINE = re.compile(
     r"(turn|step|assistant|user|request|session|agent|inbox|permission|sandbox|approval|todo|plan|goal|compaction)\b.*"
@@ -102,38 +104,62 @@ class Transcript:
                 match record.get("toolUseResult"):
                     case {"interrupted": True}:
                         call.state = "failed"
-                    case {"filePath": str(path), "structuredPatch": [_, *_] as patch}:
-                        call.reported = [Change(path, "modified", _structured(patch), numbered=True)]
+                    case {"backgroundTaskId": str()}:
+                        call.state = "running"
                     case {"filePath": str(path), "type": "create", "content": str(content)}:
                         call.reported = [written(path, content, "added")]
+                    case {"filePath": str(path), "structuredPatch": list(patch), **rest} if patch or rest.get(
+                        "originalFile"
+                    ):
+                        call.reported = [Change(path, "modified", _structured(patch), numbered=True)]
 
     def _codex(self, payload: Record) -> None:
         match payload:
-            case {"type": "function_call", "name": name}:
-                call = self._start(payload["call_id"], name, payload["arguments"])
-                match name, call.arguments:
-                    case (
-                        ("exec_command" | "shell_command" | "shell"),
-                        (
-                            {"cmd": str(command)}
-                            | {"command": str(command)}
-                            | {"command": [_, "-lc" | "-c", str(command)]}
-                        ),
-                    ):
-                        call.name, call.arguments["command"] = SHELL_TOOL, command
+            case {"type": "function_call", "name": "exec_command" | "shell_command" | "shell"} | {
+                "type": "local_shell_call"
+            }:
+                call = self._start(payload["call_id"], SHELL_TOOL, payload.get("arguments") or payload["action"])
+                call.arguments["command"] = _command_line(call.arguments.get("cmd") or call.arguments["command"])
+                call.arguments.setdefault("workdir", call.arguments.get("working_directory"))
+            case {"type": "function_call" | "custom_tool_call", "name": name}:
+                self._start(payload["call_id"], name, payload.get("arguments", {}))
             case {"type": "function_call_output", "call_id": call_id} if call_id in self._waiting:
                 call = self._waiting.pop(call_id)
-                output = _text(payload["output"])
-                head, _, printed = output.partition("\nOutput:\n")
-                call.output = printed or head
-                if status := _CODEX_EXIT.search(head):
-                    call.state = "failed" if int(status[1] or status[2]) else "done"
-                elif "Process running" not in head:  # a shell call with no exit status was refused
-                    call.state = "failed" if call.name == SHELL_TOOL else "done"
+                # A long command is followed through calls that name its session.
+                call = self._waiting.pop(f"session {call.arguments.get('session_id')}", call)
+                if session := _settle_codex(call, _text(payload["output"])):
+                    self._waiting[f"session {session}"] = call
             case {"type": "patch_apply_end", "changes": dict(changes)}:
-                reported = [_codex_change(path, change) for path, change in changes.items()]
-                state = "done" if payload["success"] else "failed"
-                self.calls.append(Call(PATCH_TOOL, {}, self._workspace, state, _text(payload.get("stderr")), reported))  # type: ignore[arg-type]
+                if (call_id := payload.get("call_id", "")) not in self._waiting:
+                    self._start(call_id, PATCH_TOOL, {})
+                call = self._waiting.pop(call_id)
+                call.name, call.state = PATCH_TOOL, "done" if payload["success"] else "failed"
+                call.output = _text(payload.get("stderr"))
+                call.reported = [_codex_change(path, change) for path, change in changes.items()]
+
+
+def _command_line(command: str | list[str]) -> str:
+    match command:
+        case str():
+            return command
+        case [shell, "-lc" | "-c", script] if shell.rpartition("/")[2] in SHELLS:
+            return script
+    return shlex.join(command)
+
+
+def _settle_codex(call: Call, output: str) -> str | None:
+    """Gives the id of the command's session if it is still running."""
+    head, _, printed = output.partition("\nOutput:\n")
+    if output.startswith('{"output"'):
+        wrapped = json.loads(output)
+        head, printed = f"Exit code: {wrapped['metadata']['exit_code']}", wrapped["output"]
+    if running := re.search(r"^Process running with session ID (\w+)", head, re.MULTILINE):
+        call.output += printed
+        return running[1]
+    status = _CODEX_EXIT.search(head)
+    call.output += printed if status else output
+    call.state = "done" if status and not int(status[1]) else "failed"  # with no status, it was refused
+    return None
 
 
 def _structured(patch: list[Record]) -> list[Lines]:

@@ -18,7 +18,7 @@ _OPTIONS = {
     "mv": ("fvT", "force verbose"),
     "cp": ("rRafpvTLP", "recursive archive force verbose"),
     "tee": ("ai", "append"),
-    "sed": ("nErszue:f:", "quiet silent regexp-extended expression= file="),
+    "sed": ("nErszue:f:", "quiet silent follow-symlinks regexp-extended expression= file="),
 }
 _VERBS = {"mkdir": "folder", "touch": "touched", "rm": "deleted", "mv": "moved", "cp": "copied"}
 _IN_PLACE = re.compile(r"(-[nErszu]*)i(.*)|--in-place(=.*)?")
@@ -75,7 +75,8 @@ def _sed(arguments: list[str]) -> list[str]:
     if at is None or (at and arguments[at - 1] in ("-e", "-f")):
         return []
     rest = arguments[at + 1 :]
-    if arguments[at].endswith("i") and rest and re.fullmatch(r"(\.\w+)?", rest[0]):
+    has_script = any(word in ("-e", "-f") or not word.startswith("-") for word in arguments[:at])
+    if arguments[at].endswith("i") and rest and re.fullmatch("" if has_script else r"(\.\w+)?", rest[0]):
         rest = rest[1:]
     options, operands = _split("sed", arguments[:at] + rest)
     return operands if options & {"-e", "-f", "--expression", "--file"} else operands[1:]

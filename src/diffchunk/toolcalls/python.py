@@ -1,6 +1,7 @@
 """A Python script that reads a file, replaces a block and writes it back. It is read with `ast`, never run."""
 
 import ast
+import re
 import warnings
 from dataclasses import dataclass, replace
 
@@ -31,12 +32,12 @@ _Value = str | int | _Path | _Handle | _Text | None
 _HARMLESS = ("print", "len", "repr", "str", "count", "exit", "SystemExit", "ValueError", "RuntimeError", "Exception")
 
 
-def changes_in_python(code: str) -> list[Change]:
-    """Empty unless every statement is understood."""
+def changes_in_python(code: str, output: str) -> list[Change]:
+    """Empty unless every statement is understood, and the output does not say that the edit was skipped."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(code)
-        script = _Script()
+        script = _Script(output)
         script.run(tree.body)
     except (SyntaxError, ValueError, MemoryError, RecursionError, Unknown):
         return []
@@ -44,7 +45,8 @@ def changes_in_python(code: str) -> list[Change]:
 
 
 class _Script:
-    def __init__(self) -> None:
+    def __init__(self, output: str) -> None:
+        self._output = output
         self.changes: list[Change] = []
         self._names: dict[str, _Value] = {}
         self.touched: set[str] = set()  # opened for writing, so what they hold is no longer what was read
@@ -52,7 +54,9 @@ class _Script:
     def run(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
             match statement:
-                case ast.Import(names) if all(a.name in ("pathlib", "sys", "re", "os") and not a.asname for a in names):
+                case ast.Import(names) if all(
+                    a.name in ("pathlib", "sys", "re", "os", "io") and not a.asname for a in names
+                ):
                     pass
                 case ast.ImportFrom("pathlib", [ast.alias("Path", None)]):
                     pass
@@ -61,12 +65,9 @@ class _Script:
                 case ast.With([ast.withitem(opened, ast.Name(name))], body):
                     self._names[name] = self._value(opened)
                     self.run(body)
-                # "If the block is there, replace it": the condition holds wherever the edit would do anything.
-                case ast.If(ast.Compare(old, [ast.In()], [text]), body, other) if all(map(_only_reports, other)) and (
-                    isinstance(self._value(text), _Text) and any(ast.dump(old) in ast.dump(line) for line in body)
-                ):
-                    self.run(body)
-                case ast.Raise() | ast.Expr(ast.Call(ast.Name("exit") | ast.Attribute(_, "exit"))):
+                case ast.If(test, body, other) if _is_harmless(test):
+                    self._branches(test, body, other)
+                case _ if _stops(statement):
                     raise Unknown
                 case _ if _only_reports(statement):
                     pass
@@ -74,6 +75,28 @@ class _Script:
                     self._value(value)
                 case _:
                     raise Unknown
+
+    def _branches(self, test: ast.expr, body: list[ast.stmt], other: list[ast.stmt]) -> None:
+        """One branch may edit. A run that took the other must show it: by failing, or by what it prints."""
+        idle = [branch for branch in (body, other) if all(map(_only_reports, branch))]
+        edits = [branch for branch in (body, other) if branch not in idle]
+        if len(edits) > 1:
+            raise Unknown
+        # "If the block is there, replace it" skips nothing that a bare `replace` would do.
+        is_plain = (
+            bool(edits) and isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In) and edits[0] is body
+        )
+        is_plain = is_plain and any(ast.dump(test.left) in ast.dump(line) for line in body)  # type: ignore[attr-defined]
+        for branch in idle:
+            nodes = [node for statement in branch for node in ast.walk(statement)]
+            stops = [node for node in nodes if _stops(node)]
+            if (edits or stops) and not any(map(_fails, stops)):
+                said = [n.value.strip() for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+                message = max(said, key=len, default="")
+                if message in self._output if message else not is_plain:
+                    raise Unknown
+        for branch in edits:
+            self.run(branch)
 
     def _value(self, node: ast.expr) -> _Value:
         match node:
@@ -88,12 +111,12 @@ class _Script:
                     case _Path(folder), ast.Div(), str(inner) if not inner.startswith("/") and len(folder) < 4096:
                         return _Path(f"{folder}/{inner}")
             case ast.Call(function, arguments, keywords) if all(
-                k.arg in ("encoding", "newline", "mode") for k in keywords
+                k.arg in ("encoding", "newline", "mode", "count") for k in keywords
             ):
                 # Lazy, since the owner comes first: `open(p, "w").write(open(p).read())` reads an emptied file.
-                values = map(self._value, [*arguments, *(k.value for k in keywords if k.arg == "mode")])
+                values = map(self._value, [*arguments, *(k.value for k in keywords if k.arg in ("mode", "count"))])
                 match function:
-                    case ast.Name(name) | ast.Attribute(ast.Name("pathlib"), name):
+                    case ast.Name(name) | ast.Attribute(ast.Name("pathlib" | "io"), name):
                         return self._call(None, name, list(values))
                     case ast.Attribute(owner, name):
                         return self._call(self._value(owner), name, list(values))
@@ -113,7 +136,7 @@ class _Script:
                 self._write(self._open(path, "w"), content)
             case _Handle(_, "w" | "a") as handle, "write", [content]:
                 self._write(handle, content)
-            case _Handle(), "close", []:
+            case (_Handle(), "close", []) | (_Text(), "count", [_]):
                 pass
             case _:
                 raise Unknown
@@ -139,18 +162,20 @@ class _Script:
 
 
 def _only_reports(statement: ast.stmt) -> bool:
-    """A print, an assertion or a guard that stops the script: no part of what a good run writes."""
-    match statement:
-        case ast.If(test, body, []):
-            return all(map(_only_reports, body)) and _is_harmless(test)
-        case (
-            ast.Assert()
-            | ast.Raise()
-            | ast.Pass()
-            | ast.Expr(ast.Call(ast.Name("print" | "exit") | ast.Attribute(_, "exit")))
-        ):
-            return _is_harmless(statement)
+    """It prints, checks or stops the script."""
+    return isinstance(statement, ast.Assert | ast.Raise | ast.Pass | ast.Expr) and _is_harmless(statement)
+
+
+def _stops(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise() | ast.Expr(ast.Call(ast.Name("exit") | ast.Attribute(_, "exit"))):
+            return True
     return False
+
+
+def _fails(stop: ast.AST) -> bool:
+    """Whether the exit status is sure not to be 0."""
+    return not re.fullmatch(r"(raise SystemExit|(sys\.)?exit)(\((0|None|False|[a-z_]*)\))?", ast.unparse(stop))
 
 
 def _is_harmless(root: ast.AST) -> bool:
@@ -159,6 +184,8 @@ def _is_harmless(root: ast.AST) -> bool:
             case ast.Call(ast.Name(name) | ast.Attribute(_, name), _, keywords) if name in _HARMLESS:
                 if any(k.arg == "file" and ast.unparse(k.value) != "sys.stderr" for k in keywords):
                     return False
+            case ast.Call(function) if ast.unparse(function) in ("sys.stderr.write", "sys.stdout.write"):
+                pass
             case ast.Call() | ast.NamedExpr():
                 return False
     return True

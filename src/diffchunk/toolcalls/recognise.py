@@ -101,6 +101,6 @@ def _shell(card: Card, call: Call) -> Card:
     if script := parse(card.command):
         card.risks = risks_in(script)
         # Nobody knows how far a failed command got.
-        card.changes = changes_in(script) if card.takes_effect else []
+        card.changes = changes_in(script, call.output) if card.takes_effect else []
     card.label = "bash edit" if card.changes else "bash"
     return card

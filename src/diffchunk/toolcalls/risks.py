@@ -1,12 +1,13 @@
 """Commands that are unmistakably destructive. Words inside a string or a heredoc are not commands."""
 
 import re
+from itertools import pairwise, takewhile
 
 from diffchunk.toolcalls.syntax import Node, leading_text, nodes, pipeline
 
 # Programs that run the rest of their line, and their options that take a value.
 _WRAPPERS = {
-    "sudo": ("-u", "-g", "-h", "-p"),
+    "sudo": ("-u", "-g", "-h", "-p", "--user", "--group"),
     "doas": ("-u",),
     "env": ("-u", "-C"),
     "xargs": ("-n", "-I", "-P", "-d", "-L"),
@@ -16,23 +17,42 @@ _WRAPPERS = {
     "exec": (),
     "nohup": (),
 }
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_OPEN_TO_ALL = re.compile(r"0?777|(a|ugo)[+=]rwx")
+_FETCHERS = ("curl", "wget")
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 
 
 def risks_in(script: Node) -> list[str]:
     found = []
     for node in nodes(script):
         if node.get("Type") == "CallExpr":
-            found.append(_risk(_words(node)))
+            words = _words(node)
+            found.append(_risk(words))
+            if words and words[0] in SHELLS and (fetcher := _fetcher(node["Args"])):
+                found.append(f"{fetcher} | sh")
         elif "Cmd" in node:
             stages = [_words(stage.get("Cmd", {})) or [""] for stage in pipeline(node)]
-            fetched = next((at for at, words in enumerate(stages) if words[0] in ("curl", "wget")), len(stages))
+            fetched = next((at for at, words in enumerate(stages) if words[0] in _FETCHERS), len(stages))
             found += [f"{stages[fetched][0]} | sh" for words in stages[fetched + 1 :] if _runs_input(words)]
     return list(dict.fromkeys(filter(None, found)))
 
 
+def _fetcher(arguments: list[Node]) -> str | None:
+    """The downloader in `sh -c "$(curl …)"` or `sh <(curl …)`."""
+    for before, word in pairwise(arguments):
+        for node in nodes(word):
+            is_script = node.get("Type") == ("CmdSubst" if leading_text(before).endswith("c") else "ProcSubst")
+            if is_script and node.get("Stmts") and (words := _words(node["Stmts"][0].get("Cmd", {}))):
+                return words[0] if words[0] in _FETCHERS else None
+    return None
+
+
 def _runs_input(words: list[str]) -> bool:
-    return words[0] in _SHELLS and (_has(words[1:], "s") or all(word.startswith("-") for word in words[1:]))
+    return (
+        words[0] in SHELLS
+        and not _has(words[1:], "n")
+        and (_has(words[1:], "s") or all(word.startswith("-") for word in words[1:]))
+    )
 
 
 def _words(call: Node) -> list[str]:
@@ -40,7 +60,7 @@ def _words(call: Node) -> list[str]:
     words = [leading_text(word) for word in call.get("Args", [])]
     while words and (wrapper := words[0].rpartition("/")[2]) in _WRAPPERS:
         words.pop(0)
-        while words and re.match(r"-|\w+=|\d+[smh]?$", words[0]):
+        while words and re.match(r"-|\w+=|[\d.]+[smh]?$", words[0]):
             if wrapper == "command" and words[0] in ("-v", "-V"):
                 return []
             del words[: 1 + (words[0] in _WRAPPERS[wrapper])]
@@ -58,18 +78,18 @@ def _risk(words: list[str]) -> str | None:
     match words:
         case ["rm", *rest] if _has(rest, "rR", "--recursive") and _has(rest, "f", "--force"):
             return "rm -rf"
-        case ["chmod", *rest] if next((w for w in rest if not w.startswith("-")), "") in (
-            "777",
-            "0777",
-            "a+rwx",
-            "a=rwx",
-        ):
+        case ["chmod", *rest] if _OPEN_TO_ALL.fullmatch(next((w for w in rest if not w.startswith("-")), "")):
             return "chmod 777"
-        case ["dd", *rest] if any(w.startswith("of=") and w not in ("of=/dev/null", "of=/dev/stdout") for w in rest):
+        case ["dd", *rest] if any(re.match("of=(?!/dev/(null|stdout|stderr)$)", word) for word in rest):
             return "dd of="
+        case ["find", *rest] if starts := [at for at, word in enumerate(rest) if word in ("-exec", "-execdir")]:
+            return next(
+                filter(None, (_risk([*takewhile(lambda w: w not in (";", "+"), rest[at + 1 :])]) for at in starts)),
+                None,
+            )
         case ["shred", _, *_]:
             return "shred"
-        case [name, *_] if name.partition(".")[0] == "mkfs":
+        case [name, *_] if re.fullmatch(r"mkfs(\.(?!(py|sh|js|pl|rb)$)\w+)?", name):
             return "mkfs"
         case ["git", *rest]:
             while rest and rest[0].startswith("-"):

@@ -11,46 +11,56 @@ from diffchunk.toolcalls.syntax import Node, heredoc, literal, pipeline
 _PYTHON = re.compile(r"(.*/)?python(3(\.\d+)?)?")
 # These change where paths start from, or run something that is not parsed here.
 _OPAQUE = ("cd", "pushd", "popd", "eval", "source", ".", "exec", "sudo", "env", "xargs", "sh", "bash", "zsh")
+_COMPLAINT = re.compile(r"^(\[stderr\]|Traceback |[\w./-]+: )", re.MULTILINE)
 _WRITES = {">": "written", ">|": "written", "&>": "written", ">>": "appended", "&>>": "appended"}
 
 
-def changes_in(script: Node) -> list[Change]:
+def changes_in(script: Node, output: str) -> list[Change]:
     """Empty unless the whole command is understood."""
+    statements = script.get("Stmts", [])
+    if len(statements) > 1 and _COMPLAINT.search(output):  # the exit status speaks only for the last
+        return []
     try:
-        return [change for statement in script.get("Stmts", []) for change in _statement(statement)]
+        return [change for statement in statements for change in _statement(statement, output)]
     except (Unknown, RecursionError):
         return []
 
 
-def _statement(statement: Node) -> list[Change]:
+def _statement(statement: Node, output: str) -> list[Change]:
     command = statement.get("Cmd", {})
     if statement.get("Background") or statement.get("Negated") or statement.get("Coprocess"):
         raise Unknown
     if command.get("Op") == "&&" and not statement.get("Redirs"):
-        return _statement(command["X"]) + _statement(command["Y"])
+        return _statement(command["X"], output) + _statement(command["Y"], output)
     changes: list[Change] = []
     piped = None
     for stage in pipeline(statement):
-        found, piped = _simple(stage, piped)
+        found, piped = _simple(stage, piped, output)
         changes += found
     if not changes:
         raise Unknown
     return changes
 
 
-def _simple(statement: Node, given: str | None) -> tuple[list[Change], str | None]:
+def _simple(statement: Node, given: str | None, output: str) -> tuple[list[Change], str | None]:
     """The changes of one command, and what it prints, if that is known. `given` is the same for its input."""
     command = statement.get("Cmd", {"Type": "CallExpr"})
     if command.get("Type") != "CallExpr" or command.get("Assigns"):
         raise Unknown
     name, *arguments = [*map(_word, command.get("Args", []))] or [":"]
+    if [name, *arguments[:2]] in (["uv", "run", "python"], ["uv", "run", "python3"]):
+        name, *arguments = arguments[1:]
     if name in _OPAQUE:
         raise Unknown
     redirects = statement.get("Redirs", [])
     for redirect in redirects:
         if redirect["Op"].startswith("<"):
             given = heredoc(redirect) if redirect["Op"].startswith("<<") and "N" not in redirect else None
-    if _PYTHON.fullmatch(name) and (code := _python_code(arguments, given)) and (edits := changes_in_python(code)):
+    if (
+        _PYTHON.fullmatch(name)
+        and (code := _python_code(arguments, given))
+        and (edits := changes_in_python(code, output))
+    ):
         changes, printed = edits, None
     else:
         changes, printed = changes_by(name, arguments), printed_by(name, arguments, given)
@@ -79,7 +89,7 @@ def _outputs(redirects: list[Node]) -> Iterator[tuple[str, str, bool]]:
 
 
 def _python_code(arguments: list[str], given: str | None) -> str | None:
-    if arguments in ([], ["-"]):
+    if [word for word in arguments if word not in ("-u", "-B")] in ([], ["-"]):
         return given
     return arguments[1] if len(arguments) == 2 and arguments[0] == "-c" else None
 

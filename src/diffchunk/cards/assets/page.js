@@ -21,7 +21,11 @@ document.addEventListener(
 );
 document.addEventListener("click", ({ target }) => {
   const summary = target.closest(".dc-card > summary");
-  if (summary) fill(summary.parentElement);
+  if (!summary) return;
+  const card = summary.parentElement;
+  fill(card);
+  // Closing a long card by its sticky head would leave the reader far below it.
+  if (!target.closest("a") && card.getBoundingClientRect().top < 0) card.scrollIntoView();
 });
 
 const cardOf = (link) => document.getElementById(link.hash.slice(1));
@@ -51,6 +55,12 @@ filter.addEventListener("input", () => {
   }
   const shown = items.filter((item) => !item.hidden).length;
   document.getElementById("shown").textContent = words.length ? `· ${shown} of ${items.length} shown` : "";
+});
+
+filter.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  items.find((item) => !item.hidden)?.querySelector("summary").focus();
 });
 
 for (const [id, open] of [["expand", true], ["collapse", false]]) {
