@@ -16,7 +16,7 @@ EVERYTHING = Settings(skip_trivial=False, skip_generated=False)
 def assert_read_right(opened, expected):
     rows = [[getattr(file, field) or None for field in FIELDS] for file in opened.files()]
     assert rows == [[file.get(field) or None for field in FIELDS] for file in expected["files"]]
-    assert bool(opened.warnings) == bool(expected.get("warning"))
+    assert bool(opened.warnings) == bool(expected.get("warning") or "Only in" in expected["kind"])
     for format in ("raw", "annotated"):
         text = "".join(opened.chunk_text(number + 1, format) for number in range(opened.chunk_count))
         assert [line for line in expected["contains"] if line not in text] == []

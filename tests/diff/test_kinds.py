@@ -183,3 +183,76 @@ def test_no_break_spaces_are_named(navigator, saved):
     diff = edit("a", "-1\n+2\n k")
     assert "no-break spaces" in navigator.open(saved(diff.replace("\n ", "\n\xa0"))).warnings[0]
     assert "damaged near line 2" in navigator.open(saved(diff.replace("\n---", "\nold\xa0mode\n---"))).warnings[0]
+
+
+def test_coloured_folders_and_notices(tools, tmp_path, saved):
+    for side, files in {"old": {"a.c": "x\n"}, "new": {"a.c": "x \n", "extra.c": "y\n"}}.items():
+        (tmp_path / side).mkdir()
+        for name, text in files.items():
+            (tmp_path / side / name).write_text(text)
+
+    def made(*options):
+        return saved(subprocess.run(["diff", *options, "old", "new"], cwd=tmp_path, capture_output=True).stdout)
+
+    assert rows(tools.navigator.open(made("-ruN", "--color=always"))) == [
+        ("a.c", "modified", 1, 1),
+        ("extra.c", "added", 1, 0),
+    ]
+    for options in ("-ru", "-rq"):
+        assert "Only in new: extra.c" in tools.summarize_diff(made(options))
+        assert tools.get_chunk(made(options), 1).endswith("Only in new: extra.c\n")
+
+
+def test_git_options_that_change_the_form(navigator, repo, saved):
+    repo.commit({"a.py": "  x\r\n  1\r\n"})
+    repo.commit({"a.py": "  x\r\n  2\r\n"})
+    for options in (["-c", "color.diff.meta=normal", "diff"], ["diff", "--ws-error-highlight=all"]):
+        assert (
+            navigator.open(saved(repo.raw(*options, "--color", "HEAD^!"))).chunk_text(1)
+            == repo.raw("diff", "HEAD^!").decode()
+        )
+    assert "--word-diff" in navigator.open(saved(repo.raw("show", "--word-diff"))).warnings[0]
+    assert "with -p" in navigator.open(saved(repo.raw("show", "--stat"))).warnings[0]
+    with pytest.raises(DiffchunkError, match="--graph"):
+        navigator.open(saved(repo.raw("log", "-p", "--graph", "-1")))
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["log -p --oneline --stat", "log -p --oneline", "format-patch --stdout -p", "format-patch --stdout --shortstat"],
+)
+def test_each_file_knows_its_commit(navigator, repo, saved, command):
+    repo.commit({"a": "1\n"})
+    wanted = {
+        "a": repo.commit({"a": "2\n"}, 'Fix\n\ncommit 1234567890ab ("x") broke it:\nBinary files a and b differ')[:7]
+    }
+    repo.commit()
+    wanted["b"] = repo.commit({"b": "3\n"})[:7]
+    files = navigator.open(saved(repo.raw(*command.split(), "HEAD~3.."))).files()
+    assert {file.path: file.commit[:7] for file in files} == wanted
+
+
+def test_remerge_diff(navigator, repo, saved):
+    repo.diverge({"a": "1\n"}, {"a": "2\n"}, {"a": "3\n"})
+    repo.run("merge", "side")
+    repo.commit({"a": "2\n"})
+    opened = navigator.open(saved(repo.raw("show", "--remerge-diff")))
+    assert rows(opened) == [("a", "modified", 0, 4)] and not opened.warnings
+
+
+def test_text_that_goes_with_a_file_is_served_with_it(tools, saved):
+    assert "svn:keywords" in tools.get_file_diff(DiffFile(FIXTURES / "cases/svn_diff.diff"), "a.txt")
+    source = saved(
+        edit("a", " k\n-long\n+after\n k").replace("-long", "-long\nwrapped") + "--- a/b\n+++ b/b\n@@\n-x\n+y\n"
+    )
+    assert "+after" in tools.get_file_diff(source, "a") and "+y" in tools.get_file_diff(source, "b")
+
+
+def test_crlf_headers_alone_leave_the_content_as_it_is(navigator, saved):
+    opened = navigator.open(saved("--- a\r\n+++ a\r\n@@ -1 +1 @@\r\n-x\n+x\r\n"), Settings(skip_trivial=False))
+    assert "LF -> CRLF" in opened.chunk_text(1, "annotated")
+
+
+def test_a_marker_line_too_long_for_a_reply(tools, saved):
+    reply = tools.get_file_diff(saved(edit("a", "+x\n\\ " + "y" * 90_000)), "a")
+    assert "+x" in reply and len(reply) < 200

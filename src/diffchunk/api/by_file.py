@@ -32,8 +32,8 @@ class ByFile:
     def sections(self) -> dict[str, list[Section]]:
         by_path = defaultdict(list)
         for section in self._diff.sections:
-            if section.path:
-                by_path[section.path].append(section)
+            if path := section.path or section.about:
+                by_path[path].append(section)
         return dict(by_path)
 
     def find(self, name: str) -> str:

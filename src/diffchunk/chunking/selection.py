@@ -6,7 +6,7 @@ from diffchunk.chunking.generated import is_generated
 from diffchunk.chunking.settings import Settings
 from diffchunk.chunking.whitespace import is_whitespace_only
 from diffchunk.diff.document import Reader
-from diffchunk.diff.model import Section
+from diffchunk.diff.model import NOTICE, Section
 from diffchunk.patterns import Patterns
 
 
@@ -42,7 +42,5 @@ def served(sections: list[Section], skipped: Mapping[Section, str]) -> list[Sect
     """The files that are not skipped, and the notes, but for those that lead only to skipped files."""
     commits = {section.commit for section in sections if section.path}
     alive = {section.commit for section in sections if section.path and section not in skipped}
-    if commits and not alive:
-        return []
-    dead = commits - alive
-    return [s for s in sections if (s not in skipped if s.path else s.commit not in dead)]
+    dead = commits - alive if alive or not commits else {section.commit for section in sections}
+    return [s for s in sections if (s not in skipped if s.path else s.commit not in dead or s.facts == NOTICE)]

@@ -17,6 +17,7 @@ from diffchunk.errors import SourceChanged
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _BATCH = 1 << 18
+_MARKER_BYTES = 80
 _BARE_BLANK = re.compile(rb"^\n", re.MULTILINE)
 _IN_OLD = bytes(byte not in (PLUS, BACKSLASH) for byte in range(256))
 _IN_NEW = bytes(byte not in (MINUS, BACKSLASH) for byte in range(256))
@@ -72,7 +73,9 @@ class Reader:
 
     def past_marker(self, offset: int, end: int) -> int:
         """Where to end a run of lines so that a `\\ No newline` marker stays with its line."""
-        return self.line_end(offset) if offset < end and self.span(offset, offset + 1) == b"\\" else offset
+        following = self.span(offset, min(end, offset + _MARKER_BYTES))
+        marker, newline, _ = following.partition(b"\n")
+        return offset + len(marker + newline) if marker.startswith(b"\\") and len(marker) < _MARKER_BYTES else offset
 
     def header(self, section: Section) -> bytes:
         return _ended(self.span(section.start, section.end)) + section.summary

@@ -10,7 +10,7 @@ from diffchunk.text import decode
 
 _FIELD = re.compile(
     rb"(index|---|\+\+\+|new file mode|deleted file mode|old mode|new mode|mode|(?:dis)?similarity index"
-    rb"|(?:rename|copy) (?:from|to)|Binary files?|GIT binary) ([^\r\n]*)"
+    rb"|(?:rename|copy) (?:from|to)|remerge|Binary files?|GIT binary) ([^\r\n]*)"
 )
 _PLAIN_EDIT = re.compile(rb"diff --git a/([!-~]+) b/\1\nindex [0-9a-f.]+ 100644\n--- a/\1\n\+\+\+ b/\1\n")
 _PAYLOAD = re.compile(rb"(literal|delta) (\d+)\r?\n")
@@ -46,7 +46,7 @@ def at_labels(window: Window, ahead: int = 0) -> bool:
     return (
         window.peek(ahead).startswith(b"--- ")
         and window.peek(ahead + 1).startswith(b"+++ ")
-        and window.peek(ahead + 2).startswith(b"@@ -")
+        and window.peek(ahead + 2).startswith(b"@@")
     )
 
 
@@ -56,7 +56,7 @@ def _take(window: Window, lines: int, section: Section) -> Section:
     section.end = window.offset
     section.header_lines = lines + bool(section.summary)
     section.header_weight, section.header_size = measure(data + section.summary)
-    section.path = section.path or "(no name)"
+    section.path = section.path or "."
     return section
 
 
@@ -100,7 +100,7 @@ def _git(window: Window) -> Section:
             section.status = "added"
         elif b"deleted file mode" in fields or fields.get(b"+++") == b"/dev/null":
             section.status = "deleted"
-    section.facts = _mode_facts(fields)
+    section.facts = _mode_facts(fields) or decode(fields.get(b"remerge", b"")[:200])
     section.binary = b"Binary files" in fields or b"Binary file" in fields or b"GIT binary" in fields
     if b"GIT binary" not in fields:
         return _take(window, lines, section)

@@ -48,7 +48,7 @@ def _read_exact(window: Window, section: Section) -> None:
         old_count, new_start, new_count = ranges.groups(b"1")
         if context + removed != int(old_count) or context + added != int(new_count):
             break
-        if end > last or signs[end] not in _HEADER_STARTS:
+        if end > last or signs[end] not in _HEADER_STARTS or not added + removed:
             break
         data = join(lines[at:end])
         weight, size = measure(data)
@@ -56,7 +56,7 @@ def _read_exact(window: Window, section: Section) -> None:
         section.additions += added
         section.deletions += removed
         section.undecodable |= size != len(data)
-        if not section.substantive and (added or removed):
+        if not section.substantive:
             # A changed line's text that stands nowhere else in the hunk proves a real change.
             text = lines[first + run.find(PLUS if added else MINUS)][1:].strip()
             section.substantive = bool(text) and data.count(text) == 1
@@ -84,20 +84,29 @@ class _CarefulReader:
         counts = [stated - left for stated, left in zip(self.ranges.counts, self.left, strict=True)]
         section.last_line = self.ranges.starts[-1] + counts[-1]
         header = b""
-        if any(self.left):
-            problem = "does not have the lines that its @@ line counts" if window.peek() else "is cut off"
-            if window.peek().startswith("\N{NO-BREAK SPACE}".encode()):
-                problem = "has no-break spaces in place of spaces, as a web page gives them"
-            section.warning = section.warning or (
-                f"{one_line(section.path)}: the hunk at line {place} of the diff {problem}; "
-                "it is served as far as it goes."
+        if problem := self._problem():
+            section.warning = (
+                section.warning or f"{one_line(section.path)}: the hunk at line {place} of the diff {problem}"
             )
+        if any(self.left):
             header = Ranges(self.ranges.starts, counts, self.ranges.heading).format()
             start += len(stated)
         if self.lines:
             weight, size = measure(header or stated)
             totals = (self.lines + 1, self.added, self.removed, self.weight + weight, self.size + size)
             section.add(Hunk(start, window.offset, *totals, header))
+
+    def _problem(self) -> str:
+        following = self.window.peek()
+        if following.startswith("\N{NO-BREAK SPACE}".encode()) and any(self.left):
+            return "has no-break spaces in place of spaces, as a web page gives them. Save the diff itself."
+        if not following and min(self.left) >= 0 and any(self.left):
+            return "is cut off; it is served as far as it goes."
+        if not self.added + self.removed:
+            return "has no added or removed line. If it was made with --word-diff, make it again without."
+        if any(self.left):
+            return "does not have the lines that its @@ line counts. Any text after it is served, but not searched."
+        return ""
 
     def _take_bulk(self) -> bool:
         """Marked lines that are sure to be within the counts."""

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 Status = Literal["added", "deleted", "modified", "renamed", "copied"]
 
 
+NOTICE = "notice"  # the `facts` of a note that reports a change, such as "Only in new: a.c"
+
+
 class Hunk(NamedTuple):
     """A span of the diff. It starts with its `@@` line, unless `header` stands in for that."""
 
@@ -43,6 +46,7 @@ class Section:
     parents: int = 1  # marker columns: more in a combined diff, 0 in a note
     facts: str = ""  # what the header says that the hunks don't, such as a change of mode
     warning: str = ""
+    about: str = ""  # for a note: the file that it goes with
     # The header's span, what stands in for a binary payload after it, and the measure of both.
     start: int = 0
     end: int = 0

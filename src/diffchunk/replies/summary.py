@@ -57,7 +57,7 @@ def _overview(context: Context) -> Iterator[str]:
         distance = f"; {count(resolved.ahead, 'commit')} ahead, {resolved.behind:,} behind" * (resolved.tip != NOTHING)
         yield f"{clip(one_line(opened.name), 100)}: {old} -> {new}{distance}"
     if not opened.sections:
-        yield "No changes."
+        yield "No file has a diff." if opened.chunk_count else "No changes."
         return
     statuses = Counter(file.status for file in opened.sections).most_common()
     everything = total("", opened.sections)

@@ -63,7 +63,7 @@ def file_reply(context: Context, name: str, format: str, context_lines: int | No
     else:
         total = len(pages)
         body, said = _first_to_fit(pages, part, format, budget.for_content().share(1.03))
-        if pages.chunk(part).pieces[0].section.parents == 0:
+        if (first := pages.chunk(part).pieces[0].section).path and not first.parents:
             said = ["The long line goes on, up to the last line break here"]
     body += _footer(context, part, total, body)
     return bracketed(list(dict.fromkeys(notes + said)), budget.less(body)) + body
