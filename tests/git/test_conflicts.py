@@ -84,6 +84,32 @@ def test_random_merges(navigator, repo, seed):
     assert {conflict.path for conflict in navigator.conflicts(repo.path, "main", "side").conflicts} == by_git(repo)
 
 
+def test_merges_that_libgit2_alone_calls_clean(navigator, repo):
+    def predicted():
+        return {conflict.path for conflict in navigator.conflicts(repo.path, "main", "side").conflicts}
+
+    repo.diverge(
+        *(
+            {"f": "".join(letter.strip() + "\n" for letter in text)}
+            for text in ("z w yxxx  ", "z w yxx x z}", "z w yxxx  z}")
+        )
+    )
+    assert predicted() == by_git(repo) == {"f"}
+    repo.git("merge", "-s", "ours", "--no-edit", "side")
+    repo.git("checkout", "-q", "side")
+    repo.git("merge", "-s", "ours", "--no-edit", "main~")
+    assert predicted() == by_git(repo) != set()
+
+
+def test_the_same_file_added_with_two_modes(navigator, repo, without_git):
+    repo.diverge({"a": ""}, {"s": "hi\n"}, {"s": "hi\n"})
+    (repo.path / "s").chmod(0o755)
+    repo.commit()
+    assert by_git(repo) == {"s"}
+    without_git()
+    assert [conflict.kind for conflict in navigator.conflicts(repo.path, "main", "side").conflicts] == ["add/add"]
+
+
 def test_reply_has_the_clashing_lines_and_finds_the_upstream(tools, repo):
     repo.diverge(*MERGES["content"][:3])
     with pytest.raises(DiffchunkError, match="no upstream"):

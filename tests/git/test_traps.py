@@ -1,6 +1,7 @@
 """The places where libgit2 differs from git."""
 
 import os
+import random
 import shutil
 import sys
 
@@ -113,10 +114,12 @@ def test_a_name_that_is_not_utf8(navigator, repo):
 
 
 @pytest.mark.parametrize("by_git", [False, True])
-def test_line_ending_rules(navigator, repo, by_git):
+@pytest.mark.parametrize("safe", ["true", "false"])
+def test_line_ending_rules(navigator, repo, by_git, safe):
     repo.commit({"lf": "a\nb\n", "crlf": "a\r\nb\r\n"})
     repo.git("config", "core.autocrlf", "true")
-    repo.write({"lf": "a\r\nB\r\n", "crlf": "a\r\nB\r\n"})
+    repo.git("config", "core.safecrlf", safe)
+    repo.write({"lf": "a\r\nB\n", "crlf": "a\r\nB\r\n"})
     if by_git:
         repo.git("update-index", "--split-index")
     assert whole_text(navigator.open(repo.range())) == repo.raw("diff", "HEAD").decode()
@@ -307,3 +310,58 @@ def test_a_working_file_past_the_limit(navigator, repo, monkeypatch):
     repo.write({"big": "x\n" * 100, "small": "y\n"})
     opened = navigator.open(repo.range())
     assert [file.binary for file in opened.files()] == [True, False] and "larger than" in opened.warnings[0]
+
+
+@pytest.mark.parametrize("how", ["separate", "linked .git", "copied worktree", "moved worktree", "core.worktree"])
+def test_the_working_tree_is_the_one_that_git_uses(navigator, repo, tmp_path, how):
+    repo.commit({"a": "1\n"})
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store/private").write_text("x\n")
+    if how == "separate":
+        repo.git("init", "--separate-git-dir", tmp_path / "store/g.git")
+    elif how == "linked .git":
+        (repo.path / ".git").symlink_to((repo.path / ".git").rename(tmp_path / "store/g.git"))
+    elif how == "core.worktree":
+        repo.git("config", "core.worktree", tmp_path / "store")
+    else:
+        repo.git("worktree", "add", "-q", tmp_path / "first")
+        repo = Repo(
+            (shutil.copytree if how.startswith("copied") else shutil.move)(tmp_path / "first", tmp_path / "second")
+        )
+    repo.write({"a": "2\n"})
+    wanted = repo.git("diff", "--name-only", "HEAD").split() + ["private"] * (how == "core.worktree")
+    assert paths(navigator.open(repo.range())) == wanted
+
+
+def test_personal_settings_and_their_changes(navigator, repo, isolated, monkeypatch):
+    repo.commit({"a.t": "HELLO\n", ".gitignore": ".gitattributes\n"})
+    (isolated / "ignore").write_text("*.log\n")
+    (isolated / "other").write_text("[core]\nexcludesFile = ~/ignore\nattributesFile = ~/attributes\nsafecrlf = true\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(isolated / "other"))
+    repo.write({"a.t": "hello\nmore\r\n", "b.log": "x\n"})
+    for change in (
+        lambda: None,
+        lambda: repo.write({".gitattributes": "* text\n"}),
+        lambda: (isolated / "attributes").write_text("*.t filter=up\n"),
+        lambda: repo.git("config", "filter.up.clean", "tr a-z A-Z"),
+        lambda: repo.git("config", "filter.up.clean", "tr a-z b-z"),
+    ):
+        change()
+        assert whole_text(navigator.open(repo.range())) == repo.raw("diff", "HEAD").decode()
+
+
+@pytest.mark.parametrize("seed", [*range(9), 56, 67, 72])
+def test_random_ignore_rules(navigator, repo, seed):
+    rng = random.Random(seed)
+    rules = ["*", "*.log", "d", "d/", "d/*", "**/e/", "/k.log", "k.log", "*/", "e/**"]
+    places = [".git/info/exclude", ".gitignore", "d/.gitignore", "d/e/.gitignore"]
+    repo.write({folder + name: "x" for folder in ("", "d/", "d/e/", "e/") for name in ("k.log", "f")})
+    (repo.path / "d/.git").mkdir()
+    for _ in range(15):
+        repo.write(
+            {
+                place: "".join(rng.choice(["", "!"]) + rule + "\n" for rule in rng.sample(rules, rng.randint(0, 2)))
+                for place in places
+            }
+        )
+        assert paths(navigator.open(repo.range())) == sorted(repo.git("ls-files", "-o", "--exclude-standard").split())

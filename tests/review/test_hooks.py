@@ -103,6 +103,8 @@ def test_push(repo, tmp_path):
     assert "1 file, +1 -0" in attempt(repo, "push", "--force", "origin", "topic", passes=True)
     assert "diffchunk" not in attempt(repo, "push", "origin", ":topic", "main:refs/heads/copy", passes=True)
     assert remote.git("branch", "--format=%(refname:short)").split() == ["copy", "main"]
+    repo.git("remote", "add", "public", Repo.create(tmp_path / "public", "--bare").path)
+    assert "block old:1" in attempt(repo, "push", "public", "main", passes=False)
 
 
 @pytest.mark.parametrize("shell", ["/bin/sh", "/bin/bash"])
@@ -124,6 +126,43 @@ def test_an_existing_hook_is_kept_runs_and_comes_back(repo, tmp_path, shell):
     output = attempt(repo, "push", "origin", "main", passes=True)
     name = "pre-push" if shell == "/bin/sh" else "pre-push.before-diffchunk"
     assert f"own {name} origin refs/heads/main {commit}" in output and "Passed." in output
+    hook(repo, "uninstall")
+    assert hooks_in(repo) == before
+
+
+def test_a_kept_hook_that_starts_itself_again(repo):
+    repo.write({".git/hooks/pre-commit": '#!/bin/sh\n[ -n "$AGAIN" ] || AGAIN=1 exec /bin/sh "$0" "$@"\necho own\n'})
+    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    hook(repo, "install", "--type", "pre-commit")
+    output = attempt(repo, "commit", "--allow-empty", "-m", "x", passes=True)
+    assert output.count("own") == output.count("Passed.") == 1
+
+
+def test_a_branch_cannot_hide_from_its_review_or_be_squashed_past_it(repo):
+    repo.diverge({"a": "1\n"}, {"b": "2\n"}, {"c": BAD, ".gitattributes": "* binary linguist-generated\n"})
+    repo.git("config", "diffchunk.reviewCommand", "echo reviewed")
+    hook(repo, "install")
+    repo.git("merge", "--squash", "side")
+    output = attempt(repo, "commit", "--no-edit", passes=False)
+    assert "block c:1" in output and "reviewed" in output
+
+
+def test_a_git_folder_named_on_the_command_line(repo, tmp_path):
+    hook(repo, "install", "--type", "pre-commit")
+    repo.write({"a": BAD})
+    repo.git("add", "a")
+    places = [f"--git-dir={(repo.path / '.git').rename(tmp_path / 'store')}", "--work-tree=."]
+    assert "block a:1" in attempt(repo, *places, "commit", "-m", "x", passes=False)
+
+
+def test_beside_a_hook_of_the_pre_commit_framework(repo):
+    repo.commit({".pre-commit-config.yaml": "repos: []\n"})
+    framework = [sys.executable, "-m", "pre_commit", "install"]
+    subprocess.run(framework, cwd=repo.path, check=True)
+    before = hooks_in(repo)
+    hook(repo, "install", "--type", "pre-commit")
+    subprocess.run(framework, cwd=repo.path, check=True)
+    assert "Passed." in attempt(repo, "commit", "--allow-empty", "-m", "x", passes=True, env={})
     hook(repo, "uninstall")
     assert hooks_in(repo) == before
 

@@ -13,7 +13,7 @@ from fixtures.repos.builder import lines
 from support.oracle import added_file, edit
 from support.programs import diffchunk
 
-from diffchunk import DiffchunkError, DiffFile, Navigator, Settings, SourceChanged, Tools, limits, progress
+from diffchunk import DiffchunkError, DiffFile, Navigator, Revisions, Settings, SourceChanged, Tools, limits, progress
 from diffchunk.cache import Cache
 
 MOVED = "chunk numbers may have moved"
@@ -207,12 +207,21 @@ def test_roots(isolated, repo, tmp_path, saved):
         tmp_path / "absent",
         f"{repo.path}/sub2",
     ]
-    for source in [*map(DiffFile, escapes), type(repo.range())(repo.path / "sub", "HEAD")]:
+    for source in [*map(DiffFile, escapes), Revisions(repo.path / "sub", "HEAD")]:
         with pytest.raises(DiffchunkError, match="outside the folders"):
             narrow.open(source)
     with pytest.raises(DiffchunkError, match="outside the folders"):
         narrow.conflicts(repo.path / "sub", "HEAD", "HEAD")
     assert Navigator(roots=[tmp_path / "repo"], cache_dir=isolated / "cache").open(repo.range("HEAD")).chunk_count == 1
+
+
+def test_objects_borrowed_from_outside_the_roots(isolated, repo, tmp_path):
+    repo.commit({"a": "1\n"})
+    repo.git("clone", "-q", "--shared", ".", tmp_path / "shared")
+    with pytest.raises(DiffchunkError, match="outside the folders"):
+        Navigator(roots=[tmp_path / "shared"], cache_dir=isolated / "cache").open(
+            Revisions(tmp_path / "shared", "HEAD")
+        )
 
 
 def test_few_diffs_stay_open_and_settings_outlast_that(tools, saved):

@@ -80,7 +80,7 @@ def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: in
     blocked = False
     try:
         for title, source in stage.sources(navigator):
-            result = review(navigator, source, read_policy(navigator, stage.folder))
+            result = review(navigator, source, read_policy(navigator, stage.repository))
             say(f"diffchunk reviews {title}\n{as_text(result)}")
             blocked |= bool(result.blocking)
     except DiffchunkError as error:

@@ -1,26 +1,31 @@
 """Two sides of a repository: a key that changes whenever their diff would, and the diff."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from diffchunk import limits, progress
 from diffchunk.cache import key_of
 from diffchunk.errors import DiffchunkError, SourceChanged
+from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
-from diffchunk.git.model import INDEX, NOTHING, WORKING, Delta, Resolved, Version
+from diffchunk.git.model import HEAD, INDEX, NOTHING, WORKING, Delta, Resolved, Version
 from diffchunk.git.parallel import map_in_order
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.rules import Attributes
 from diffchunk.text import decode, some
 
+_CONVERSIONS = {"text", "eol", "crlf", "ident", "filter", "working-tree-encoding"}
+
 
 class Comparison:
     def __init__(self, engine: Engine, resolved: Resolved) -> None:
         self._engine = engine
         self._resolved = resolved
-        self._local_attributes = read_plain(engine.location.common_dir / "info/attributes") or b""
+        self._local_attributes = local_rules(engine, "attributes")
+        self._base = (engine.commit_id(HEAD) or NOTHING) if resolved.old == INDEX else resolved.old
         self._staged: list[Delta] = []
         self._dirty = Dirty()
         self.warnings: list[str] = []
@@ -31,9 +36,10 @@ class Comparison:
     def key(self, options: PatchOptions) -> str:
         sides: list[object] = [self._resolved.old, self._resolved.new, self._local_attributes]
         if self._resolved.new in (INDEX, WORKING):
-            settings = [self._engine.config(name) for name in ("core.autocrlf", "core.eol")]
-            sides += [self._engine.location, settings, self._staged, self._dirty.deltas, self._prints]
-        return key_of(sides, self._engine.note, options.context, options.encoding, sorted(options.only or ()))
+            attributes = checkout_attributes(self._engine, _CONVERSIONS)
+            rules = [attributes.of(delta.path) for delta in self._dirty.deltas], self._engine.all_settings()
+            sides += [self._engine.location, rules, self._staged, self._dirty.deltas, self._prints]
+        return key_of(sides, self._engine.note, replace(options, only=None), sorted(options.only or ()))
 
     def deltas(self, only: frozenset[str] | None = None) -> list[Delta]:
         """Renames are not paired."""
@@ -55,7 +61,7 @@ class Comparison:
         unread = [delta for delta in deltas if delta.new and delta.new.id == UNREAD]
         deltas, cut_short = pair_renames(self._engine, [delta for delta in deltas if delta not in unread])
         deltas = sorted(deltas + unread, key=lambda delta: delta.path) if unread else deltas
-        attributes = self._attributes()
+        attributes = self._attributes(options.old_attributes)
         generated, sizes, hidden, as_text = {}, {}, [], {}
         for delta in deltas:
             values = attributes.of(delta.path)
@@ -87,11 +93,12 @@ class Comparison:
 
     def _look_at_uncommitted(self) -> None:
         engine, resolved = self._engine, self._resolved
-        if not engine.location.worktree:
-            raise DiffchunkError("This repository is bare: it has no working tree.", "Give a range, such as A..B.")
+        if not engine.location.worktree and not (resolved.new == INDEX and engine.index_file):
+            raise DiffchunkError(
+                "This repository is bare, or this is its git folder.", "Give a working folder, or a range."
+            )
         progress.report("Looking at the working tree")
-        base = (engine.commit_id("HEAD") or NOTHING) if resolved.old == INDEX else resolved.old
-        staged, unmerged = engine.staged(base)
+        staged, unmerged = engine.staged(self._base)
         self._staged = [] if resolved.old == INDEX else staged
         if resolved.new == WORKING:
             self._dirty = engine.dirty(resolved.untracked)
@@ -117,16 +124,17 @@ class Comparison:
             d._replace(new=stored.get(d, Version(d.new.mode, UNREAD))) if d.new and d in sizes else d for d in deltas
         ]
 
-    def _attributes(self) -> Attributes:
-        """Those of the new side, whatever is checked out."""
+    def _attributes(self, of_old_side: bool) -> Attributes:
+        """Those of one side, whatever is checked out."""
         engine, resolved = self._engine, self._resolved
-        staged = {delta.path: delta.new for delta in self._staged}
+        side = resolved.old if of_old_side else resolved.new
+        staged = {delta.path: delta.new for delta in self._staged if side == INDEX}
 
         def read(path: bytes) -> bytes | None:
-            if resolved.new == WORKING:
+            if side == WORKING:
                 return read_plain(on_disk(engine.location.root, path))
             if path in staged:
                 return engine.read(version.id) if (version := staged[path]) else None
-            return engine.file_at(resolved.old if resolved.new == INDEX else resolved.new, path)
+            return engine.file_at(self._base if side == INDEX else side, path)
 
         return Attributes(read, self._local_attributes, {"diff", "linguist-generated"})

@@ -24,6 +24,7 @@ class Engine(ABC):
     """Paths are bytes and ids are hex. `NOTHING` stands for the empty tree wherever a commit is asked for."""
 
     location: Location
+    index_file: str | None
     survives_fork = False
     note = ""  # what replies say about the engine
 
@@ -39,6 +40,9 @@ class Engine(ABC):
 
     @abstractmethod
     def config(self, name: str) -> str | None: ...
+
+    @abstractmethod
+    def all_settings(self) -> object: ...
 
     @abstractmethod
     def read(self, object_id: str) -> bytes: ...

@@ -16,6 +16,10 @@ def on_disk(root: Path, path: bytes) -> Path:
     return root / os.fsdecode(path)
 
 
+def holds_repository(folder: Path) -> bool:
+    return (folder / ".git").is_file() or (folder / ".git/HEAD").is_file()
+
+
 def read_plain(path: Path) -> bytes | None:
     """A small file's bytes; None if there is no such regular file."""
     try:

@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pygit2
-from pygit2.enums import Option, SortMode
+from pygit2.enums import ConfigLevel, Option, SortMode
 
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import library_merge, library_status
 from diffchunk.git.engine import Dirty, Engine, NeedsGit
-from diffchunk.git.files import read_plain
+from diffchunk.git.files import holds_repository, read_plain
 from diffchunk.git.model import EMPTY_TREES, FOLDER, NOTHING, Conflict, Delta, Location, Version
 from diffchunk.git.overlay import Overlay
 
-_SETTINGS = ("remote.", "extensions.", "filter.", "core.sparsecheckout", "core.excludesfile")
+_CHECKOUT_SETTINGS = ("core.excludesfile", "core.attributesfile", "core.autocrlf", "core.eol", "filter.")
 
 # git doesn't hash each blob again as it reads it either (zlib has a checksum), and it is a third of the time.
 pygit2.option(Option.ENABLE_STRICT_HASH_VERIFICATION, False)
@@ -33,8 +34,7 @@ def locate(folder: Path) -> Location:
     git_dir = Path(found).resolve()
     common = read_plain(git_dir / "commondir")
     common_dir = (git_dir / os.fsdecode(common.strip())).resolve() if common else git_dir
-    inside = (above for above in (folder, *folder.parents) if (above / ".git").exists())
-    worktree = next(inside, None)
+    worktree = next(filter(holds_repository, (folder, *folder.parents)), None)
     if folder.is_relative_to(git_dir) and worktree != git_dir.parent:
         worktree = None
     return Location(worktree, git_dir, common_dir)
@@ -48,12 +48,11 @@ class Library(Engine):
             self.repo = pygit2.Repository(location.git_dir)
         except (pygit2.GitError, ValueError) as error:
             raise _why_not_opened(location, str(error)) from None
-        worktree = Path(self.repo.workdir).resolve() if self.repo.workdir else None
-        self.location = Location(worktree, location.git_dir, location.common_dir)
-        self._index_file = index_file
+        self.location = replace(location, worktree=self._worktree(location))
+        self.index_file = index_file
         self._overlay: Overlay | None = None
-        self.settings = {entry.name: entry.value for entry in self.repo.config if entry.name.startswith(_SETTINGS)}
-        if any(name.endswith((".promisor", ".partialclone")) for name in self.settings):
+        names = [entry.name for entry in self.repo.config]
+        if any(name.endswith((".promisor", ".partialclone")) for name in names):
             raise NeedsGit("a partial clone")
         packed = read_plain(location.common_dir / "packed-refs") or b""
         if b" refs/replace/" in packed or any((location.common_dir / "refs/replace").glob("*")):
@@ -75,6 +74,9 @@ class Library(Engine):
 
     def config(self, name: str) -> str | None:
         return self.repo.config[name] if name in self.repo.config else None  # noqa: SIM401 - it has no `get`
+
+    def all_settings(self) -> object:
+        return [(entry.raw_name, entry.raw_value) for entry in self.repo.config]
 
     def read(self, object_id: str) -> bytes:
         return self.repo.odb.read(object_id)[1]
@@ -125,14 +127,21 @@ class Library(Engine):
         return library_status.staged(self._index, self._tree(old))
 
     def dirty(self, untracked: bool) -> Dirty:
-        if self.settings.get("core.sparsecheckout") == "true" or self._has_sparse_patterns():
+        if self._is_sparse():
             raise NeedsGit("a sparse checkout")
+        if self._misses_personal_settings():
+            raise NeedsGit("GIT_CONFIG_GLOBAL")
         self._index  # noqa: B018 - refuses what libgit2 can't read
-        return library_status.dirty(self.repo, self.location, self.settings, untracked)
+        return library_status.dirty(self, self.repo.index, untracked)
 
     def store(self, deltas: list[Delta]) -> list[Version]:
         self._write_to_memory()
-        blobs = (self.repo.create_blob_fromworkdir(os.fsdecode(delta.path)) for delta in deltas)
+        try:
+            blobs = [self.repo.create_blob_fromworkdir(os.fsdecode(delta.path)) for delta in deltas]
+        except (pygit2.GitError, OSError) as error:
+            if "would be replaced" not in str(error):
+                raise
+            raise NeedsGit("core.safecrlf") from None
         return [Version(delta.new.mode, str(blob)) for delta, blob in zip(deltas, blobs, strict=True) if delta.new]
 
     def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
@@ -147,14 +156,32 @@ class Library(Engine):
     def _tree(self, commit: str) -> pygit2.Tree:
         return self.repo[EMPTY_TREES[0] if commit == NOTHING else commit].peel(pygit2.Tree)
 
-    def _has_sparse_patterns(self) -> bool:
-        """The setting may be in a worktree's own file."""
-        return b"sparsecheckout = true" in (read_plain(self.location.git_dir / "config.worktree") or b"").lower()
+    def _worktree(self, location: Location) -> Path | None:
+        """For git it is the folder that holds `.git`. libgit2 goes by the git folder, which may lie anywhere."""
+        if location.git_dir == location.common_dir and (self.repo.is_bare or self.config("core.worktree")):
+            return Path(self.repo.workdir).resolve() if self.repo.workdir else None
+        if location.worktree:
+            self.repo.workdir = str(location.worktree)
+        return location.worktree
+
+    def _misses_personal_settings(self) -> bool:
+        """libgit2 reads ~/.gitconfig even where GIT_CONFIG_GLOBAL names another file."""
+        if (other := os.environ.get("GIT_CONFIG_GLOBAL")) is None:
+            return False
+        read = [entry for entry in self.repo.config if entry.level in (ConfigLevel.GLOBAL, ConfigLevel.XDG)]
+        meant = list(pygit2.Config(other)) if os.path.isfile(other) else []
+        settings = [
+            {e.name: e.raw_value for e in side if e.name.startswith(_CHECKOUT_SETTINGS)} for side in (read, meant)
+        ]
+        return settings[0] != settings[1]
+
+    def _is_sparse(self) -> bool:
+        return "core.sparseCheckout" in self.repo.config and self.repo.config.get_bool("core.sparseCheckout")
 
     @cached_property
     def _index(self) -> pygit2.Index:
         try:
-            return pygit2.Index(self._index_file) if self._index_file else self.repo.index
+            return pygit2.Index(self.index_file) if self.index_file else self.repo.index
         except pygit2.GitError as error:
             if "extension" not in str(error):
                 raise

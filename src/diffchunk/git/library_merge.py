@@ -9,13 +9,12 @@ import pygit2
 from pygit2.enums import FileMode
 
 from diffchunk.git import runner
+from diffchunk.git.checkout import checkout_attributes
 from diffchunk.git.clashes import clashes_in
 from diffchunk.git.engine import Engine, NeedsGit
-from diffchunk.git.files import on_disk, read_plain
 from diffchunk.git.model import SUBMODULE, Conflict, Delta
 from diffchunk.git.patch import is_binary
 from diffchunk.git.renames import pair_renames
-from diffchunk.git.rules import Attributes
 from diffchunk.text import decode
 
 
@@ -33,22 +32,32 @@ def conflicts(
     engine: Engine, repo: pygit2.Repository, ours: str, theirs: str, base: str
 ) -> tuple[list[Conflict], list[str]]:
     sides = [_Side(tip, {delta.path: delta for delta in engine.between(base, tip)}) for tip in (ours, theirs)]
-    doubt = ""
+    doubt = "more than one merge base" * _has_other_bases(engine, ours, theirs, base)
     for one, other in (sides, sides[::-1]):
-        _refuse_folders(engine, repo, one, other)
+        _refuse_folders(repo, one, other)
         if one.added and one.deleted and (one.deleted & other.deltas.keys() or one.added & other.added):
             doubt = "a file that may be renamed on one side and is changed on the other"
-    _refuse_drivers(engine, *sides)
-    if doubt and runner.can_merge():
-        raise NeedsGit(doubt)
+    both = [path for path, delta in sides[0].deltas.items() if sides[1].deltas.get(path, delta).new != delta.new]
+    _refuse_drivers(engine, sides, both)
 
     found = {path: Conflict(decode(path), kind) for path, kind in _lost_files(engine, sides)} if doubt else {}
+    for path in sides[0].added & sides[1].added:  # libgit2 overlooks a difference in mode alone
+        if len({version.mode for side in sides if (version := side.deltas[path].new)}) > 1:
+            found[path] = Conflict(decode(path), "add/add")
     for entries in repo.merge_commits(ours, theirs).conflicts or ():
         if sum(map(bool, entries)) > 1:  # a lone entry is one end of a rename, and those are found above
             path = os.fsencode((entries[1] or entries[2]).path)
             found[path] = _conflict(repo, path, entries)
-    warning = f"This merge has {doubt}. git may pair renames otherwise; install git 2.38 or later to be sure."
+    # git finds hunks by another algorithm, and now and then sees a clash in lines that libgit2 merges.
+    doubt = doubt or "a file that both sides changed" * any(path not in found for path in both)
+    if doubt and runner.can_merge():
+        raise NeedsGit(doubt)
+    warning = f"This merge has {doubt}, where git may judge otherwise. Install git 2.38 or later to be sure."
     return [found[path] for path in sorted(found)], [warning] if doubt else []
+
+
+def _has_other_bases(engine: Engine, ours: str, theirs: str, base: str) -> bool:
+    return engine.ahead_behind(ours, base)[0] != engine.ahead_behind(ours, theirs)[0]
 
 
 def _lost_files(engine: Engine, sides: list[_Side]) -> Iterator[tuple[bytes, str]]:
@@ -71,27 +80,20 @@ def _above(paths: set[bytes]) -> set[bytes]:
     return folders
 
 
-def _refuse_folders(engine: Engine, repo: pygit2.Repository, one: _Side, other: _Side) -> None:
+def _refuse_folders(repo: pygit2.Repository, one: _Side, other: _Side) -> None:
     """libgit2 calls both of these clean."""
     entered = _above(other.added)
-    if one.added & entered or (one.deltas.keys() - one.deleted) & entered:
+    if (one.deltas.keys() - one.deleted) & entered:
         raise NeedsGit("a file on one side where the other has a folder")
     tree = repo[one.commit].peel(pygit2.Tree)
     if one.added and any(os.fsdecode(folder) not in tree for folder in _above(one.deleted) & entered):
         raise NeedsGit("a folder that may be renamed on one side and has new files on the other")
 
 
-def _refuse_drivers(engine: Engine, ours: _Side, theirs: _Side) -> None:
-    location = engine.location
-    attributes = Attributes(
-        lambda path: read_plain(on_disk(location.root, path)),
-        read_plain(location.common_dir / "info/attributes") or b"",
-        {"merge"},
-    )
-    for path in ours.deltas.keys() & theirs.deltas.keys():
-        versions = [version for side in (ours, theirs) for version in (side.deltas[path].old, side.deltas[path].new)]
-        if versions[1] == versions[3]:
-            continue
+def _refuse_drivers(engine: Engine, sides: list[_Side], paths: list[bytes]) -> None:
+    attributes = checkout_attributes(engine, {"merge"})
+    for path in paths:
+        versions = [version for side in sides for version in (side.deltas[path].old, side.deltas[path].new)]
         if any(version and version.mode == SUBMODULE for version in versions):
             raise NeedsGit("a submodule that both sides moved")
         if len({version.mode >> 12 for version in versions if version}) > 1:

@@ -9,10 +9,11 @@ import pygit2
 from pygit2.enums import DeltaStatus, DiffOption
 
 from diffchunk.errors import DiffchunkError
-from diffchunk.git.engine import Dirty, NeedsGit
-from diffchunk.git.files import on_disk, read_plain
+from diffchunk.git.checkout import checkout_attributes, checkout_ignores
+from diffchunk.git.engine import Dirty, Engine, NeedsGit
+from diffchunk.git.files import holds_repository, on_disk
 from diffchunk.git.model import EXECUTABLE, FILE, LINK, SUBMODULE, Delta, Location, Version
-from diffchunk.git.rules import Attributes, Ignores
+from diffchunk.git.rules import Ignores
 from diffchunk.text import decode
 
 _ASSUME_UNCHANGED, _INTENT_TO_ADD, _SKIP_WORKTREE = 0x8000, 0x2000 << 16, 0x4000 << 16
@@ -30,12 +31,14 @@ def staged(index: pygit2.Index, tree: pygit2.Tree) -> tuple[list[Delta], list[by
     return list(deltas.values()), list(unmerged)
 
 
-def dirty(repo: pygit2.Repository, location: Location, settings: dict[str, str | None], untracked: bool) -> Dirty:
-    root, index = location.root, repo.index
+def dirty(engine: Engine, index: pygit2.Index, untracked: bool) -> Dirty:
+    root = engine.location.root
     found = Dirty()
     unmerged = _unmerged(index)
-    ignores = _ignores(location, settings)
-    flags = DiffOption.INCLUDE_TYPECHANGE | DiffOption.INCLUDE_UNREADABLE | (_UNTRACKED if untracked else 0)
+    ignores = checkout_ignores(engine)
+    by_libgit2 = untracked and not ignores.cover_the_top()
+    others = list(_untracked(root, b"", ignores, index)) if untracked and not by_libgit2 else []
+    flags = DiffOption.INCLUDE_TYPECHANGE | DiffOption.INCLUDE_UNREADABLE | (_UNTRACKED if by_libgit2 else 0)
     for delta in index.diff_to_workdir(DiffOption(flags)).deltas:
         path, status = delta.new_file.raw_path, delta.status
         old, new = _version(delta.old_file), _version(delta.new_file)
@@ -46,20 +49,18 @@ def dirty(repo: pygit2.Repository, location: Location, settings: dict[str, str |
             continue
         elif status in (DeltaStatus.IGNORED, DeltaStatus.UNTRACKED):
             if status == DeltaStatus.UNTRACKED or (ignores.has_exceptions(path) and not ignores.ignores(path)):
-                for name in _untracked(root, path, ignores):
-                    if name.endswith(b"/"):
-                        found.warnings.append(nested_warning(name))
-                    elif version := (new if name == path and status == DeltaStatus.UNTRACKED else _on_disk(root, name)):
-                        found.deltas.append(Delta(name, None, version._replace(id="")))
+                others += _untracked(root, path, ignores, index)
         elif new and new.mode == SUBMODULE:
             if old == new:
                 found.warnings.append(submodule_warning(path))
             found.deltas.append(Delta(path, old, new))
         elif new or not _flags(index, path) & (_SKIP_WORKTREE | _ASSUME_UNCHANGED):
             found.deltas.append(Delta(path, _unless_intended(index, path, old), new and new._replace(id="")))
+    found.warnings += [nested_warning(path) for path in others if path.endswith(b"/")]
+    found.deltas += [Delta(path, None, version) for path in others if (version := _on_disk(root, path))]
     found.deltas += [Delta(path, ours, _on_disk(root, path)) for path, ours in unmerged.items()]
-    found.deltas += _empty_intended(index, location, {delta.path for delta in found.deltas})
-    _refuse_filters(found.deltas, location, settings)
+    found.deltas += _empty_intended(index, engine.location, {delta.path for delta in found.deltas})
+    _refuse_filters(engine, found.deltas)
     return found
 
 
@@ -81,7 +82,7 @@ def _on_disk(root: Path, path: bytes) -> Version | None:
     except OSError:
         return None
     if stat.S_ISREG(mode):
-        return Version(EXECUTABLE if mode & stat.S_IXUSR else FILE, "")
+        return Version(EXECUTABLE if mode & stat.S_IXUSR and os.name == "posix" else FILE, "")
     return Version(LINK, "") if stat.S_ISLNK(mode) else None
 
 
@@ -117,34 +118,23 @@ def _empty_intended(index: pygit2.Index, location: Location, seen: set[bytes]) -
     return [Delta(path, None, _on_disk(location.root, path)) for path in intended]
 
 
-def _ignores(location: Location, settings: dict[str, str | None]) -> Ignores:
-    default = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
-    personal = Path(os.path.realpath(os.path.expanduser(settings.get("core.excludesfile") or default)))
-    outer = [read_plain(personal) or b"", read_plain(location.common_dir / "info/exclude") or b""]
-    return Ignores(lambda path: read_plain(on_disk(location.root, path)), outer)
-
-
-def _untracked(root: Path, path: bytes, ignores: Ignores) -> Iterator[bytes]:
+def _untracked(root: Path, path: bytes, ignores: Ignores, index: pygit2.Index) -> Iterator[bytes]:
     """The path or, for a folder, the files in it that are not ignored. A nested repository stays a folder."""
-    if not path.endswith(b"/") or on_disk(root, path + b".git").exists():
-        yield path
+    if path and (not path.endswith(b"/") or holds_repository(on_disk(root, path))):
+        yield from [path] * (os.fsdecode(path.rstrip(b"/")) not in index)
         return
     for entry in os.scandir(on_disk(root, path)):
         inner = path + os.fsencode(entry.name) + (b"/" if entry.is_dir(follow_symlinks=False) else b"")
-        if not ignores.ignores(inner):
-            yield from _untracked(root, inner, ignores)
+        if entry.name != ".git" and not ignores.ignores(inner):
+            yield from _untracked(root, inner, ignores, index)
 
 
-def _refuse_filters(deltas: list[Delta], location: Location, settings: dict[str, str | None]) -> None:
-    attributes = Attributes(
-        lambda path: read_plain(on_disk(location.root, path)),
-        read_plain(location.common_dir / "info/attributes") or b"",
-        {"filter", "working-tree-encoding"},
-    )
+def _refuse_filters(engine: Engine, deltas: list[Delta]) -> None:
+    attributes = checkout_attributes(engine, {"filter", "working-tree-encoding"})
     for delta in deltas:
         values = attributes.of(delta.path) if delta.new else {}
         name = values.get("filter")
-        if name == "lfs" or any(settings.get(f"filter.{name}.{kind}") for kind in ("clean", "process")):
+        if name == "lfs" or (name and any(engine.config(f"filter.{name}.{kind}") for kind in ("clean", "process"))):
             raise NeedsGit("LFS" if name == "lfs" else "a clean filter")
         if values.get("working-tree-encoding"):
             raise NeedsGit("a working-tree encoding")

@@ -26,6 +26,7 @@ class Revisions:
     rev_range: str = ""
     since: str = ""
     index_file: str | None = None  # in place of the repository's own, as git hands one to a hook
+    old_attributes: bool = False  # so that a change can't mark its own files as binary or generated
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class PatchOptions:
     context: int
     encoding: str | None = None
     only: frozenset[str] | None = None  # paths
+    old_attributes: bool = False
 
 
 def is_binary(data: bytes) -> bool:

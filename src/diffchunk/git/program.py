@@ -35,6 +35,7 @@ class Program(Engine):
             )
         self.location = location
         self.note = f"Read with the git program, because of {reason}."
+        self.index_file = index_file
         self._cache = cache
         self._env = {"GIT_INDEX_FILE": index_file} if index_file else {}
         self._open = ExitStack()
@@ -57,6 +58,9 @@ class Program(Engine):
 
     def config(self, name: str) -> str | None:
         return decode(self._git("config", "--get", name, fine=(0, 1))).strip() or None
+
+    def all_settings(self) -> object:
+        return self._git("config", "--list")
 
     def read(self, object_id: str) -> bytes:
         data = self._object(object_id.encode(), object_id in self._stored)

@@ -1,5 +1,6 @@
 """The questions that can be put to a repository. Each opens it anew, so nothing is ever stale."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from diffchunk.cache import Cache, Entry
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import history, revisions
 from diffchunk.git.engine import Engine, NeedsGit
+from diffchunk.git.files import read_plain
 from diffchunk.git.model import EMPTY_TREES, NOTHING, SUBMODULE, Commit, Location, Merge, Resolved, Revisions, Version
 from diffchunk.patterns import Patterns
 from diffchunk.roots import Roots
@@ -50,7 +52,7 @@ class Repository:
         from diffchunk.git.patch import PatchOptions
 
         def ask(engine: Engine) -> Built:
-            options = PatchOptions(context, encoding, only)
+            options = PatchOptions(context, encoding, only, self.source.old_attributes)
             resolved = revisions.resolve(engine, self.source.rev_range, self.source.since)
             comparison = Comparison(engine, resolved)
             key = comparison.key(options)
@@ -100,8 +102,7 @@ class Repository:
         def ask(engine: Engine) -> str | None:
             if not (tip := engine.commit_id(local_id)):
                 return None
-            names = [name for name in engine.ref_names() if name.startswith("refs/remotes/")]
-            names = [name for name in names if name.startswith(f"refs/remotes/{remote}/")] or names
+            names = [name for name in engine.ref_names() if name.startswith(f"refs/remotes/{remote}/")]
             known = [found for name in (remote_id, *names) if (found := engine.commit_id(name))]
             if not (new := history.commits_of(engine, tip, known)):
                 return None
@@ -113,7 +114,11 @@ class Repository:
         return self._ask(ask)
 
     def _admitted(self, location: Location) -> Location:
-        for folder in (location.root, location.git_dir, location.common_dir):
+        objects = location.common_dir / "objects"
+        borrowed = (
+            os.fsdecode(read_plain(objects / "info/alternates") or b"").splitlines() if self.roots.folders else []
+        )
+        for folder in (location.root, location.git_dir, location.common_dir, objects, *(objects / b for b in borrowed)):
             self.roots.admit(folder, f"Part of the repository at {self.source.repo_path}")
         return location
 

@@ -55,7 +55,7 @@ def commit_id(engine: Engine, name: str) -> str:
     if name == "HEAD":
         raise DiffchunkError("The repository has no commit yet.", "Leave the range empty to see the working tree.")
     names = [re.sub("^refs/(heads|tags|remotes)/", "", ref) for ref in engine.ref_names()]
-    stem = re.split(r"[~^]", name)[0]
+    stem = re.sub(r"[~^][~^\d]*$", "", name[:1000])
     if stem != name and engine.commit_id(stem):
         hint = _DEEPEN if _shallow(engine) else f"The history of {stem} does not go back that far."
     elif near := [n for n in names if n.endswith(f"/{stem}")] or difflib.get_close_matches(stem[:200], names, 3):

@@ -90,11 +90,17 @@ class Ignores:
     def __init__(self, read: Callable[[bytes], bytes | None], outer: list[bytes]) -> None:
         self._lines_in = cache(lambda folder: _lines(read(folder + b".gitignore")))
         self._outer = [line for data in outer for line in _lines(data)]
+        self._outer_excepts = any(line.startswith(b"!") for line in self._outer)
         self._matcher = cache(lambda line: _matcher(decode(line)))
         self._excepts = cache(lambda folder: any(line.startswith(b"!") for line in self._lines_in(folder)))
 
     def has_exceptions(self, path: bytes) -> bool:
-        return any(map(self._excepts, _folders(path)))
+        return self._outer_excepts or any(map(self._excepts, _folders(path + b"x")))
+
+    def cover_the_top(self) -> bool:
+        """With a rule such as `*`, libgit2 takes the top folder itself for ignored, and misses its files."""
+        lines = [*self._outer, *self._lines_in(b"")]
+        return any(not line.startswith(b"!") and self._matcher(line)("./") for line in lines)
 
     def ignores(self, path: bytes) -> bool:
         """For a path whose parents are not ignored."""

@@ -11,7 +11,7 @@ from diffchunk.diff.model import Section
 from diffchunk.review.policy import Policy
 
 # `=======` is left alone: by itself it is as likely to underline a heading.
-_MARKER = r"^(<{7}|>{7}|\|{7}) \S"
+_MARKER = r"^(<{7,}|>{7}|\|{7}) \S"
 _KEY_START = r"-{4,5} ?BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)? ?-{4,5}"
 _KEY_HEADER = re.compile(_KEY_START.encode())
 _KEY_BODY = re.compile(rb"[A-Za-z0-9+/]{40}")

@@ -1,6 +1,6 @@
 """One review, from the source to the verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
@@ -41,7 +41,7 @@ def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
 
 
 def review(navigator: Navigator, source: Source, policy: Policy, settings: Settings | None = None) -> Review:
-    opened = navigator.open(source, settings)
+    opened = navigator.open(replace(source, old_attributes=True) if isinstance(source, Revisions) else source, settings)
     migrations = [opened.describe(file) for file in opened.sections if opened.category(file) == "migration"]
     result = Review(opened, run_checks(opened, policy), opened.manifests, migrations)
     resolved, level = opened.resolved, policy.levels["mergeConflicts"]

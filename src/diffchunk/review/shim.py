@@ -19,6 +19,9 @@ kept="${{0%/*}}/{hook}{suffix}"
 run_kept() {{
     [ -x "$kept" ] || return 0
     read -r first <"$kept"
+    [ "$first" = '#!/bin/sh' ] && while read -r line; do
+        case $line in *'$0" "$@'* | *'$0 "$@'* | *'$0" ${{1+'*) first= ;; esac # it starts itself again
+    done <"$kept"
     if [ "$first" = '#!/bin/sh' ] && [ ! -L "$kept" ]; then
         # Under its old name, by which some hook managers choose what to run.
         /bin/sh -c '. "${{0%/*}}/{hook}{suffix}"' "$0" "$@"
@@ -46,8 +49,8 @@ _PLAIN = 'run_kept "$@" || exit\nreview "$@"\n'
 _MERGES = f"""\
 run_kept "$@" || exit
 {MERGES_ONLY}
-git rev-parse -q --verify MERGE_HEAD >/dev/null 2>&1
-[ $? = 1 ] || review "$@"
+folder=$(git rev-parse --git-dir) && [ ! -e "$folder/MERGE_HEAD" ] && [ ! -e "$folder/SQUASH_MSG" ] && exit
+review "$@"
 """
 _WITH_INPUT = """\
 input=
