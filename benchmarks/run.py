@@ -136,16 +136,19 @@ class Benchmark:
         import bpe_openai
 
         encoder = bpe_openai.get_encoding("o200k_base")
+        wagtail = inputs.releases(self.work / "wagtail", "wagtail", "6.0", "6.4")
         source = {"repo_path": str(self.django), "rev_range": MEDIUM}
         with connect(self.server) as server:
 
             def cost(tool, **arguments):
-                server.time(tool, **source, **arguments)
+                server.time(tool, **source | arguments)
                 return len(encoder.encode(server.reply, disallowed_special=()))
 
             questions = {
                 "`summarize_diff`": cost("summarize_diff"),
-                "`list_files`, migrations": cost("list_files", category="migration"),
+                "`list_files`, the migrations of Wagtail 6.0 → 6.4": cost(
+                    "list_files", category="migration", repo_path=str(wagtail), rev_range="HEAD"
+                ),
                 "`search_diff`, removed public classes and functions": cost(
                     "search_diff", query="^(class|def) [A-Za-z]", side="removed", pattern="*.py"
                 ),
