@@ -10,7 +10,7 @@ DEFAULT_MAX_TOKENS = 8000
 LEAST_MAX_TOKENS = 200
 
 _CHARACTERS_PER_TOKEN = 4
-_CONTENT_SHARE = 0.96
+_CONTENT_SHARE, _BODY_SHARE = 0.96, 0.98
 _HEADING = (
     "=== Chunk 0000 of 0000 ===\nFiles: \nLines: 0000\nNext unread: chunk 0000\n" + "=" * 50 + "\n[00 warnings]\n"
 )
@@ -48,6 +48,10 @@ class Budget:
     def for_content(self) -> "Budget":
         """What is left for the lines of a chunk, after its heading and a share for warnings."""
         return self.share(_CONTENT_SHARE).less(_HEADING)
+
+    def for_body(self) -> "Budget":
+        """The most that the lines may take in a reply, by eating into the share for warnings."""
+        return self.share(_BODY_SHARE).less(_HEADING)
 
     def at_most(self, tokens: int) -> "Budget":
         return Budget(min(self.weight, tokens * UNIT), self.size)

@@ -1,7 +1,5 @@
 """The replies that carry the diff itself: a chunk, and a file."""
 
-from collections.abc import Iterator
-
 from diffchunk.api.pages import Pages, require_in_range
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.chunking.budget import Budget
@@ -10,7 +8,6 @@ from diffchunk.replies.fitting import bracketed, split_text
 from diffchunk.text import one_line
 
 _RULE = "=" * 50 + "\n"
-_LEAN = "Old hunks have no context here, to fit"
 
 
 def chunk_reply(context: Context, number: int, include_context: bool, format: str, part: int) -> str:
@@ -35,11 +32,12 @@ def chunk_reply(context: Context, number: int, include_context: bool, format: st
 
     rule = _RULE * include_context
     files = ", ".join(map(one_line, chunk.files))
-    for body, said in _renderings(opened.pages, number, format):
-        if budget.for_content().share(1.03).fits(files + body):
-            require_in_range("part", part, 1)
-            head = heading(files, is_served=True)
-            return head + bracketed(notes + said, budget.less(head + rule + body)) + rule + body
+    room = budget.for_body().less(files)
+    body, said = _first_to_fit(opened.pages, number, format, room)
+    if room.fits(body):
+        require_in_range("part", part, 1)
+        head = heading(files, is_served=True)
+        return head + bracketed(notes + said, budget.less(head + rule + body)) + rule + body
     # Only a header that takes most of a very small budget leads here.
     footer = _footer(context, 9999, 99999)
     parts = split_text(opened.pages.text(number, format), budget.for_content().less(footer).share(0.8))
@@ -62,27 +60,21 @@ def file_reply(context: Context, name: str, format: str, context_lines: int | No
         body = parts[part - 1]
     else:
         total = len(pages)
-        body, said = _first_to_fit(pages, part, format, budget.for_content().share(1.03))
+        body, said = _first_to_fit(pages, part, format, budget.for_body())
         if (first := pages.chunk(part).pieces[0].section).path and not first.parents:
-            said = ["The long line goes on, up to the last line break here"]
+            said = ["This is more of the line that was cut"]
     body += _footer(context, part, total, body)
     return bracketed(list(dict.fromkeys(notes + said)), budget.less(body)) + body
 
 
-def _renderings(pages: Pages, number: int, format: str) -> Iterator[tuple[str, list[str]]]:
-    """The format that was asked for, and then ones that are sure to fit, with a note that says so."""
-    yield pages.text(number, format), []
-    if format == "annotated":
-        yield pages.text(number, format, lean=True), [_LEAN]
-    elif format == "folded":
-        yield pages.text(number, "raw"), ["Not folded, to fit"]
-
-
 def _first_to_fit(pages: Pages, number: int, format: str, room: Budget) -> tuple[str, list[str]]:
-    for rendering in _renderings(pages, number, format):
-        if room.fits(rendering[0]):
-            break
-    return rendering
+    """The format that was asked for or else one that was packed for, with a note that says so."""
+    text = pages.text(number, format)
+    if room.fits(text) or format not in ("annotated", "folded"):
+        return text, []
+    if format == "annotated":
+        return pages.text(number, format, lean=True), ["Old hunks have no context here, to fit"]
+    return pages.text(number, "raw"), ["Not folded, to fit"]
 
 
 def _footer(context: Context, part: int, total: int, body: str = "") -> str:

@@ -82,18 +82,14 @@ class _Script:
         edits = [branch for branch in (body, other) if branch not in idle]
         if len(edits) > 1:
             raise Unknown
-        # "If the block is there, replace it" skips nothing that a bare `replace` would do.
-        is_plain = (
-            bool(edits) and isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In) and edits[0] is body
-        )
-        is_plain = is_plain and any(ast.dump(test.left) in ast.dump(line) for line in body)  # type: ignore[attr-defined]
         for branch in idle:
             nodes = [node for statement in branch for node in ast.walk(statement)]
             stops = [node for node in nodes if _stops(node)]
             if (edits or stops) and not any(map(_fails, stops)):
                 said = [n.value.strip() for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
                 message = max(said, key=len, default="")
-                if message in self._output if message else not is_plain:
+                unseen = not message and not (edits == [body] and _tests_for_block(test, body))
+                if unseen or (message and message in self._output):
                     raise Unknown
         for branch in edits:
             self.run(branch)
@@ -159,6 +155,14 @@ class _Script:
             self.changes.append(Change(handle.name, "modified", hunks, note=note))
         else:
             raise Unknown
+
+
+def _tests_for_block(test: ast.expr, body: list[ast.stmt]) -> bool:
+    """`if old in text:` round a replacement of `old` skips nothing that the bare replacement would do."""
+    match test:
+        case ast.Compare(block, [ast.In()]):
+            return any(ast.dump(block) in ast.dump(statement) for statement in body)
+    return False
 
 
 def _only_reports(statement: ast.stmt) -> bool:
