@@ -7,6 +7,7 @@ import pytest
 from fixtures.repos.builder import Repo, lines
 from fixtures.repos.histories import random_step
 from support.oracle import changed_lines, whole_text
+from support.programs import diffchunk
 
 from diffchunk import DiffchunkError, Revisions
 from diffchunk.git.revisions import parse_time
@@ -81,8 +82,6 @@ def test_patch_turns_the_old_tree_into_the_new(navigator, repo, seed, uncommitte
 
 
 def test_a_large_range_is_the_same_on_several_cores(repo):
-    from support.programs import diffchunk
-
     repo.commit({f"d{n % 7}/{n}": f"{n}\n" for n in range(900)})
     repo.commit({f"d{n % 7}/{n}": f"{n}\nmore\n" for n in range(900)})
     text = diffchunk("chunk", 1, "HEAD", "-C", repo.path, "--max-tokens=0", "--max-chunk-lines=99999", "--no-heading")

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 from support.programs import FIXTURES
@@ -46,8 +47,6 @@ def test_case(case):
     ],
 )
 def test_lines_are_those_that_bash_writes(command, tmp_path):
-    import subprocess
-
     subprocess.run(["bash", "-c", command], cwd=tmp_path, check=True, capture_output=True)
     found = card(command)
     assert b"".join(line[1:] for line in found.changes[-1].hunks[0].lines) == (tmp_path / "f").read_bytes()

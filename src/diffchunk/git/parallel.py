@@ -3,9 +3,9 @@
 import os
 import pickle
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from glob import glob
 from itertools import cycle
 from typing import IO, TypeVar
 
@@ -20,7 +20,7 @@ _PIPE_BYTES = 1 << 20
 def map_in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Like `map`. It forks only where that is safe: on Linux, in a process with one thread."""
     done = 0
-    if sys.platform == "linux" and threading.active_count() == 1:
+    if sys.platform == "linux" and len(glob("/proc/self/task/*")) == 1:  # `threading` doesn't see native threads
         processes = min(len(os.sched_getaffinity(0)), len(items) // _ITEMS_PER_PROCESS, _MOST_PROCESSES)
         with ExitStack() as children:
             try:
