@@ -39,6 +39,7 @@ def conflicts(
             doubt = "a file that may be renamed on one side and is changed on the other"
     both = [path for path, delta in sides[0].deltas.items() if sides[1].deltas.get(path, delta).new != delta.new]
     _refuse_drivers(engine, sides, both)
+    _leave_to_git(doubt)  # before a merge whose result would be thrown away
 
     found = {path: Conflict(decode(path), kind) for path, kind in _lost_files(engine, sides)} if doubt else {}
     for path in sides[0].added & sides[1].added:  # libgit2 overlooks a difference in mode alone
@@ -50,10 +51,14 @@ def conflicts(
             found[path] = _conflict(repo, path, entries)
     # git finds hunks by another algorithm, and now and then sees a clash in lines that libgit2 merges.
     doubt = doubt or "a file that both sides changed" * any(path not in found for path in both)
-    if doubt and runner.can_merge():
-        raise NeedsGit(doubt)
+    _leave_to_git(doubt)
     warning = f"This merge has {doubt}, where git may judge otherwise. Install git 2.38 or later to be sure."
     return [found[path] for path in sorted(found)], [warning] if doubt else []
+
+
+def _leave_to_git(doubt: str) -> None:
+    if doubt and runner.can_merge():
+        raise NeedsGit(doubt)
 
 
 def _has_other_bases(engine: Engine, ours: str, theirs: str, base: str) -> bool:

@@ -4,7 +4,6 @@ import json
 import shlex
 import shutil
 import sys
-from importlib import metadata
 from pathlib import Path
 
 MARK = "# diffchunk hook, format 1"
@@ -81,6 +80,8 @@ def _quoted(path: str | Path) -> str:
 
 def _origin() -> str | None:
     """Where this copy was installed from. Never the bare name: on PyPI that is another package."""
+    from importlib import metadata  # slow to import, and every command loads this module
+
     try:
         record = json.loads(metadata.distribution("diffchunk").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
