@@ -21,6 +21,10 @@ class Total:
     def changes(self) -> int:
         return self.additions + self.deletions
 
+    @property
+    def signed(self) -> str:
+        return f"+{self.additions:,} -{self.deletions:,}"
+
 
 def total(name: str, files: list[Section]) -> Total:
     return Total(name, len(files), sum(file.additions for file in files), sum(file.deletions for file in files))

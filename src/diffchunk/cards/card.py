@@ -74,7 +74,7 @@ def _body(card: Card, links: Links) -> str:
         out.append(_note(change.note))
         if change.hunks:
             rows = "".join(hunk_html(hunk, change.numbered, not at) for at, hunk in enumerate(change.hunks))
-            out.append(f'<div class="dc-lines{" dc-numbered" * change.numbered}">{rows}</div>')
+            out.append(f'<div class="dc-lines">{rows}</div>')
     has_lines = any(change.hunks for change in card.changes)
     run = f'<pre class="dc-command">{escape(card.command)}</pre>' * bool(card.command)
     if card.output and (card.command or card.state == "failed" or not has_lines):

@@ -64,7 +64,7 @@ def app_cards(opened: OpenDiff, files: list[Section], editor_url: str | None) ->
 
 def _facts(files: list[Section]) -> list[str]:
     sums = total("", files)
-    return [count(sums.files, "file"), f"+{sums.additions:,} -{sums.deletions:,}"]
+    return [count(sums.files, "file"), sums.signed]
 
 
 def _cards(opened: OpenDiff, reader: Reader, files: list[Section], room: int) -> Iterator[tuple[Section, Card, bool]]:

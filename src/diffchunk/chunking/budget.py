@@ -8,12 +8,11 @@ from diffchunk.errors import DiffchunkError
 
 DEFAULT_MAX_TOKENS = 8000
 LEAST_MAX_TOKENS = 200
+RULE = "=" * 50 + "\n"  # under a chunk's heading
 
 _CHARACTERS_PER_TOKEN = 4
 _CONTENT_SHARE, _BODY_SHARE = 0.96, 0.98
-_HEADING = (
-    "=== Chunk 0000 of 0000 ===\nFiles: \nLines: 0000\nNext unread: chunk 0000\n" + "=" * 50 + "\n[00 warnings]\n"
-)
+_HEADING = f"=== Chunk 0000 of 0000 ===\nFiles: \nLines: 0000\nNext unread: chunk 0000\n{RULE}[00 warnings]\n"
 _NO_LIMIT = sys.maxsize >> 8
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from diffchunk.cards.markup import asset
 from diffchunk.errors import DiffchunkError
+from diffchunk.git import runner
 from diffchunk.text import clip, decode
 from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, SERVER_TOOLS
 from diffchunk.toolcalls.syntax import parse
@@ -56,8 +57,7 @@ def _folder(profile: str) -> Path:
 
 
 def _program() -> str:
-    found = shutil.which("dsh")
-    if not (found and os.path.isabs(found)):
+    if not (found := runner.program("dsh")):
         raise DiffchunkError("There is no `dsh` on the PATH.", "Install DeepSeek Harness and pnpm, then try again.")
     return found
 

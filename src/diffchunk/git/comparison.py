@@ -10,10 +10,11 @@ from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
-from diffchunk.git.model import HEAD, INDEX, NOTHING, WORKING, Delta, Resolved, Version
+from diffchunk.git.model import INDEX, WORKING, Delta, Resolved, Version
 from diffchunk.git.parallel import map_in_order
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
+from diffchunk.git.revisions import head_id
 from diffchunk.git.rules import Attributes
 from diffchunk.text import decode, some
 
@@ -25,7 +26,7 @@ class Comparison:
         self._engine = engine
         self._resolved = resolved
         self._local_attributes = local_rules(engine, "attributes")
-        self._base = (engine.commit_id(HEAD) or NOTHING) if resolved.old == INDEX else resolved.old
+        self._base = head_id(engine) if resolved.old == INDEX else resolved.old
         self._staged: list[Delta] = []
         self._dirty = Dirty()
         self.warnings: list[str] = []

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from diffchunk.git.model import Conflict, Delta, Location, Version
+from diffchunk.text import decode
 
 
 class NeedsGit(Exception):
@@ -18,6 +19,14 @@ class Dirty:
 
     deltas: list[Delta] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+def nested_warning(path: bytes) -> str:
+    return f"{decode(path)} is a repository of its own, and its files are not shown."
+
+
+def submodule_warning(path: bytes) -> str:
+    return f"The submodule {decode(path)} has uncommitted changes, which are not shown. Open it as a repository."
 
 
 class Engine(ABC):

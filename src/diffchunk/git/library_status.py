@@ -10,7 +10,7 @@ from pygit2.enums import DeltaStatus, DiffOption
 
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.checkout import checkout_attributes, checkout_ignores
-from diffchunk.git.engine import Dirty, Engine, NeedsGit
+from diffchunk.git.engine import Dirty, Engine, NeedsGit, nested_warning, submodule_warning
 from diffchunk.git.files import holds_repository, on_disk
 from diffchunk.git.model import EXECUTABLE, FILE, LINK, SUBMODULE, Delta, Location, Version
 from diffchunk.git.rules import Ignores
@@ -62,14 +62,6 @@ def dirty(engine: Engine, index: pygit2.Index, untracked: bool) -> Dirty:
     found.deltas += _empty_intended(index, engine.location, {delta.path for delta in found.deltas})
     _refuse_filters(engine, found.deltas)
     return found
-
-
-def nested_warning(path: bytes) -> str:
-    return f"{decode(path)} is a repository of its own, and its files are not shown."
-
-
-def submodule_warning(path: bytes) -> str:
-    return f"The submodule {decode(path)} has uncommitted changes, which are not shown. Open it as a repository."
 
 
 def _version(file: pygit2.DiffFile) -> Version | None:

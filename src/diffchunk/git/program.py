@@ -15,8 +15,7 @@ from diffchunk.cache import Cache
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import runner
 from diffchunk.git.clashes import clashes_in
-from diffchunk.git.engine import Dirty, Engine
-from diffchunk.git.library_status import nested_warning, submodule_warning
+from diffchunk.git.engine import Dirty, Engine, nested_warning, submodule_warning
 from diffchunk.git.model import FILE, NOTHING, SUBMODULE, Conflict, Delta, Location, Version
 from diffchunk.text import decode
 

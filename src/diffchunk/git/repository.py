@@ -13,7 +13,18 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git import history, revisions
 from diffchunk.git.engine import Engine, NeedsGit
 from diffchunk.git.files import read_plain
-from diffchunk.git.model import EMPTY_TREES, NOTHING, SUBMODULE, Commit, Location, Merge, Resolved, Revisions, Version
+from diffchunk.git.model import (
+    EMPTY_TREES,
+    HEAD,
+    NOTHING,
+    SUBMODULE,
+    Commit,
+    Location,
+    Merge,
+    Resolved,
+    Revisions,
+    Version,
+)
 from diffchunk.patterns import Patterns
 from diffchunk.roots import Roots
 from diffchunk.text import clip, decode
@@ -86,7 +97,7 @@ class Repository:
 
     def merge(self, ours: str, theirs: str) -> Merge:
         def ask(engine: Engine) -> Merge:
-            other = theirs or f"{'' if ours == 'HEAD' else ours}@{{upstream}}"
+            other = theirs or f"{'' if ours == HEAD else ours}@{{upstream}}"
             mine, yours = revisions.commit_id(engine, ours), revisions.commit_id(engine, other)
             base = revisions.merge_base(engine, mine, yours, f"{ours} and {other}")
             conflicts, warnings = ([], []) if base in (mine, yours) else engine.conflicts(mine, yours, base)

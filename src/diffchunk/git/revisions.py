@@ -10,7 +10,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Engine
 from diffchunk.git.files import read_plain
 from diffchunk.git.history import read_commit
-from diffchunk.git.model import EMPTY_TREES, INDEX, NOTHING, WORKING, Resolved
+from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, NOTHING, WORKING, Resolved
 from diffchunk.text import clip, count
 
 T = TypeVar("T")
@@ -33,11 +33,11 @@ def resolve(engine: Engine, rev_range: str, since: str) -> Resolved:
     if since.strip():
         return _since(engine, spec, since.strip())
     if spec in ("", WORKING, INDEX):
-        return Resolved(_head(engine), spec or WORKING, untracked=spec != INDEX)
+        return Resolved(head_id(engine), spec or WORKING, untracked=spec != INDEX)
     if spec == "unstaged":
         return Resolved(INDEX, WORKING)
     if parts := _RANGE.fullmatch(spec[:1000]):
-        return _range(engine, parts[1].strip() or "HEAD", parts[2], parts[3].strip() or "HEAD")
+        return _range(engine, parts[1].strip() or HEAD, parts[2], parts[3].strip() or HEAD)
     commit = commit_id(engine, spec.removesuffix("^!"))
     parent = _first_parent(engine, commit)
     return Resolved(parent, commit, parent, commit, *divergence(engine, commit, parent))
@@ -52,7 +52,7 @@ def commit_id(engine: Engine, name: str) -> str:
             f"{spelled.partition('@{')[0] or 'The current branch'} has no upstream branch.",
             "Name the other branch (such as origin/main), or set one with `git branch --set-upstream-to`.",
         )
-    if name == "HEAD":
+    if name == HEAD:
         raise DiffchunkError("The repository has no commit yet.", "Leave the range empty to see the working tree.")
     names = [re.sub("^refs/(heads|tags|remotes)/", "", ref) for ref in engine.ref_names()]
     stem = re.sub(r"[~^][~^\d]*$", "", name[:1000])
@@ -86,7 +86,7 @@ def divergence(engine: Engine, tip: str, start: str) -> tuple[int, int]:
 def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
     start = NOTHING if len(left) > 6 and any(tree.startswith(left) for tree in EMPTY_TREES) else commit_id(engine, left)
     uncommitted = right in (WORKING, INDEX)
-    tip = _head(engine) if uncommitted else commit_id(engine, right)
+    tip = head_id(engine) if uncommitted else commit_id(engine, right)
     related = dots == "..." and NOTHING not in (start, tip)
     old = merge_base(engine, start, tip, f"{left} and {'HEAD' if uncommitted else right}") if related else start
     ahead, behind = divergence(engine, tip, start)
@@ -104,7 +104,7 @@ def _since(engine: Engine, spec: str, since: str) -> Resolved:
         raise DiffchunkError("`since` goes with one revision, not a range.", "Give a branch, or nothing for HEAD.")
     moment = parse_time(since, datetime.now().astimezone()).timestamp()
     uncommitted = spec in (WORKING, INDEX)
-    old = tip = commit_id(engine, "HEAD" if uncommitted or not spec else spec)
+    old = tip = commit_id(engine, HEAD if uncommitted or not spec else spec)
     while old != NOTHING and read_commit(engine, old).time > moment:
         old = _first_parent(engine, old)
     warnings = [f"The history starts after {since!r}, so all of it is shown."] if old == NOTHING else []
@@ -133,8 +133,8 @@ def parse_time(text: str, now: datetime) -> datetime:
         ) from None
 
 
-def _head(engine: Engine) -> str:
-    return engine.commit_id("HEAD") or NOTHING
+def head_id(engine: Engine) -> str:
+    return engine.commit_id(HEAD) or NOTHING
 
 
 def _shallow(engine: Engine) -> bytes:

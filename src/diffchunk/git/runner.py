@@ -23,9 +23,9 @@ _SETTINGS = (
 _PLACES = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 
 
-def program() -> str | None:
+def program(name: str = "git") -> str | None:
     """Not one in the current folder, where Windows looks first."""
-    found = shutil.which("git")
+    found = shutil.which(name)
     return found if found and os.path.isabs(found) else None
 
 

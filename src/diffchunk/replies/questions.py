@@ -29,7 +29,7 @@ def files_reply(context: Context, pattern: str, category: str, offset: int) -> s
         require_choice("category", category, CATEGORIES)
         files = [file for file in files if opened.category(file) == category]
     sums = total("", files)
-    head = f"{context.preamble()}{count(sums.files, 'file')}, +{sums.additions:,} -{sums.deletions:,}"
+    head = f"{context.preamble()}{count(sums.files, 'file')}, {sums.signed}"
     rows = (file_row(opened.describe(file)) for file in files[offset:])
     return page(context.budget, context.spelling, head, rows, len(files), offset)
 
@@ -81,8 +81,8 @@ def _hit_row(hit: Hit) -> str:
 def dependencies_reply(context: Context, offset: int) -> str:
     manifests = context.opened.manifests
     changes = in_order(manifests)
-    new = [change for change in changes if change.direct and not change.locked and change.kind == "added"]
     declared = [change for change in changes if change.direct and not change.locked]
+    new = [change for change in declared if change.kind == "added"]
     unparsed = [manifest for manifest in manifests if manifest.not_parsed]
     quiet = [manifest for manifest in manifests if not manifest.changes and not manifest.not_parsed]
     rows = [

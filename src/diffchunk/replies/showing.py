@@ -39,7 +39,7 @@ def shown(context: Context, pattern: str, cache: Cache, editor_url: str | None, 
     opened = context.opened
     files = _files(context, pattern)
     sums = total("", files)
-    text = f"{count(sums.files, 'file')}, +{sums.additions:,} -{sums.deletions:,}. "
+    text = f"{count(sums.files, 'file')}, {sums.signed}. "
     html, whole = app_cards(opened, files, editor_url) if as_app else ("", False)
     if as_app:
         text += (

@@ -23,8 +23,9 @@ def summary_reply(context: Context, *, bars: bool = False, hints: bool = True) -
     room = context.budget.at_most(_MOST_TOKENS)
     folders, categories = totals_by_folder(opened.sections), totals_by(opened.sections, opened.category)
     following = _next_calls(context, {category.name for category in categories}) if hints and opened.sections else ""
+    overview = list(_overview(context))
     for rows in (10, 6, 3, 1, 0):
-        lines = [*_overview(context), *_details(context, folders, categories, rows, bars)]
+        lines = [*overview, *_details(context, folders, categories, rows, bars)]
         text = context.preamble() + "".join(line + "\n" for line in lines)
         if room.fits(text + following):
             return text + following
@@ -46,10 +47,6 @@ def summary_record(opened: OpenDiff) -> dict[str, Any]:
     }
 
 
-def _signed(row: Total) -> str:
-    return f"+{row.additions:,} -{row.deletions:,}"
-
-
 def _overview(context: Context) -> Iterator[str]:
     opened = context.opened
     if resolved := opened.resolved:
@@ -61,7 +58,7 @@ def _overview(context: Context) -> Iterator[str]:
         return
     statuses = Counter(file.status for file in opened.sections).most_common()
     everything = total("", opened.sections)
-    yield f"{count(everything.files, 'file')}, {_signed(everything)} ({', '.join(f'{n:,} {s}' for s, n in statuses)})"
+    yield f"{count(everything.files, 'file')}, {everything.signed} ({', '.join(f'{n:,} {s}' for s, n in statuses)})"
     if commits := {file.commit for file in opened.sections if file.commit}:
         yield f"From {count(len(commits), 'commit')}; a file counts once for each."
     yield f"Full read: {count(opened.chunk_count, 'chunk')}, about {count(opened.total_tokens, 'token')}"
@@ -88,7 +85,7 @@ def _details(context: Context, folders: list[Total], categories: list[Total], ro
 
 
 def _table(rows: list[Total], longest: int | None) -> Iterator[str]:
-    texts = [f"  {_short(row.name)} {count(row.files, 'file')} {_signed(row)}" for row in rows]
+    texts = [f"  {_short(row.name)} {count(row.files, 'file')} {row.signed}" for row in rows]
     for text, row in zip(texts, rows, strict=True):
         if longest:
             added, removed = (-(-number * _BAR // longest) for number in (row.additions, row.deletions))

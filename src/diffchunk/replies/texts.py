@@ -2,12 +2,10 @@
 
 from diffchunk.api.pages import Pages, require_in_range
 from diffchunk.api.warnings import context_warnings, warnings_about
-from diffchunk.chunking.budget import Budget
+from diffchunk.chunking.budget import RULE, Budget
 from diffchunk.replies.context import Context
 from diffchunk.replies.fitting import bracketed, split_text
 from diffchunk.text import one_line
-
-_RULE = "=" * 50 + "\n"
 
 
 def chunk_reply(context: Context, number: int, include_context: bool, format: str, part: int) -> str:
@@ -30,7 +28,7 @@ def chunk_reply(context: Context, number: int, include_context: bool, format: st
             f"Next unread: {f'chunk {following}' if following else 'none'}\n"
         )
 
-    rule = _RULE * include_context
+    rule = RULE * include_context
     files = ", ".join(map(one_line, chunk.files))
     room = budget.for_body().less(files)
     body, said = _first_to_fit(opened.pages, number, format, room)

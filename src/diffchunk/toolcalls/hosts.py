@@ -176,8 +176,6 @@ def _codex_change(path: str, change: Record) -> Change:
     if change["type"] == "delete":
         return Change(path, "deleted", replacement(change.get("content", ""), ""), numbered=True)
     text = change["unified_diff"]
-    hunks = (
-        hunks_of(as_bytes(text[max(0, text.find("@@ -")) :].partition("\n\nMoved to: ")[0])) if "@@ -" in text else []
-    )
+    hunks = hunks_of(as_bytes(text[text.index("@@ -") :].partition("\n\nMoved to: ")[0])) if "@@ -" in text else []
     moved = change.get("move_path")
     return Change(str(moved or path), "moved" if moved else "modified", hunks, True, [path] if moved else [])
