@@ -313,7 +313,10 @@ def test_a_working_file_past_the_limit(navigator, repo, monkeypatch):
 
 
 @pytest.mark.parametrize("how", ["separate", "linked .git", "copied worktree", "moved worktree", "core.worktree"])
-def test_the_working_tree_is_the_one_that_git_uses(navigator, repo, tmp_path, how):
+@pytest.mark.parametrize("setting", [None, "core.splitIndex", "remote.origin.promisor"])
+def test_the_working_tree_is_the_one_that_git_uses(navigator, repo, tmp_path, how, setting):
+    if setting:
+        repo.git("config", setting, "true")
     repo.commit({"a": "1\n"})
     (tmp_path / "store").mkdir()
     (tmp_path / "store/private").write_text("x\n")
@@ -330,7 +333,20 @@ def test_the_working_tree_is_the_one_that_git_uses(navigator, repo, tmp_path, ho
         )
     repo.write({"a": "2\n"})
     wanted = repo.git("diff", "--name-only", "HEAD").split() + ["private"] * (how == "core.worktree")
-    assert paths(navigator.open(repo.range())) == wanted
+    opened = navigator.open(repo.range())
+    assert paths(opened) == wanted
+    assert opened.file_text("a") == repo.raw("diff", "HEAD").decode()
+    assert any("git program" in warning for warning in opened.warnings) == bool(setting)
+
+
+@pytest.mark.parametrize("setting", ["core.splitIndex", "remote.origin.promisor"])
+def test_a_repository_marked_bare_has_no_working_tree(navigator, repo, setting):
+    repo.git("config", setting, "true")
+    repo.commit({"a": "1\n"})
+    repo.git("config", "core.bare", "true")
+    assert paths(navigator.open(repo.range("HEAD"))) == ["a"]
+    with pytest.raises(DiffchunkError, match="is bare"):
+        navigator.open(repo.range())
 
 
 def test_personal_settings_and_their_changes(navigator, repo, isolated, monkeypatch):

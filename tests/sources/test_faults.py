@@ -224,6 +224,27 @@ def test_objects_borrowed_from_outside_the_roots(isolated, repo, tmp_path):
         )
 
 
+@pytest.mark.parametrize("setting", [None, "core.splitIndex", "remote.origin.promisor"])
+def test_a_working_tree_outside_the_roots(isolated, repo, tmp_path, setting):
+    if setting:
+        repo.git("config", setting, "true")
+    repo.commit({"a": "1\n"})
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/a").write_text("secret\n")
+    repo.git("config", "core.worktree", tmp_path / "elsewhere")
+    with pytest.raises(DiffchunkError, match="outside the folders"):
+        Navigator(roots=[repo.path], cache_dir=isolated / "cache").open(repo.range())
+
+
+def test_a_file_names_the_settings_that_shape_it(tools, saved):
+    source = saved(edit("a", " one\n+two\n three"))
+    tools.load_diff(source, Settings(max_chunk_lines=77))
+    assert tools.get_file_diff(source, "a").startswith("diff --git")
+    tools.load_diff(source, Settings(max_chunk_lines=77, context_lines=0, encoding="latin-1"))
+    assert tools.get_file_diff(source, "a").startswith('[Settings: context_lines=0, encoding="latin-1"]\n')
+    assert tools.get_file_diff(source, "a", context_lines=1).startswith('[Settings: encoding="latin-1"]\n')
+
+
 def test_few_diffs_stay_open_and_settings_outlast_that(tools, saved):
     sources = [saved(edit("a", f"+{n}"), f"{n}.diff") for n in range(limits.OPEN_DIFFS + 3)]
     for source in sources:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
@@ -40,6 +41,7 @@ class Program(Engine):
         self._open = ExitStack()
         self._batches: dict[bool, Popen[bytes]] = {}
         self._stored: set[str] = set()
+        self._enter_worktree()
 
     def close(self) -> None:
         self._open.close()
@@ -48,7 +50,6 @@ class Program(Engine):
         for suffix in ("", "^{commit}"):  # in two steps, since `:/text` runs to the end of the name
             found = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", name + suffix, fine=(0, 1, 128))
             if not (name := found.decode().strip()):
-                self._git("rev-parse", "--git-dir")  # says so if it is the repository that git can't read
                 return None
         return name
 
@@ -157,6 +158,14 @@ class Program(Engine):
             )
         return list(found.values()), []
 
+    def _enter_worktree(self) -> None:
+        """`core.worktree` can move it to a folder that doesn't lead back to the repository, and `core.bare` drop it."""
+        way = self._git("rev-parse", "--show-cdup")  # no line at all where there is none
+        worktree = (self.location.root / os.fsdecode(way.removesuffix(b"\n"))).resolve() if way else None
+        if worktree and worktree != self.location.worktree:
+            self._env |= {"GIT_DIR": str(self.location.git_dir), "GIT_WORK_TREE": str(worktree)}
+        self.location = replace(self.location, worktree=worktree)
+
     def _git(
         self, *arguments: str, given: bytes = b"", env: dict[str, str] | None = None, fine: tuple[int, ...] = (0,)
     ) -> bytes:
@@ -184,7 +193,7 @@ class Program(Engine):
 
     def _object(self, name: bytes, in_scratch: bool) -> bytes | None:
         if in_scratch not in self._batches:
-            env = self._scratch_objects if in_scratch else {}
+            env = self._env | (self._scratch_objects if in_scratch else {})
             started = runner.start(self.location.root, "cat-file", "--batch", env=env)
             self._batches[in_scratch] = self._open.enter_context(started)
         batch = self._batches[in_scratch]

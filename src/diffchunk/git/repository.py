@@ -149,6 +149,7 @@ class Repository:
                     from diffchunk.git.program import Program
 
                     with closing(Program(location, self.source.index_file, self.cache, str(reason))) as program:
+                        self._admitted(program.location)
                         return question(program)
             except (GitError, OSError, KeyError, UnicodeError) as error:
                 if last:

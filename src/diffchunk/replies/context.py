@@ -1,5 +1,6 @@
 """What every reply about a diff has to work with."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,8 +18,9 @@ class Context:
     spelling: Spelling
     notices: list[str]  # about this call alone
 
-    def notes(self, warnings: list[str]) -> list[str]:
-        changed = self.opened.settings.changed()
+    def notes(self, warnings: list[str], only: Container[str] = ()) -> list[str]:
+        """`only` names the settings that bear on the reply, where not all do."""
+        changed = {name: value for name, value in self.opened.settings.changed().items() if not only or name in only}
         settings = ", ".join(f"{name}={clip(compact(value), 100)}" for name, value in changed.items())
         return [*self.notices, *warnings, *([f"Settings: {settings}"] if settings else [])]
 

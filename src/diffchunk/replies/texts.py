@@ -50,7 +50,8 @@ def file_reply(context: Context, name: str, format: str, context_lines: int | No
     path = opened.by_file.find(name)
     pages = opened.by_file.parts(path, format, context_lines)
     warnings = warnings_about(opened.by_file.sections[path]) + opened.source_warnings
-    notes = context.notices + warnings + ([] if opened.resolved else context_warnings(context_lines))
+    warnings += [] if opened.resolved else context_warnings(context_lines)
+    notes = context.notes(warnings, only=["encoding", "context_lines"] if context_lines is None else ["encoding"])
     said: list[str] = []
     if pages.layout.cramped:
         parts = split_text(opened.file_text(path, format, context_lines), budget.for_content())
