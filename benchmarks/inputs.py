@@ -46,13 +46,13 @@ def ours(path):
 
 
 @once
-def releases(repo, package, *versions):
-    """A repository with a tagged commit for each release on PyPI."""
+def releases(repo, python, package, *versions):
+    """A repository with a tagged commit for each release on PyPI. `python` must have pip, which uv leaves out."""
     repo.mkdir()
     git(repo, "init", "-q")
     for version in versions:
         with tempfile.TemporaryDirectory() as folder:
-            pip(sys.executable, "download", "--no-deps", "--only-binary=:all:", "-d", folder, f"{package}=={version}")
+            pip(python, "download", "--no-deps", "--only-binary=:all:", "-d", folder, f"{package}=={version}")
             shutil.unpack_archive(next(Path(folder).iterdir()), f"{folder}/tree", "zip")
             git(repo, f"--work-tree={folder}/tree", "add", "-A")
         git(repo, "commit", "-qm", f"Release {version}")

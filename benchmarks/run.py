@@ -44,7 +44,7 @@ class Benchmark:
         self.work = work
         self.bin = inputs.ours(work / "ours") / "bin"
         self.server = self.bin / "diffchunk-mcp"
-        self.django = inputs.releases(work / "django", "django", "2.2", "4.2", "5.2")
+        self.django = inputs.releases(work / "django", self.bin / "python", "django", "2.2", "4.2", "5.2")
         self.large = inputs.diff_of(work / "large.diff", self.django, LARGE)
         self.medium = inputs.diff_of(work / "medium.diff", self.django, MEDIUM)
 
@@ -136,7 +136,7 @@ class Benchmark:
         import bpe_openai
 
         encoder = bpe_openai.get_encoding("o200k_base")
-        wagtail = inputs.releases(self.work / "wagtail", "wagtail", "6.0", "6.4")
+        wagtail = inputs.releases(self.work / "wagtail", self.bin / "python", "wagtail", "6.0", "6.4")
         source = {"repo_path": str(self.django), "rev_range": MEDIUM}
         with connect(self.server) as server:
 
