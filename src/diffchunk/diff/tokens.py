@@ -4,6 +4,7 @@ Each byte value has a weight, fitted against o200k by benchmarks/token_model.py.
 text is exactly the sum of the estimates of its parts, which lets chunks be packed from the index alone.
 """
 
+from string import digits
 from zlib import adler32
 
 from diffchunk.text import decode
@@ -32,6 +33,8 @@ _WEIGHTS = bytes(map(int, _TABLE.split()))
 # The low half of Adler-32 is the sum of the bytes modulo 65521, the fastest sum in the standard library.
 _SPAN = 65520 // max(_WEIGHTS)
 
+_TO_HEAVIEST = str.maketrans(digits, max(digits, key=lambda digit: _WEIGHTS[ord(digit)]) * len(digits))
+
 
 def weigh(data: bytes) -> int:
     weights = data.translate(_WEIGHTS)
@@ -55,6 +58,11 @@ def measure(data: bytes) -> tuple[int, int]:
 
 def weigh_text(text: str) -> int:
     return weigh(text.encode("utf-8", "backslashreplace"))
+
+
+def heaviest(text: str) -> str:
+    """A stand-in that weighs as much as the text can with smaller numbers in it: digits differ in weight."""
+    return text.translate(_TO_HEAVIEST)
 
 
 def to_tokens(weight: int) -> int:

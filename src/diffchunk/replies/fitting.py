@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from diffchunk.chunking.budget import Budget
+from diffchunk.diff.tokens import heaviest
 from diffchunk.errors import DiffchunkError, require_at_least
 from diffchunk.spelling import Spelling
 from diffchunk.text import count
@@ -21,7 +22,7 @@ def fit_notes(notes: list[str], room: Budget, spell: Callable[[str], str] = lamb
     if room.fits("".join(map(spell, notes[:1000]))) and len(notes) <= 1000:
         return notes
     kept: list[str] = []
-    room = room.less(spell(f"{len(notes)} more warnings"))
+    room = room.less(heaviest(spell(count(len(notes), "more warning"))))
     for note in notes:
         if not room.fits(spell(note)):
             if not kept and len(start := room.less(spell("…")).share(0.8).prefix(note)) > 20:
@@ -50,11 +51,11 @@ def page(
     """`rows` starts at `offset`. With `brief` = (rows, tokens), the first page ends once it has that many of both."""
     require_offset(offset, total)
 
-    def footer(next_offset: int) -> str:
-        return f"[{total - next_offset} more: {spelling.argument('offset', next_offset)}]\n"
+    def footer(left: int, next_offset: int) -> str:
+        return f"[{left} more: {spelling.argument('offset', next_offset)}]\n"
 
     head = budget.share(0.5).clip(head.rstrip("\n")) + "\n" if head else ""
-    reserved = head + footer(0) + "0" * len(str(total))
+    reserved = head + heaviest(footer(total, total))
     room = budget.less(reserved)
     essential, tokens = brief if brief and not offset else (total, 0)
     modest = budget.at_most(tokens).less(reserved)
@@ -66,7 +67,7 @@ def page(
             break
         out.append(row)
     shown = offset + len(out) - 1
-    return "".join(out) + (footer(shown) if shown < total else "")
+    return "".join(out) + (footer(total - shown, shown) if shown < total else "")
 
 
 def page_of(

@@ -5,6 +5,7 @@ from typing import Any
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.records import ChunkInfo
 from diffchunk.chunking.budget import Budget
+from diffchunk.diff.tokens import heaviest
 from diffchunk.replies.context import Context
 from diffchunk.replies.fitting import bracketed, compact, require_offset
 from diffchunk.text import count, one_line, some
@@ -51,7 +52,7 @@ def chunk_list(context: Context, offset: int, unread_only: bool) -> str:
         unread = list(opened.reading.unread())
         reply["unread_chunks"] = len(unread)
         numbers = [number for number in unread if number > offset]
-    room = context.budget.less(compact(reply | {"next_offset": "0" * len(str(opened.chunk_count))}))
+    room = context.budget.less(compact(reply | {"next_offset": heaviest(str(opened.chunk_count))}))
     for number in numbers:
         entry = _entry(opened.chunk(number))
         if not room.fits(compact(entry) + ","):

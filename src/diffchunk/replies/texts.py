@@ -3,6 +3,7 @@
 from diffchunk.api.pages import Pages, require_in_range
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.chunking.budget import RULE, Budget
+from diffchunk.diff.tokens import heaviest
 from diffchunk.replies.context import Context
 from diffchunk.replies.fitting import bracketed, split_text
 from diffchunk.text import one_line
@@ -37,7 +38,7 @@ def chunk_reply(context: Context, number: int, include_context: bool, format: st
         head = heading(files, is_served=True)
         return head + bracketed(notes + said, budget.less(head + rule + body)) + rule + body
     # Only a header that takes most of a very small budget leads here.
-    footer = _footer(context, 9999, 99999)
+    footer = heaviest(_footer(context, 9999, 99999))
     parts = split_text(opened.pages.text(number, format), budget.for_content().less(footer).share(0.8))
     require_in_range("part", part, len(parts))
     head = heading(budget.for_content().share(0.15).clip(files), is_served=part == len(parts))
