@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from diffchunk.diff.tokens import UNIT, weigh_text
+from diffchunk.diff.tokens import UNIT, heaviest, weigh_text
 from diffchunk.errors import DiffchunkError
 
 DEFAULT_MAX_TOKENS = 8000
@@ -12,7 +12,7 @@ RULE = "=" * 50 + "\n"  # under a chunk's heading
 
 _CHARACTERS_PER_TOKEN = 4
 _CONTENT_SHARE, _BODY_SHARE = 0.96, 0.98
-_HEADING = f"=== Chunk 0000 of 0000 ===\nFiles: \nLines: 0000\nNext unread: chunk 0000\n{RULE}[00 warnings]\n"
+_HEADING = heaviest(f"=== Chunk 0000 of 0000 ===\nFiles: \nLines: 0000\nNext unread: chunk 0000\n{RULE}[00 warnings]\n")
 _NO_LIMIT = sys.maxsize >> 8
 
 
