@@ -8,13 +8,13 @@ from diffchunk.version import __version__
 if TYPE_CHECKING:
     from diffchunk.api.navigator import Navigator, Source
     from diffchunk.api.open_diff import OpenDiff
-    from diffchunk.api.records import ChunkInfo, FileInfo, Hit, SearchResult
+    from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
     from diffchunk.chunking.settings import Settings
     from diffchunk.diff.tokens import estimate_tokens
     from diffchunk.errors import DiffchunkError, SourceChanged
     from diffchunk.git.model import Revisions
-    from diffchunk.replies.tools import Tools
     from diffchunk.sources.loading import DiffFile, DiffStream
+    from diffchunk.tools.catalog import Tools
 
 __all__ = [
     "ChunkInfo",
@@ -22,6 +22,7 @@ __all__ = [
     "DiffStream",
     "DiffchunkError",
     "FileInfo",
+    "FileText",
     "Hit",
     "Navigator",
     "OpenDiff",
@@ -35,12 +36,29 @@ __all__ = [
     "estimate_tokens",
 ]
 
-_HOMES = ("errors", "api.records", "diff.tokens", "api.navigator", "replies.tools")
+# The module that defines each public name.
+_EXPORTS = {
+    "ChunkInfo": "api.results",
+    "DiffFile": "sources.loading",
+    "DiffStream": "sources.loading",
+    "DiffchunkError": "errors",
+    "FileInfo": "api.results",
+    "FileText": "api.results",
+    "Hit": "api.results",
+    "Navigator": "api.navigator",
+    "OpenDiff": "api.open_diff",
+    "Revisions": "git.model",
+    "SearchResult": "api.results",
+    "Settings": "chunking.settings",
+    "Source": "api.navigator",
+    "SourceChanged": "errors",
+    "Tools": "tools.catalog",
+    "estimate_tokens": "diff.tokens",
+}
 
 
 def __getattr__(name: str) -> object:
-    """Names are imported on first use, since the git worker and the hook need few of them and must start fast."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"{__name__}.{home}"), name):
-            return getattr(module, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Import a name on first use, since the workers and the hook need few of them and must start fast."""
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_EXPORTS[name]}"), name)

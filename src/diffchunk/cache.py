@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -17,7 +17,7 @@ from zlib import crc32
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 1
+FORMAT = 2
 
 _IN_USE_SECONDS = 60
 _ABANDONED_SECONDS = 3600
@@ -66,9 +66,8 @@ class Cache:
             os.utime(record)
         return Entry(key, path, size, checksum, facts)
 
-    def put(self, key: str, blocks: Iterable[bytes], facts: dict[str, Any] | None = None) -> Entry:
-        """`facts` is stored after the last block, so whatever makes the blocks may still add to it."""
-        facts = {} if facts is None else facts
+    def put(self, key: str, blocks: Iterable[bytes], learnt: Callable[[], dict[str, Any]] = dict) -> Entry:
+        """Store the blocks. `learnt` is called after the last one, and gives the facts to keep beside them."""
         size = checksum = 0
         self.evict()
         with self._writing(f"{key}.diff") as out:
@@ -78,6 +77,7 @@ class Cache:
                 checksum = crc32(block, checksum)
                 with self._explained():
                     out.write(block)
+        facts = learnt()
         with self._writing(f"{key}.json") as out, self._explained():
             out.write(json.dumps([size, checksum, facts]).encode())
         return Entry(key, self.folder / f"{key}.diff", size, checksum, facts)
@@ -140,7 +140,10 @@ class Cache:
     def _remove(paths: list[Path]) -> None:
         for path in paths:
             with suppress(OSError):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
 
     def _make(self) -> None:
         self.home.mkdir(0o700, parents=True, exist_ok=True)

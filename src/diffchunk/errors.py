@@ -24,6 +24,17 @@ class SourceChanged(DiffchunkError):
         super().__init__(cause, hint)
 
 
+def as_bug(error: Exception, where: str) -> DiffchunkError:
+    """Log a programming error with its traceback, and give what to tell the user. `where` names the log."""
+    import logging
+
+    logging.getLogger("diffchunk").error("diffchunk failed", exc_info=error)
+    return DiffchunkError(
+        f"diffchunk failed: {type(error).__name__}: {str(error)[:300]}.",
+        f"This is a bug in diffchunk, not a fault of your input. Please report it with the traceback {where}.",
+    )
+
+
 def require_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise DiffchunkError(f"Unknown {what} {value[:60]!r}.", f"Use one of: {', '.join(choices)}.")

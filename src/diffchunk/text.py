@@ -1,6 +1,7 @@
 """Small helpers for text that comes from users or goes to them."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -8,6 +9,11 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def decode(data: bytes) -> str:
     """Bytes that are not UTF-8 become `\\xe9`."""
     return data.decode("utf-8", "backslashreplace")
+
+
+def as_bytes(text: str) -> bytes:
+    """Encode text as UTF-8, with any lone surrogate spelled out."""
+    return text.encode("utf-8", "backslashreplace")
 
 
 def visible(text: str) -> str:
@@ -30,3 +36,15 @@ def count(number: int, noun: str) -> str:
 def some(items: list[str], most: int = 5) -> str:
     """The first few items, and how many more there are."""
     return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items two texts or lists have in common at their start."""
+    low, high = 0, min(len(one), len(other))
+    while low < high:  # Comparing slices is far quicker than comparing items one by one.
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low

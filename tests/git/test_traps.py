@@ -135,7 +135,7 @@ def test_attributes_are_those_of_the_commit(navigator, repo, bare):
     repo.git("checkout", "-q", "main")
     opened = navigator.open((repo.clone("bare", "--bare") if bare else repo).range("side"))
     assert [file.path for file in opened.files() if file.skipped] == ["gen/deep/b.c"]
-    assert opened.files("d.dat")[0].binary and "-diff: d.dat" in opened.warnings[0]
+    assert opened.files("d.dat")[0].binary and "-diff: d.dat" in opened.warnings[-1]
 
 
 def test_a_bare_repository_has_no_working_tree(navigator, repo):

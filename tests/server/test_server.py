@@ -41,7 +41,7 @@ def test_the_calls_of_0_2_0(mode):
         assert session.call("get_chunk", **source, chunk_number="1", include_context="false") == PLAIN.read_text()
         assert session.call("find_chunks_for_files", **source, pattern="*.PY") == "[1]"
         assert session.call("get_file_diff", **source, file_path="*app.py").startswith("diff --git a/src/app.py")
-        assert "no such argument: range" in session.call("list_files", **source, range="x")
+        assert "no such argument: range" in session.call("list_chunks", **source, range="x")
         current = json.loads(session.ask("read_resource", "diffchunk://current").contents[0].text)
         assert current == {"loaded": True, "total_sessions": 1, "sessions": [totals]}
 
@@ -50,7 +50,7 @@ def test_catalog_and_prompts():
     with server() as session:
         listed = session.ask("list_tools")
         text = listed.model_dump_json(by_alias=True, exclude_none=True)
-        assert len(listed.tools) == 12 and len(text) < 15_000
+        assert len(listed.tools) == 13 and len(text) < 18_000
         assert not any(word in text for word in ("anyOf", "$ref", '"null"', "outputSchema"))
         assert all(tool.annotations.read_only_hint for tool in listed.tools)
         assert "summarize_diff" in session.client.instructions
@@ -60,11 +60,29 @@ def test_catalog_and_prompts():
             assert (
                 'repo_path="/r"' in session.ask("get_prompt", prompt.name, {"repo_path": "/r"}).messages[0].content.text
             )
-        with pytest.raises(MCPError, match="needs repo_path"):
-            session.ask("get_prompt", "review_branch", {})
+        with pytest.raises(MCPError, match="Unknown prompt"):
+            session.ask("get_prompt", "review_all", {})
 
 
-def test_bad_input_gets_one_clear_error_and_the_server_lives(repo, tmp_path, saved):
+def test_the_project_is_the_default_repository(repo, tmp_path, monkeypatch):
+    repo.diverge({"sub/a": "1\n"}, {"b": "2\n"}, {"c": "3\n"})
+    repo.git("branch", "-m", "main", "stable")
+    clone = repo.clone("clone")
+    monkeypatch.chdir(repo.path / "sub")
+    with server() as session:
+        assert session.call("list_files", rev_range="side~..side").startswith(f"[Repository: {repo.path}]\n1 file")
+        assert f"Repository: {repo.path}" in session.call("find_conflicts", theirs="side")
+        assert f"Repository: {repo.path}" in json.loads(session.call("list_chunks"))["warnings"]
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(clone.path))
+    with server() as session:
+        text = session.ask("get_prompt", "review_branch", {}).messages[0].content.text
+        assert f'repo_path="{clone.path}", rev_range="stable...HEAD"' in text
+    with server("--root", repo.path) as session:
+        assert "outside the folders" in session.error("list_files")
+
+
+def test_bad_input_gets_one_clear_error_and_the_server_lives(repo, tmp_path, saved, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     repo.commit({"a": "1\n"})
     plain = {"absolute_file_path": PLAIN}
     cases = [
@@ -90,6 +108,7 @@ def test_bad_input_gets_one_clear_error_and_the_server_lives(repo, tmp_path, sav
         ("load_diff", plain | {"max_chunk_lines": 0}, "1 or more"),
         ("list_commits", plain, "only for a repository"),
         ("find_conflicts", {"repo_path": repo.path}, "no upstream"),
+        ("list_files", plain | {"kind": "test"}, "no such argument: kind. It takes absolute_file_path,"),
         ("nothing", {}, "Unknown tool"),
     ]
     with server("--max-tokens", 300) as session:
@@ -114,7 +133,8 @@ def test_every_tool_on_a_repository_at_once(repo, isolated):
         ("get_chunk", {"chunk_number": 1, "format": "annotated"}, "   2 +y"),
         ("get_file_diff", {"file_path": "a.py", "context_lines": 30}, "a line number 20"),
         ("show_diff", {}, ".html"),
-        ("find_conflicts", {"theirs": "side"}, "a.py: content"),
+        ("read_file", {"file_path": "a.py", "lines": 2}, "2 y"),
+        ("find_conflicts", {"theirs": "side", "rev_range": None}, "a.py: content"),
     ] * 3
 
     async def at_once(client):

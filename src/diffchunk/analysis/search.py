@@ -1,4 +1,4 @@
-"""Searching changed lines with RE2, whose time is linear whatever the expression."""
+"""Searching lines with RE2, whose time is linear whatever the expression."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from itertools import compress
 from diffchunk import limits, progress
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Section
-from diffchunk.diff.ranges import PLUS
+from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.text import clip, decode
 
@@ -16,7 +16,7 @@ SIDES = {"changed": b"+-", "added": b"+", "removed": b"-"}
 DEFAULT_SIDE = "changed"
 
 _AT_ONCE = 1 << 20
-_BEFORE, _SHOWN = 60, 200
+_COUNTERPARTS = 100  # How far from a line its other version is looked for.
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,18 +43,17 @@ class Match:
     def offset(self) -> int:
         return self.content.offsets[self.index]
 
-    @property
-    def excerpt(self) -> str:
-        """The line without its indentation; a long one is cut round the hit."""
-        if len(self.text) <= _SHOWN:
-            return decode(self.text).strip()
-        start = max(0, self.column - _BEFORE)
-        excerpt = self.text[start : start + _SHOWN].decode("utf-8", "ignore").strip()
-        return "…" * (start > 0) + excerpt + "…" * (start + _SHOWN < len(self.text))
+    def counterparts(self) -> list[bytes]:
+        """The nearby lines of the other side, one of which may be another version of this line."""
+        content, other = self.content, MINUS if self.sign == "+" else PLUS
+        nearby = range(max(0, self.index - _COUNTERPARTS), min(len(content.lines), self.index + _COUNTERPARTS))
+        return [
+            content.lines[at][self.section.parents :].rstrip(b"\r\n") for at in nearby if content.signs[at] == other
+        ]
 
 
 class Search:
-    def __init__(self, query: str, side: str) -> None:
+    def __init__(self, query: str, side: str = DEFAULT_SIDE) -> None:
         import re2
 
         require_choice("side", side, tuple(SIDES))
@@ -82,6 +81,19 @@ class Search:
                     progress.report("Searching", done, len(files))
                     yield from self._in(file, content)
 
+    def lines_in(self, text: bytes) -> Iterator[tuple[int, bytes, int]]:
+        """Each line of a text that matches: its index, the line, and the column of the match."""
+        at = index = 0
+        while at < len(text) and (found := self._search(text, at)):
+            start = max(at, text.rfind(b"\n", at, found.start()) + 1)
+            if start == len(text):
+                break
+            index += text.count(b"\n", at, start)
+            end = text.find(b"\n", start)
+            end = len(text) if end < 0 else end
+            yield index, text[start:end], found.start() - start
+            at, index = end + 1, index + 1
+
     def _may_match(self, reader: Reader, file: Section) -> bool:
         start, end = file.hunk(0).start, file.hunk(file.hunk_count - 1).end
         if end - start > _AT_ONCE or file.parents > 1:
@@ -95,15 +107,8 @@ class Search:
         wanted = content.signs.translate(self._wanted)
         indexes = list(compress(range(len(wanted)), wanted))
         text = _as_shown(b"".join([line[file.parents :] for line in compress(content.lines, wanted)]), file)
-        at = passed = 0
-        while passed < len(indexes) and (found := self._search(text, at)):
-            start = max(at, text.rfind(b"\n", at, found.start()) + 1)
-            passed += text.count(b"\n", at, start)
-            if passed == len(indexes):
-                break
-            end = text.find(b"\n", start) % (len(text) + 1)
-            yield Match(file, content, indexes[passed], text[start:end], found.start() - start)
-            at, passed = end + 1, passed + 1
+        for index, line, column in self.lines_in(text if text.endswith(b"\n") or not indexes else text + b"\n"):
+            yield Match(file, content, indexes[index], line, column)
 
 
 def _as_shown(data: bytes, file: Section) -> bytes:

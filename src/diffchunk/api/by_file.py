@@ -4,8 +4,8 @@ import difflib
 from collections import defaultdict
 from functools import cached_property
 
+from diffchunk.api.environment import Environment
 from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS, Pages
-from diffchunk.api.surroundings import Surroundings
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
 from diffchunk.chunking.settings import Settings
@@ -15,6 +15,7 @@ from diffchunk.diff.trim import trim
 from diffchunk.errors import DiffchunkError, SourceChanged, require_at_least, require_choice
 from diffchunk.patterns import Patterns
 from diffchunk.sources.loading import load_built
+from diffchunk.spelling import FOR_AGENTS, Spelling
 from diffchunk.text import clip, some
 
 _NO_LINE_LIMIT = 1 << 60
@@ -22,10 +23,10 @@ _KEPT = 8
 
 
 class ByFile:
-    def __init__(self, diff: Diff, settings: Settings, surroundings: Surroundings) -> None:
+    def __init__(self, diff: Diff, settings: Settings, environment: Environment) -> None:
         self._diff = diff
         self._settings = settings
-        self._around = surroundings
+        self._environment = environment
         self._kept: dict[object, Pages] = {}
 
     @cached_property
@@ -36,7 +37,7 @@ class ByFile:
                 by_path[path].append(section)
         return dict(by_path)
 
-    def find(self, name: str) -> str:
+    def find(self, name: str, spelling: Spelling = FOR_AGENTS) -> str:
         """The path of the one file that a name or a pattern stands for."""
         if name in self.sections:
             return name
@@ -50,18 +51,18 @@ class ByFile:
         tail = name.replace("\\", "/")
         near = [path for path in names if tail.endswith("/" + path)]
         near = near or difflib.get_close_matches(name[:300], list(names)[:5000], 3)
-        hint = f"Did you mean {' or '.join(near[:3])}?" if near else f"See {self._around.spelling.call('list_files')}."
+        hint = f"Did you mean {' or '.join(near[:3])}?" if near else f"See {spelling.call('list_files')}."
         raise DiffchunkError(f"No file in the diff matches {clip(name, 100)!r}.", hint)
 
     def parts(self, path: str, format: str, context: int | None, room: Budget | None = None) -> Pages:
         """A file cut to fit replies. Unlike a chunk, it goes on with the rest of a long line."""
         require_choice("format", format, FORMATS)
         require_at_least("context_lines", context or 0, 0)
-        settings, repository = self._settings, self._around.repository
+        settings, repository = self._settings, self._environment.repository
         context = settings.context_lines if context is None else context
         if repository and context is not None and context != settings.built_context:
             names = frozenset(name for section in self.sections[path] for name in section.names)
-            built = self._around.runner.call(repository.build, context, settings.encoding, names)
+            built = self._environment.workers.call(repository.build, context, settings.encoding, names)
             diff = load_built(built, repository.cache, None).diff
             if not diff.sections:
                 raise SourceChanged
@@ -71,15 +72,15 @@ class ByFile:
         self._kept = dict([*self._kept.items()][-_KEPT:]) | {key: pages}
         return pages
 
-    def where_line_starts(self, section: Section, hunk: Hunk) -> str:
+    def where_line_starts(self, section: Section, hunk: Hunk, spelling: Spelling) -> str:
         layout = self.parts(section.path, DEFAULT_FORMAT, None).layout
         part = 1 if layout.cramped else layout.number_at_offset(hunk.start)
-        return f"see {self._around.spelling.call('get_file_diff', part=part)}"
+        return f"see {spelling.part_of_file(section.path, part)}"
 
     def _laid_out(
         self, diff: Diff, sections: list[Section], format: str, context: int | None, room: Budget | None
     ) -> Pages:
-        room = room or self._around.room
+        room = room or self._environment.room
         with diff.open() as reader:
             if context is not None:
                 sections = [trim(reader, section, context) for section in sections]

@@ -1,6 +1,5 @@
 """Opens diffs, keeps a few of them, and opens them again when they change."""
 
-import os
 import re
 import threading
 from collections import OrderedDict, defaultdict
@@ -10,18 +9,19 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from diffchunk import limits, progress
+from diffchunk.api.environment import Environment
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.surroundings import Surroundings
+from diffchunk.api.served import Served
 from diffchunk.cache import Cache
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, SourceChanged
+from diffchunk.git.files import holds_repository
 from diffchunk.git.model import HEAD, WORKING, Merge, Revisions
 from diffchunk.git.repository import Repository
-from diffchunk.git.workers import Here, Workers
 from diffchunk.roots import Roots
-from diffchunk.sources.loading import DiffFile, DiffStream, load_built, load_file, spool
-from diffchunk.spelling import Spelling
+from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, load_built, load_file, spool
+from diffchunk.workers import InProcess, Workers
 
 Source = DiffFile | DiffStream | Revisions
 T = TypeVar("T")
@@ -37,13 +37,17 @@ class _Session:
     settings: Settings = field(default_factory=Settings)
     lock: threading.Lock = field(default_factory=threading.Lock)
     opened: OpenDiff | None = None
+    loaded: Loaded | None = None  # What `opened` stands on.
     checksum: int | None = None
     changed: bool = False
     spooled: Path | None = None
 
+    def close(self) -> None:
+        self.opened = self.loaded = None
+
 
 class Navigator:
-    """Safe to share between threads.
+    """Opens diffs and keeps the last few. It is safe to share between threads.
 
     `roots` confines it to those folders. With `workers`, git work runs in child processes, so that it
     stalls no other thread. With `shell`, hints name commands in place of tools.
@@ -59,33 +63,42 @@ class Navigator:
         shell: bool = False,
     ) -> None:
         self.budget = Budget.of(max_tokens)
-        self.spelling = Spelling(shell)
+        self.max_tokens = max_tokens
+        self.shell = shell
         self.cache = Cache(Path(cache_dir).expanduser().absolute()) if cache_dir else Cache.default()
         self._roots = Roots(tuple(Roots().admit(root) for root in roots))
         if missing := [root for root in self._roots.folders if not root.is_dir()]:
             raise DiffchunkError(f"The root {missing[0]} is not a folder.", "Check the path.")
-        self._runner = Workers() if workers else Here()
+        self._workers = Workers() if workers else InProcess()
         self._lock = threading.Lock()
         self._sessions: OrderedDict[object, _Session] = OrderedDict()
-        self._seen: dict[Path, set[int]] = defaultdict(set)
+        self._served: dict[Path, Served] = defaultdict(Served)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._runner.close()
+        self._workers.close()
 
     def open(self, source: Source, settings: Settings | None = None) -> OpenDiff:
         """The diff as it is now. Settings stay in force for the source until others are given."""
         return self.use(source, lambda opened, _: opened, settings)
 
-    def use(self, source: Source, action: Callable[[OpenDiff, bool], T], settings: Settings | None = None) -> T:
-        """Run the action on the diff, again if it changes meanwhile.
+    def use(
+        self,
+        source: Source,
+        action: Callable[[OpenDiff, bool], T],
+        settings: Settings | None = None,
+        *,
+        repeatable: bool = True,
+    ) -> T:
+        """Run the action on the diff, and again if the diff changes meanwhile and the action is `repeatable`.
 
         The action's second argument is true if the diff has changed since the last action that succeeded.
         """
         session = self._session(source)
         for attempt in range(1, _ATTEMPTS + 1):
+            started = False
             try:
                 while not session.lock.acquire(timeout=0.1):
                     progress.report("Waiting for another call")
@@ -93,12 +106,14 @@ class Navigator:
                     opened, changed = self._refresh(session, source, settings or session.settings), session.changed
                 finally:
                     session.lock.release()
+                started = True
                 result = action(opened, changed)
             except SourceChanged:
-                if attempt == _ATTEMPTS:
+                if attempt == _ATTEMPTS or (started and not repeatable):
                     raise
             else:
-                session.changed &= not changed
+                if changed:
+                    session.changed = False
                 return result
         raise AssertionError
 
@@ -109,9 +124,18 @@ class Navigator:
 
     def conflicts(self, repo_path: str | Path, ours: str = HEAD, theirs: str = "") -> Merge:
         """Merge in memory. Without `theirs`, the upstream branch of `ours` is merged."""
-        return self._runner.call(self.repository(Revisions(repo_path)).merge, ours, theirs)
+        return self._workers.call(self.repository(Revisions(repo_path)).merge, ours, theirs)
+
+    def main_branch(self, repo_path: str | Path) -> str | None:
+        """The branch that others are merged into, such as main or origin/master."""
+        return self._workers.call(self.repository(Revisions(repo_path)).main_branch)
+
+    def top_folder(self, repo_path: str | Path) -> Path:
+        """The top folder of the repository that holds a folder."""
+        return self._workers.call(self.repository(Revisions(repo_path)).locate).root
 
     def repository(self, source: Revisions) -> Repository:
+        """The repository of a source, confined to the roots."""
         return Repository(replace(source, repo_path=self._roots.admit(source.repo_path)), self.cache, self._roots)
 
     def _session(self, source: Source) -> _Session:
@@ -121,7 +145,7 @@ class Navigator:
         elif isinstance(source, Revisions):
             # Every folder of a repository, and both spellings of the default range, name the same diff.
             folder = self._roots.admit(source.repo_path)
-            root = next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), folder)
+            root = next(filter(holds_repository, (folder, *folder.parents)), folder)
             key = replace(
                 source, repo_path=root, rev_range=source.rev_range.strip() or ("" if source.since else WORKING)
             )
@@ -133,34 +157,36 @@ class Navigator:
         return session
 
     def _refresh(self, session: _Session, source: Source, settings: Settings) -> OpenDiff:
-        before = kept.loaded if (kept := session.opened) else None
+        kept, before = session.opened, session.loaded
         if before and not (before.is_current() and settings.encoding == session.settings.encoding):
-            before = kept = session.opened = None  # first, so that two large indexes are not held at once
+            before = kept = None
+            session.close()  # This comes first, so that two large indexes are not held at once.
         repository = None
         if isinstance(source, Revisions):
             repository = self.repository(source)
-            built = self._runner.call(repository.build, settings.built_context, settings.encoding)
-            scope, name, loaded = built.location.root, _range_name(source), load_built(built, self.cache, before)
+            built = self._workers.call(repository.build, settings.built_context, settings.encoding)
+            place, name, loaded = built.location.root, _range_name(source), load_built(built, self.cache, before)
         else:
             if isinstance(source, DiffStream):
                 session.spooled = session.spooled or spool(source.stream, self.cache)
-                scope, name = session.spooled, "standard input"
+                place, name = session.spooled, "standard input"
             else:
-                scope, name = self._roots.admit(source.path), str(source.path)
-            loaded = before or load_file(scope, settings.encoding, self.cache)
+                place, name = self._roots.admit(source.path), str(source.path)
+            loaded = before or load_file(place, settings.encoding, self.cache)
         if kept and loaded == before and settings == session.settings:
             return kept
-        around = Surroundings(self.budget.for_content(), self.spelling, self._runner, repository, self._seen[scope])
-        return self._keep(session, OpenDiff(name, loaded, settings, around))
+        environment = Environment(self.budget.for_content(), self._workers, repository, self._served[place])
+        return self._keep(session, OpenDiff(name, loaded, settings, environment), loaded)
 
-    def _keep(self, session: _Session, opened: OpenDiff) -> OpenDiff:
-        loaded, settings = opened.loaded, opened.settings
-        session.changed |= session.checksum not in (None, loaded.diff.checksum) and settings == session.settings
-        session.opened, session.settings, session.checksum = opened, settings, loaded.diff.checksum
+    def _keep(self, session: _Session, opened: OpenDiff, loaded: Loaded) -> OpenDiff:
+        if session.checksum not in (None, loaded.diff.checksum) and opened.settings == session.settings:
+            session.changed = True
+        session.opened, session.loaded = opened, loaded
+        session.settings, session.checksum = opened.settings, loaded.diff.checksum
         with self._lock:
             others = [other for other in self._sessions.values() if other.opened and other is not session]
             for other in others[: max(0, len(others) + 1 - limits.OPEN_DIFFS)]:
-                other.opened = None
+                other.close()
         return opened
 
 

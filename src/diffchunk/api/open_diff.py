@@ -1,86 +1,126 @@
 """One diff, as it was when it was opened, cut into chunks."""
 
 from collections import Counter
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from diffchunk.analysis.categories import category_of
 from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests
 from diffchunk.analysis.manifests import is_manifest
-from diffchunk.analysis.search import DEFAULT_SIDE, Search
+from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
 from diffchunk.api.by_file import ByFile
+from diffchunk.api.environment import Environment
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
-from diffchunk.api.reading import Reading
-from diffchunk.api.records import ChunkInfo, FileInfo, Hit, SearchResult
-from diffchunk.api.surroundings import Surroundings
+from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
+from diffchunk.api.scope import EVERYTHING, Scope
+from diffchunk.api.searching import search_changes
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
-from diffchunk.chunking.selection import counts_as_generated, patterns_for, served, skip_reasons
+from diffchunk.chunking.selection import Skip, counts_as_generated, patterns_for, served, skip_reasons
 from diffchunk.chunking.settings import Settings
 from diffchunk.diff.model import Section
 from diffchunk.diff.tokens import to_tokens
 from diffchunk.diff.trim import trim
-from diffchunk.errors import DiffchunkError
-from diffchunk.git.model import Commit, Resolved
+from diffchunk.errors import DiffchunkError, require_choice
+from diffchunk.git.model import BuildFacts, Commit, Resolved
 from diffchunk.sources.loading import Loaded
+from diffchunk.text import as_bytes
+
+if TYPE_CHECKING:
+    from diffchunk.api.tree import Tree
+
+FILE_SIDES = ("new", "old")
+SEARCH_SCOPES = ("diff", "tree")
+
+_KEPT_SCOPES = 8
 
 
 class OpenDiff:
-    """Its methods raise `SourceChanged` if the diff behind it has changed; `Navigator.open` gives the new one."""
+    """A diff that `Navigator.open` gave.
 
-    def __init__(self, name: str, loaded: Loaded, settings: Settings, surroundings: Surroundings) -> None:
+    Its methods raise `SourceChanged` if the diff behind it has changed. Opening it again gives the new one.
+    """
+
+    def __init__(
+        self, name: str, loaded: Loaded, settings: Settings, environment: Environment, scope: Scope = EVERYTHING
+    ) -> None:
         self.name = name
-        self.loaded = loaded
         self.settings = settings
+        self.scope = scope
         self.diff = loaded.diff
-        self._around = surroundings
-        self._declared: dict[str, bool] = loaded.built.entry.facts.get("generated", {}) if loaded.built else {}
+        self.served = environment.served
+        self.by_file = ByFile(self.diff, settings, environment)
+        self._loaded = loaded
+        self._environment = environment
+        self._facts = loaded.built.facts if loaded.built else BuildFacts()
         self._categories: dict[Section, str] = {}
-        self.by_file = ByFile(self.diff, settings, surroundings)
+        self._narrowed = lru_cache(_KEPT_SCOPES)(
+            lambda settings, scope: OpenDiff(name, loaded, settings, environment, scope)
+        )
         with self.diff.open() as reader:
             sections = self.diff.sections
             if settings.context_lines is not None and not loaded.built:
                 sections = [trim(reader, section, settings.context_lines) for section in sections]
-            self.sections = [section for section in sections if section.path]
-            self.skipped = skip_reasons(reader, self.sections, settings, self._declared)
-            wanted = served(sections, self.skipped)
+            self.sections = files = [section for section in sections if section.path]
+            self.sections = self.matching(scope.pattern, scope.category)
+            self.skipped = skip_reasons(reader, self.sections, settings, self._facts.generated)
+            wanted = served(sections, set(files).difference(self.sections).union(self.skipped))
             layout = Layout(
-                reader, wanted, surroundings.room, settings.max_chunk_lines, numbered=True, whole_lines=False
+                reader, wanted, environment.room, settings.max_chunk_lines, numbered=True, whole_lines=False
             )
         self.pages = Pages(self.diff, layout, "chunk", self.by_file.where_line_starts)
-        self.reading = Reading(self.diff, layout.chunks, surroundings.seen)
+
+    def scoped(self, pattern: str = "", category: str = "", *, keep_filters: bool = True) -> "OpenDiff":
+        """The same diff with only some of its files, and chunk numbers that count within those.
+
+        Without `keep_filters`, the scope stands in place of the settings' include and exclude patterns.
+        """
+        scope = Scope(pattern, category)
+        if scope == EVERYTHING:
+            return self
+        settings = (
+            self.settings if keep_filters else replace(self.settings, include_patterns=None, exclude_patterns=None)
+        )
+        return self._narrowed(settings, scope)
 
     @property
     def path(self) -> Path:
         """A file that holds the whole diff: the user's, or one in the cache."""
-        return (self.loaded.origin or self.loaded.store).path
+        return (self._loaded.origin or self._loaded.store).path
 
     @property
     def resolved(self) -> Resolved | None:
-        return self.loaded.built.resolved if self.loaded.built else None
+        """The ids behind a range, or None for a diff file."""
+        return self._loaded.built.resolved if self._loaded.built else None
 
     @property
     def worktree(self) -> Path | None:
-        return self.loaded.built.location.worktree if self.loaded.built else None
+        """The repository's working folder, if there is one."""
+        return self._loaded.built.location.worktree if self._loaded.built else None
 
     @property
     def source_warnings(self) -> list[str]:
-        """Those about the diff as a whole."""
-        if self.loaded.built:
-            return self.loaded.built.warnings
+        """The warnings about the diff as a whole."""
+        if self._loaded.built:
+            return self._loaded.built.warnings
         return context_warnings(self.settings.context_lines) + self.diff.general_warnings
 
     @property
     def warnings(self) -> list[str]:
+        """The warnings about the diff and about each of its files."""
         return self.source_warnings + self._file_warnings
 
     @property
     def chunk_count(self) -> int:
+        """How many chunks there are. They are numbered from 1."""
         return len(self.pages)
 
     @cached_property
     def total_lines(self) -> int:
+        """How many lines all chunks have in the raw format."""
         return sum(chunk.lines for chunk in self.pages.layout.chunks)
 
     @cached_property
@@ -90,31 +130,60 @@ class OpenDiff:
 
     @cached_property
     def skip_counts(self) -> dict[str, int]:
-        return dict(Counter(self.skipped.values()))
+        """How many files are in no chunk, for each reason."""
+        return dict(Counter(reason.value for reason in self.skipped.values()))
+
+    @cached_property
+    def included(self) -> list[Section]:
+        """The files that the include and exclude patterns leave."""
+        return [file for file in self.sections if self.skipped.get(file) is not Skip.EXCLUDED]
 
     def files(self, pattern: str = "") -> list[FileInfo]:
         """Every file section in order, skipped ones too."""
         return [self.describe(section) for section in self.matching(pattern)]
 
     def describe(self, file: Section) -> FileInfo:
-        facts = (file.path, file.status, file.additions, file.deletions, file.binary, file.old_path)
+        """What is known about one of the `sections`."""
+        skip = self.skipped.get(file)
         return FileInfo(
-            *facts, self.skipped.get(file), self.category(file), self.pages.layout.numbers_of(file), file.commit
+            path=file.path,
+            status=file.status,
+            additions=file.additions,
+            deletions=file.deletions,
+            binary=file.binary,
+            old_path=file.old_path,
+            skipped=skip and skip.value,
+            category=self.category(file),
+            chunks=self.pages.layout.numbers_of(file),
+            commit=file.commit,
+            stage=self.stage(file),
         )
 
     def category(self, file: Section) -> str:
+        """What kind of file a section is about, such as source, test or migration."""
         if file not in self._categories:
-            generated = counts_as_generated(file.path, self._declared)
+            generated = counts_as_generated(file.path, self._facts.generated)
             self._categories[file] = category_of(file.path, generated=generated, binary=file.binary)
         return self._categories[file]
 
-    def matching(self, pattern: str) -> list[Section]:
-        if not pattern:
-            return self.sections
-        patterns = patterns_for(pattern, self.sections)
-        return [file for file in self.sections if patterns.matches(*file.names)]
+    def stage(self, file: Section) -> str | None:
+        """For uncommitted work, whether a file is staged, unstaged, partly staged or untracked."""
+        return self._facts.stages.get(file.path)
+
+    def binary_size(self, file: Section) -> int:
+        """The new size of a binary file in bytes. It is 0 where it is not known, as in a diff file."""
+        return 0 if file.status == "deleted" else self._facts.binary_sizes.get(file.path, 0)
+
+    def matching(self, pattern: str, category: str = "") -> list[Section]:
+        """The sections of the files that match a pattern and are of a category. An empty one admits all."""
+        scope, files = Scope(pattern, category), self.sections
+        if scope.pattern:
+            patterns = patterns_for(pattern, files)
+            files = [file for file in files if patterns.matches(*file.names)]
+        return [file for file in files if self.category(file) == category] if category else files
 
     def chunk(self, number: int) -> ChunkInfo:
+        """What a chunk holds, without its text."""
         chunk = self.pages.chunk(number)
         files: Counter[str] = Counter()
         for piece in chunk.pieces:
@@ -123,34 +192,64 @@ class OpenDiff:
         return ChunkInfo(number, dict(files), chunk.lines, to_tokens(chunk.weight), chunk.part)
 
     def chunk_text(self, number: int, format: str = DEFAULT_FORMAT) -> str:
+        """A chunk's text, with no heading."""
         return self.pages.text(number, format)
+
+    def unread_chunks(self) -> list[int]:
+        """The chunks that hold a changed line which no tool has served yet."""
+        numbers = range(1, self.chunk_count + 1)
+        return [number for number in numbers if not (self.served and self.served.has(self.pages.marks(number)))]
 
     def file_text(self, name: str, format: str = DEFAULT_FORMAT, context_lines: int | None = None) -> str:
         """One file's whole diff, whether it is skipped or not, and however long."""
         parts = self.by_file.parts(self.by_file.find(name), format, context_lines, Budget.of(0))
         return "".join(parts.text(number, format) for number in range(1, len(parts) + 1))
 
+    def read_file(self, path: str, side: str = FILE_SIDES[0]) -> FileText:
+        """Any file of the new or the old side, changed or not. A renamed file answers to both of its names."""
+        tree = self._tree(side)
+        for file in self.by_file.sections.get(path, ()):
+            if side == "old" and file.old_path:
+                path = file.old_path
+            elif file.status == ("added" if side == "old" else "deleted") and len(self.by_file.sections[path]) == 1:
+                other = "new" if side == "old" else "old"
+                raise DiffchunkError(f"This change {file.status} {path}.", f"Read it from the side {other}.")
+        if side == "new" and path not in self.by_file.sections:
+            path = next((file.path for file in self.diff.sections if file.old_path == path), path)
+        return self._environment.ask(tree.read, path)
+
     def search(
-        self, query: str, side: str = DEFAULT_SIDE, pattern: str = "", offset: int = 0, most: int = 1000
+        self,
+        query: str,
+        side: str = DEFAULT_SIDE,
+        pattern: str = "",
+        offset: int = 0,
+        most: int = 1000,
+        *,
+        scope: str = SEARCH_SCOPES[0],
+        whole_lines: bool = False,
     ) -> SearchResult:
-        """Skipped files are searched too. All hits are counted, and `most` are given."""
-        search, hits, total, files = Search(query, side), [], 0, set()
+        """Search the changed lines, those of skipped files too. All hits are counted, and `most` are given.
+
+        With the scope "tree", every file of the new side is searched, or of the old if `side` is "removed".
+        Long lines are cut round the hit, unless `whole_lines` is set.
+        """
+        require_choice("scope", scope, SEARCH_SCOPES)
+        search, wanted = Search(query, side), range(offset, offset + most)
+        if scope == "tree":
+            tree = self._tree("old" if side == "removed" else "new")
+            return self._environment.ask(tree.search, query, pattern, wanted, whole_lines)
         with self.diff.open() as reader:
-            for total, match in enumerate(search.matches(reader, self.matching(pattern)), 1):
-                file = match.section
-                files.add(file.path)
-                if offset < total <= offset + most:
-                    chunk = self.pages.layout.number_at(file, match.offset)
-                    hits.append(Hit(file.path, match.line, match.sign, chunk, match.excerpt, self.skipped.get(file)))
-        return SearchResult(hits, total, len(files))
+            return search_changes(reader, self.matching(pattern), search, wanted, whole_lines, self._hit)
 
     @cached_property
     def manifests(self) -> list[Manifest]:
         """Every dependency file that changed, parsed where that can be done."""
         files = [file for file in self.sections if is_manifest(file.path)]
-        if files and self._around.repository and self.resolved:
+        repository = self._environment.repository
+        if files and repository and self.resolved:
             names = [(file.old_path or file.path, file.path) for file in files]
-            manifests = self._around.runner.call(compare_manifests, self._around.repository, self.resolved, names)
+            manifests = self._environment.workers.call(compare_manifests, repository, self.resolved, names)
         else:
             manifests = [Manifest(file.path, not_parsed="a diff file holds only part of it") for file in files]
         with self.diff.open() as reader:
@@ -159,12 +258,31 @@ class OpenDiff:
                     manifest.lines = [*changed_lines(reader, file)]
         return manifests
 
-    def commits(self, pattern: str = "") -> list[Commit]:
-        repository = self._around.repository
+    def commits(self, pattern: str = "", query: str = "") -> list[Commit]:
+        """The commits of a range that touch the pattern's files and whose message matches the query."""
+        repository = self._environment.repository
         if not (repository and self.resolved):
             raise DiffchunkError("Commits can be listed only for a repository.", "Give a repository and a range.")
+        search = Search(query) if query else None
         known = list(self.by_file.sections) if pattern else []
-        return self._around.runner.call(repository.commits, self.resolved, pattern, known)
+        commits = self._environment.workers.call(repository.commits, self.resolved, pattern, known)
+        return [commit for commit in commits if not search or any(search.lines_in(as_bytes(commit.message)))]
+
+    def _tree(self, side: str) -> "Tree":
+        require_choice("side", side, FILE_SIDES)
+        if not (resolved := self.resolved):
+            raise DiffchunkError(
+                "A diff file holds only its hunks, so a repository is needed for this.",
+                "Give a repository and a range.",
+            )
+        from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
+
+        return Tree(side, resolved.old if side == "old" else resolved.new, resolved.untracked, self.settings.encoding)
+
+    def _hit(self, match: Match, text: str) -> Hit:
+        file, skip = match.section, self.skipped.get(match.section)
+        chunk = self.pages.layout.number_at(file, match.offset)
+        return Hit(file.path, match.line, match.sign, chunk, text, skip and skip.value)
 
     @cached_property
     def _file_warnings(self) -> list[str]:

@@ -2,26 +2,33 @@
 
 from collections.abc import Callable
 
+from diffchunk.api.served import Mark, Marker
 from diffchunk.chunking.pack import Chunk, Layout
 from diffchunk.diff.document import Diff
 from diffchunk.diff.model import Hunk, Section
 from diffchunk.errors import DiffchunkError, require_choice
-from diffchunk.render.folded import Folder
+from diffchunk.render.folded import FoldedChunks
 from diffchunk.render.numbered import render_numbered
 from diffchunk.render.pieces import Content
 from diffchunk.render.raw import render_raw
+from diffchunk.spelling import FOR_AGENTS, Spelling
 
 FORMATS = ("raw", "annotated", "compact", "folded")
 DEFAULT_FORMAT = FORMATS[0]
 
 
 class Pages:
-    def __init__(self, diff: Diff, layout: Layout, unit: str, where_to_read: Callable[[Section, Hunk], str]) -> None:
+    """`unit` is what one page is called. `where_to_read` says where the rest of a line that was cut can be had."""
+
+    def __init__(
+        self, diff: Diff, layout: Layout, unit: str, where_to_read: Callable[[Section, Hunk, Spelling], str]
+    ) -> None:
         self.layout = layout
         self._diff = diff
         self._unit = unit
         self._where_to_read = where_to_read
-        self._folder = Folder(layout.chunks, unit)
+        self._folded = FoldedChunks(layout.chunks, unit)
+        self._marker = Marker(diff)
 
     def __len__(self) -> int:
         return len(self.layout.chunks)
@@ -30,16 +37,19 @@ class Pages:
         require_in_range(self._unit, number, len(self))
         return self.layout.chunks[number - 1]
 
-    def text(self, number: int, format: str, *, lean: bool = False) -> str:
+    def marks(self, number: int) -> list[Mark]:
+        return self._marker.marks(self.chunk(number))
+
+    def text(self, number: int, format: str, spelling: Spelling = FOR_AGENTS, *, lean: bool = False) -> str:
         """`lean` leaves the context out of the old side of `annotated`."""
         require_choice("format", format, FORMATS)
         chunk = self.chunk(number)
         with self._diff.open() as reader:
-            content = Content(reader, self._where_to_read)
+            content = Content(reader, lambda section, hunk: self._where_to_read(section, hunk, spelling))
             if format == "raw":
                 return render_raw(content, chunk)
             if format == "folded":
-                return self._folder.render(content, number)
+                return self._folded.render(content, number)
             return render_numbered(content, chunk, "none" if format == "compact" else "changes" if lean else "whole")
 
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
+from diffchunk.cards.model import Card, Change, State
 from diffchunk.cards.rows import hunk_html
 from diffchunk.diff.cleanup import without_colour
-from diffchunk.text import clip
-from diffchunk.toolcalls.model import Card, Change, as_bytes
+from diffchunk.text import as_bytes, clip
 
 _OUTPUT_LINES, _OUTPUT_CHARACTERS = 40, 4000
 _PATHS_IN_HEAD = 3
 _STATE_NOTES = {
-    "failed": "This call failed. What it asked for is shown, not a change that was made.",
-    "dry run": "A dry run: nothing was changed.",
+    State.FAILED: "This call failed. What it asked for is shown, not a change that was made.",
+    State.DRY_RUN: "A dry run: nothing was changed.",
 }
 _INTENT = "This shows what the command intends. It was read, not checked against the files."
 
@@ -25,9 +25,10 @@ def card_html(
     links = replace(links, folder=card.folder)
     additions, deletions = counts or (sum(c.additions for c in card.changes), sum(c.deletions for c in card.changes))
     badges = [f'<span class="dc-badge dc-risk">⚠ {escape(risk)}</span>' for risk in card.risks]
-    if card.state != "done":
+    if card.state is not State.DONE:
         badges.append(f'<span class="dc-badge dc-{card.state.split()[0]}">{card.state}</span>')
-    badges += [f'<span class="dc-label">{escape(card.label)}</span>'] * bool(card.label)
+    if card.label:
+        badges.append(f'<span class="dc-label">{escape(card.label)}</span>')
     if card.takes_effect and (additions or deletions or counts):
         badges.append(_counts(additions, deletions))
     body = _body(card, links)
@@ -48,36 +49,38 @@ def _counts(additions: int, deletions: int) -> str:
 def _title(card: Card, links: Links) -> str:
     if not card.changes:
         first, _, rest = card.command.strip().partition("\n")
-        return f'<code class="dc-command">{escape(clip(first, 200) + " …" * bool(rest))}</code>'
+        return f'<code class="dc-command">{escape(clip(first, 200) + (" …" if rest else ""))}</code>'
     names = [_name(change, links, card.takes_effect) for change in card.changes[:_PATHS_IN_HEAD]]
-    more = len(card.changes) - len(names)
-    return " ".join([*names, *[f'<span class="dc-verb">and {more} more</span>'] * (more > 0)])
+    if more := len(card.changes) - len(names):
+        names.append(f'<span class="dc-verb">and {more} more</span>')
+    return " ".join(names)
 
 
 def _name(change: Change, links: Links, happens: bool) -> str:
     line = change.hunks[0].first_changed_line() if change.numbered and change.hunks else 1
     sources = ", ".join(map(links.html, change.sources))
-    verb = f' <span class="dc-verb dc-{escape(change.verb)}">{escape(change.verb)}</span>'
-    verb *= happens and change.verb != "modified"
+    verb = ""
+    if happens and change.verb != "modified":
+        verb = f' <span class="dc-verb dc-{escape(change.verb)}">{escape(change.verb)}</span>'
     return f'<span class="dc-name">{sources and sources + " → "}{links.html(change.path, line)}{verb}</span>'
 
 
 def _body(card: Card, links: Links) -> str:
     out = [
         _note(_STATE_NOTES.get(card.state, "") if card.changes else ""),
-        _note(_INTENT * bool(card.command and card.changes)),
+        _note(_INTENT if card.command and card.changes else ""),
     ]
     for change in card.changes:
         if len(card.changes) > 1:
-            counts = _counts(change.additions, change.deletions) * bool(change.hunks and card.takes_effect)
+            counts = _counts(change.additions, change.deletions) if change.hunks and card.takes_effect else ""
             out.append(f'<div class="dc-file">{_name(change, links, card.takes_effect)} {counts}</div>')
         out.append(_note(change.note))
         if change.hunks:
             rows = "".join(hunk_html(hunk, change.numbered, not at) for at, hunk in enumerate(change.hunks))
             out.append(f'<div class="dc-lines">{rows}</div>')
     has_lines = any(change.hunks for change in card.changes)
-    run = f'<pre class="dc-command">{escape(card.command)}</pre>' * bool(card.command)
-    if card.output and (card.command or card.state == "failed" or not has_lines):
+    run = f'<pre class="dc-command">{escape(card.command)}</pre>' if card.command else ""
+    if card.output and (card.command or card.state is State.FAILED or not has_lines):
         run += f'<pre class="dc-output">{escape(_end_of(card.output))}</pre>'
     if card.command and has_lines:
         run = f'<details class="dc-run"><summary>Command and output</summary>{run}</details>'
@@ -85,7 +88,7 @@ def _body(card: Card, links: Links) -> str:
 
 
 def _note(text: str) -> str:
-    return f'<p class="dc-note">{escape(text)}</p>' * bool(text)
+    return f'<p class="dc-note">{escape(text)}</p>' if text else ""
 
 
 def _end_of(output: str) -> str:

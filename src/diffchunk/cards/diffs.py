@@ -9,11 +9,11 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.cards.card import card_html
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
+from diffchunk.cards.model import Card, Change, State
 from diffchunk.cards.page import EAGER_LINES, Item, page
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.text import count, decode
-from diffchunk.toolcalls.model import Card, Change
 
 APP_BYTES = 300_000
 _APP_LINES = 1500
@@ -71,9 +71,11 @@ def _cards(opened: OpenDiff, reader: Reader, files: list[Section], room: int) ->
     """A file whose lines pass the room that is left gets a card that says so."""
     for file in files:
         fits = file.lines <= room
-        room -= file.lines * fits
-        notes = ["binary file" * file.binary, file.facts, file.warning]
-        notes.append("" if fits else f"Its {file.lines:,} lines are too many to show here. Ask for this file alone.")
+        notes = ["binary file" if file.binary else "", file.remark, file.warning]
+        if fits:
+            room -= file.lines
+        else:
+            notes.append(f"Its {file.lines:,} lines are too many to show here. Ask for this file alone.")
         hunks = list(reader.content(file)) if fits else []
         change = Change(
             file.path,
@@ -83,8 +85,8 @@ def _cards(opened: OpenDiff, reader: Reader, files: list[Section], room: int) ->
             [file.old_path] if file.old_path else [],
             "; ".join(filter(None, notes)),
         )
-        labels = ["binary" * file.binary, opened.skipped.get(file), file.commit and file.commit[:10]]
-        yield file, Card(" · ".join(filter(None, labels)), "done", [change]), fits
+        labels = ["binary" if file.binary else "", opened.skipped.get(file), file.commit and file.commit[:10]]
+        yield file, Card(" · ".join(filter(None, labels)), State.DONE, [change]), fits
 
 
 def _messages(opened: OpenDiff, reader: Reader) -> dict[str | None, str]:

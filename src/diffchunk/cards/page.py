@@ -31,8 +31,8 @@ def page(title: str, facts: list[str], details: str, warnings: list[str], items:
     cards = "".join(
         f'<div class="item" data-find="{escape(" ".join([*i.paths, i.text]).lower())}">{i.html}</div>\n' for i in items
     )
-    summary = f'<details class="overview"><summary>Summary</summary><pre>{escape(details)}</pre></details>' * bool(
-        details
+    summary = (
+        f'<details class="overview"><summary>Summary</summary><pre>{escape(details)}</pre></details>' if details else ""
     )
     return f"""<!doctype html>
 <html lang="en">
@@ -92,9 +92,10 @@ def _branch(folder: _Folder, opened: bool) -> str:
         while len(inner.folders) == 1 and not inner.files:  # a/b/c as one row
             ((step, inner),) = inner.folders.items()
             name += "/" + step
-        is_open = opened or len(folder.folders) <= 3
-        out.append(f"<details{' open' * is_open}><summary>{escape(name)}</summary>{_branch(inner, opened)}</details>")
+        state = " open" if opened or len(folder.folders) <= 3 else ""
+        out.append(f"<details{state}><summary>{escape(name)}</summary>{_branch(inner, opened)}</details>")
     for name, anchors in sorted(folder.files.items()):
         for number, anchor in enumerate(anchors, 1):
-            out.append(f'<a href="#{anchor}">{escape(name)}{f" ({number})" * (len(anchors) > 1)}</a>')
+            label = f"{name} ({number})" if len(anchors) > 1 else name
+            out.append(f'<a href="#{anchor}">{escape(label)}</a>')
     return "".join(out)

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from diffchunk.diff.tokens import UNIT, heaviest, weigh_text
+from diffchunk.diff.tokens import HEAVIEST_CHARACTER, UNIT, heaviest, weigh_text
 from diffchunk.errors import DiffchunkError
 
 DEFAULT_MAX_TOKENS = 8000
@@ -57,6 +57,10 @@ class Budget:
 
     def fits(self, text: str) -> bool:
         return len(text) <= self.size and weigh_text(text) <= self.weight
+
+    def surely_fits(self, text: str) -> bool:
+        """A quick test that passes short texts without weighing them."""
+        return len(text) <= self.size and len(text) * HEAVIEST_CHARACTER <= self.weight
 
     def prefix(self, text: str) -> str:
         """About the longest start of the text that fits."""

@@ -36,7 +36,7 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Pricing:
-    """With `numbered`, the price in the dearest format: `annotated` numbers lines and shows context twice.
+    """With `numbered`, prices are those of `annotated`, which costs most: it numbers lines and repeats context.
 
     The index knows how many lines are context, but not how long they are, so that part is a guess.
     Without it the price is an upper bound, and `annotated` can leave the second showing out.
@@ -54,7 +54,7 @@ class Pricing:
         """`hunks` holds `Hunk.numbers`."""
         if not self.numbered:
             return [(weight, size, lines) for _, _, lines, _, _, weight, size in hunks]
-        if not section.parents:
+        if section.is_text:
             return [(w + lines * _NOTE_MARK, size + lines * 2, lines) for _, _, lines, _, _, w, size in hunks]
         digits = len(str(section.last_line))
         margin = max(4, digits) + 1

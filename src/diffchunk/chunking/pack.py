@@ -9,7 +9,7 @@ from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.cost import Cost, Price, Pricing
 from diffchunk.chunking.split import slices, split_hunk
 from diffchunk.diff.document import Reader
-from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.model import Hunk, Kind, Section
 
 
 @dataclass(slots=True, eq=False)
@@ -123,7 +123,7 @@ class Layout:
             piece.lines += int(lines)
             piece.weight += raw_weight
             if self._whole_lines and isinstance(part, Hunk) and part.cut:
-                rest = Section(section.path, parents=0)
+                rest = Section(section.path, kind=Kind.REST_OF_LINE)
                 for text in slices(reader, *part.cut, self._room.minus(self._pricing.header(rest))):
                     self._start_part(Piece(rest, [text], 1, text.weight), first)
         if len(self.chunks) == first:  # nothing but context

@@ -1,13 +1,22 @@
 """Which sections go into chunks, and why the others don't."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from enum import StrEnum
 
 from diffchunk.chunking.generated import is_generated
 from diffchunk.chunking.settings import Settings
 from diffchunk.chunking.whitespace import is_whitespace_only
 from diffchunk.diff.document import Reader
-from diffchunk.diff.model import NOTICE, Section
+from diffchunk.diff.model import Kind, Section
 from diffchunk.patterns import Patterns
+
+
+class Skip(StrEnum):
+    """Why a file is in no chunk."""
+
+    EXCLUDED = "excluded"
+    GENERATED = "generated"
+    WHITESPACE = "whitespace"
 
 
 def patterns_for(text: str, files: list[Section]) -> Patterns:
@@ -22,7 +31,7 @@ def counts_as_generated(path: str, declared: Mapping[str, bool]) -> bool:
 
 def skip_reasons(
     reader: Reader, files: list[Section], settings: Settings, declared: Mapping[str, bool]
-) -> dict[Section, str]:
+) -> dict[Section, Skip]:
     include, exclude = (
         patterns_for(text, files) if text and text.strip(", ") else None
         for text in (settings.include_patterns, settings.exclude_patterns)
@@ -30,17 +39,25 @@ def skip_reasons(
     reasons = {}
     for file in files:
         if (include and not include.matches(*file.names)) or (exclude and exclude.matches(*file.names)):
-            reasons[file] = "excluded"
+            reasons[file] = Skip.EXCLUDED
         elif settings.skip_generated and counts_as_generated(file.path, declared):
-            reasons[file] = "generated"
+            reasons[file] = Skip.GENERATED
         elif settings.skip_trivial and is_whitespace_only(reader, file):
-            reasons[file] = "whitespace"
+            reasons[file] = Skip.WHITESPACE
     return reasons
 
 
-def served(sections: list[Section], skipped: Mapping[Section, str]) -> list[Section]:
-    """The files that are not skipped, and the notes, but for those that lead only to skipped files."""
-    commits = {section.commit for section in sections if section.path}
-    alive = {section.commit for section in sections if section.path and section not in skipped}
-    dead = commits - alive if alive or not commits else {section.commit for section in sections}
-    return [s for s in sections if (s not in skipped if s.path else s.commit not in dead or s.facts == NOTICE)]
+def served(sections: list[Section], left_out: Container[Section]) -> list[Section]:
+    """The files that are not left out, and the notes, except for those that lead only to files that are."""
+    with_files = {section.commit for section in sections if section.path}
+    with_served_files = {section.commit for section in sections if section.path and section not in left_out}
+    nothing_served = bool(with_files) and not with_served_files
+
+    def is_served(section: Section) -> bool:
+        if section.path:
+            return section not in left_out
+        if section.kind is Kind.NOTICE:
+            return True
+        return not nothing_served and (section.commit in with_served_files or section.commit not in with_files)
+
+    return list(filter(is_served, sections))

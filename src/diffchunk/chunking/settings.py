@@ -9,6 +9,8 @@ GIT_CONTEXT = 3
 
 @dataclass(frozen=True)
 class Settings:
+    """How a diff is read and cut into chunks. These are the arguments of `load_diff`."""
+
     max_chunk_lines: int = 1000
     skip_trivial: bool = True
     skip_generated: bool = True

@@ -18,7 +18,7 @@ _LEAST_BYTES = 16
 def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing: Pricing) -> Iterator[Hunk]:
     """Pieces that fit the room, each with its own `@@` line. A piece of context alone is no diff, and is dropped."""
     ranges, start = None, hunk.start
-    if section.parents:
+    if not section.is_text:
         whole, start = reader.ranges(hunk)
         ranges = whole.emptied()
     stride = max(1, int((hunk.end - start) / pricing.hunk(section, hunk).load(room) * 0.98))
@@ -36,7 +36,7 @@ def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing
             pieces = [piece]
         else:
             pieces = list(slices(reader, start, first_end, room))
-        yield from (piece for piece in pieces if piece.added or piece.removed or not section.parents)
+        yield from (piece for piece in pieces if piece.added or piece.removed or section.is_text)
         start = pieces[-1].end
 
 
@@ -69,19 +69,22 @@ def _fitting(
         if len(lines) <= least:
             return (piece, ranges) if cost._replace(lines=0).within(room) else (None, before)
         keep = max(least, min(len(lines) - 1, int(len(lines) / cost.load(room) * 0.98)))
-        lines = lines[: max(least, keep - lines[keep].startswith(b"\\"))]
+        if lines[keep].startswith(b"\\"):  # A "No newline" marker stays with its line.
+            keep -= 1
+        lines = lines[: max(least, keep)]
 
 
 def _cut_line(
     reader: Reader, section: Section, before: Ranges, start: int, line_end: int, end: int, room: Cost
 ) -> tuple[Hunk, Ranges]:
-    text_end = line_end - (reader.span(line_end - 1, line_end) == b"\n")
+    text_end = line_end - 1 if reader.span(line_end - 1, line_end) == b"\n" else line_end
     shown = _fitting_bytes(reader, start, text_end, room.minus(_CUT_MARKER)) or b"\n"
     ranges = replace(before, heading=b"").then(tally([shown], section.parents))
     stop = reader.past_marker(line_end, end)
     piece = as_hunk(ranges, [shown], start)
     cut = (piece.end, text_end) if piece.end < text_end else None
-    return piece._replace(end=stop, lines=2 + (stop > line_end), cut=cut), replace(ranges, heading=before.heading)
+    lines = 3 if stop > line_end else 2  # The @@ line, the line itself, and maybe a "No newline" marker.
+    return piece._replace(end=stop, lines=lines, cut=cut), replace(ranges, heading=before.heading)
 
 
 def slices(reader: Reader, start: int, end: int, room: Cost) -> Iterator[Hunk]:
@@ -101,7 +104,8 @@ def _fitting_bytes(reader: Reader, start: int, end: int, room: Cost) -> bytes:
     length = min(len(data), max(_LEAST_BYTES, int(room.size)))
     while True:
         for _ in range(3):  # not in the middle of a character
-            length -= length < len(data) and data[length] & 0xC0 == 0x80
+            if length < len(data) and data[length] & 0xC0 == 0x80:
+                length -= 1
         weight, size = measure(data[:length])
         if length <= _LEAST_BYTES or (weight <= room.weight and size <= room.size):
             return data[:length]

@@ -17,7 +17,7 @@ _FREE_INDENTATION = frozenset(
 
 
 def is_whitespace_only(reader: Reader, section: Section) -> bool:
-    if section.substantive or section.status != "modified" or section.facts or section.warning:
+    if section.substantive or section.status != "modified" or section.remark or section.warning:
         return False
     if section.parents != 1 or not section.additions + section.deletions:
         return False

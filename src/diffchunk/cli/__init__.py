@@ -1,12 +1,14 @@
 """The command line. Only `serve` imports mcp."""
 
-from diffchunk.cli import care, hook, questions, reading, review, showing
+from diffchunk.cli import cards, hook, maintenance, review
 from diffchunk.cli.program import main
-from diffchunk.cli.serving import serve
+from diffchunk.cli.server import serve
+from diffchunk.cli.tools import add_tool_commands
 
-for _module in (reading, questions, review, hook, showing, care):
+for _module in (review, hook, cards, maintenance):
     for _command in _module.COMMANDS:
         main.add_command(_command)
 main.add_command(serve)
+add_tool_commands(main)
 
 __all__ = ["main", "serve"]

@@ -11,7 +11,7 @@ from diffchunk.cli.program import FINDINGS, Group
 from diffchunk.cli.terminal import say
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
-from diffchunk.review.install import MERGE, PUSH, TYPES, Hooks
+from diffchunk.hooks.install import MERGE, PUSH, TYPES, Hooks
 
 _FAST_FORWARD = """\
 git runs no such hook for a fast-forward or a rebase. Merge with --no-ff (`git config merge.ff false`),
@@ -70,23 +70,23 @@ def status(repo: str | None) -> None:
 @options.max_tokens
 def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: int) -> None:
     """Do a hook's work. For a hook that you manage yourself."""
+    from diffchunk.hooks.stages import HookRun
     from diffchunk.review.report import as_text
     from diffchunk.review.run import read_policy, review
-    from diffchunk.review.stages import Stage
 
     navigator = options.navigator(max_tokens)
     given = os.fsdecode(sys.stdin.buffer.read()) if name == PUSH else ""
-    stage = Stage(name, merges_only, Path.cwd(), os.environ, arguments, given)
+    hook_run = HookRun(name, merges_only, Path.cwd(), os.environ, arguments, given)
     blocked = False
     try:
-        for title, source in stage.sources(navigator):
-            result = review(navigator, source, read_policy(navigator, stage.repository))
+        for title, source in hook_run.sources(navigator):
+            result = review(navigator, source, read_policy(navigator, hook_run.repository))
             say(f"diffchunk reviews {title}\n{as_text(result)}")
             blocked |= bool(result.blocking)
     except DiffchunkError as error:
-        raise DiffchunkError(f"diffchunk could not review this. {error}", stage.advice(navigator)) from None
+        raise DiffchunkError(f"diffchunk could not review this. {error}", hook_run.advice(navigator)) from None
     if blocked:
-        say(stage.advice(navigator))
+        say(hook_run.advice(navigator))
         sys.exit(FINDINGS)
 
 

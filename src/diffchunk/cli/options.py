@@ -11,14 +11,12 @@ from typing import Any
 import click
 
 from diffchunk.api.navigator import Navigator, Source
-from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import INDEX, Revisions
-from diffchunk.replies.tools import Tools
 from diffchunk.sources.loading import DiffFile, DiffStream
+from diffchunk.tools.catalog import Tools
 
 Function = Callable[..., Any]
 
@@ -40,10 +38,7 @@ editor_url = click.option(
     help="What a card's links open, with {path} and {line}. Default: VS Code.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-offset = click.option("--offset", default=0, help="Go on from an earlier page.")
 pattern = click.option("-p", "--pattern", default="", help="Only these paths: comma-separated gitignore patterns.")
-text_format = click.option("-f", "--format", type=click.Choice(FORMATS), default=DEFAULT_FORMAT, show_default=True)
-part = click.option("--part", default=1, help="Which part of a reply that has several.")
 
 _SOURCE = [
     click.argument("source", required=False, default="", type=click.Path(allow_dash=True, readable=False)),
@@ -66,12 +61,11 @@ def navigator(max_tokens: int = DEFAULT_MAX_TOKENS, shell: bool = True, **option
 
 @dataclass(frozen=True)
 class Job:
+    """What a command that takes SOURCE is to work on."""
+
     tools: Tools
     source: Source
     repo: str | None
-
-    def open(self) -> OpenDiff:
-        return self.tools.navigator.open(self.source, self.tools.settings)
 
 
 def with_source(command: Function) -> Function:

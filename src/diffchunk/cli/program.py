@@ -8,7 +8,7 @@ import click
 
 from diffchunk import progress
 from diffchunk.cli.terminal import ProgressBar, complain
-from diffchunk.errors import DiffchunkError
+from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.version import __version__
 
 FINDINGS, ERROR, INTERRUPTED = 1, 2, 130
@@ -34,6 +34,11 @@ class Command(click.Command):
             complain(
                 DiffchunkError(f"{error.strerror}: {error.filename or os.curdir}.", "Check the path and the disk.")
             )
+            sys.exit(ERROR)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:  # Python's own exit status would be 1, which means findings.
+            complain(as_bug(error, "above"))
             sys.exit(ERROR)
 
 

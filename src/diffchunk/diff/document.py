@@ -82,7 +82,8 @@ class Reader:
 
     def raw(self, section: Section, hunk: Hunk) -> bytes:
         """The hunk as it stands in a valid diff."""
-        return hunk.header + _mended(self.span(hunk.start, hunk.end), section.parents)
+        data = self.span(hunk.start, hunk.end)
+        return hunk.header + _ended(data if section.is_text else _with_blank_context(data, section.parents))
 
     def ranges(self, hunk: Hunk) -> tuple[Ranges, int]:
         """A hunk's ranges, and the offset of its first line of content."""
@@ -116,10 +117,11 @@ def _ended(data: bytes) -> bytes:
     return data if data.endswith(b"\n") or not data else data + b"\n"
 
 
-def _mended(data: bytes, parents: int) -> bytes:
-    if parents and (b"\n\n" in data or data.startswith(b"\n")):
-        data = _BARE_BLANK.sub(b" " * parents + b"\n", data)
-    return _ended(data)
+def _with_blank_context(data: bytes, parents: int) -> bytes:
+    """Put back the marker that an editor stripped from an empty line of context."""
+    if b"\n\n" in data or data.startswith(b"\n"):
+        return _BARE_BLANK.sub(b" " * parents + b"\n", data)
+    return data
 
 
 class Diff:

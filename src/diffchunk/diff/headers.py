@@ -2,7 +2,7 @@
 
 import re
 
-from diffchunk.diff.model import Section
+from diffchunk.diff.model import Kind, Section
 from diffchunk.diff.names import NO_FILE, label, path_of_line, path_of_pair, unquote
 from diffchunk.diff.tokens import measure, weigh
 from diffchunk.diff.window import Window
@@ -35,7 +35,7 @@ def read_header(window: Window) -> Section | None:
     if binary := _BINARY.match(line):
         return _take(window, 1, Section(path_of_line(binary[1], b" and "), binary=True))
     if unmerged := _UNMERGED.match(line):
-        return _take(window, 1, Section(unquote(unmerged[1]), facts="unmerged"))
+        return _take(window, 1, Section(unquote(unmerged[1]), remark="unmerged"))
     if submodule := _SUBMODULE.match(line):
         return _submodule(window, unquote(submodule[1]), decode(submodule[2]).rstrip(":"))
     return None
@@ -54,7 +54,7 @@ def _take(window: Window, lines: int, section: Section) -> Section:
     section.start = window.offset
     data = window.take(lines)
     section.end = window.offset
-    section.header_lines = lines + bool(section.summary)
+    section.header_lines = lines + 1 if section.summary else lines
     section.header_weight, section.header_size = measure(data + section.summary)
     section.path = section.path or "."
     return section
@@ -84,7 +84,8 @@ def _git(window: Window) -> Section:
         if key == b"---" and (b"index" not in fields and lines > 1) and not _labels_belong(window, lines, names):
             break
         fields[key] = field[2] if key.endswith((b" from", b" to")) else field[2].rstrip()
-        lines += key != b"GIT binary"
+        if key != b"GIT binary":
+            lines += 1
         if key in (b"+++", b"Binary files", b"Binary file", b"GIT binary"):
             break
 
@@ -100,7 +101,7 @@ def _git(window: Window) -> Section:
             section.status = "added"
         elif b"deleted file mode" in fields or fields.get(b"+++") == b"/dev/null":
             section.status = "deleted"
-    section.facts = _mode_facts(fields) or decode(fields.get(b"remerge", b"")[:200])
+    section.remark = _mode_remark(fields) or decode(fields.get(b"remerge", b"")[:200])
     section.binary = b"Binary files" in fields or b"Binary file" in fields or b"GIT binary" in fields
     if b"GIT binary" not in fields:
         return _take(window, lines, section)
@@ -109,7 +110,7 @@ def _git(window: Window) -> Section:
     new = NO_FILE if section.status == "deleted" else f"b/{section.path}"
     section.summary = f"Binary files {old} and {new} differ".replace("\n", "\\n").encode() + b"\n"
     _take(window, lines, section)
-    section.facts = ", ".join(filter(None, [section.facts, _skip_payload(window)]))
+    section.remark = ", ".join(filter(None, [section.remark, _skip_payload(window)]))
     return section
 
 
@@ -121,7 +122,7 @@ def _labels_belong(window: Window, ahead: int, names: bytes) -> bool:
     )
 
 
-def _mode_facts(fields: dict[bytes, bytes]) -> str:
+def _mode_remark(fields: dict[bytes, bytes]) -> str:
     if b"new mode" in fields:
         return decode(b"mode %s -> %s" % (fields.get(b"old mode", b"?"), fields[b"new mode"]))
     if b"mode" in fields:
@@ -150,7 +151,7 @@ def _classic(window: Window) -> Section | None:
     """header = lead-in* "--- " label LF "+++ " label LF | lead-in+ binary-notice | "Index: " name LF "====" LF"""
     first = window.peek().rstrip(b"\r\n")
     indexed = unquote(first[7:]) if first.startswith(b"Index: ") else ""
-    lines = int(not first.startswith(b"--- "))
+    lines = 0 if first.startswith(b"--- ") else 1
     while indexed and lines < 8 and window.peek(lines).startswith(_LEAD_IN[1:]):
         if window.peek(lines).startswith(b"diff --git "):
             return None
@@ -174,7 +175,7 @@ def _classic(window: Window) -> Section | None:
         section = Section(re.sub(r"\s\((added|deleted)\)$", "", indexed), binary=binary)
         if section.path != indexed:
             section.status = "added" if indexed.endswith("(added)") else "deleted"
-        return _take(window, lines + binary, section)
+        return _take(window, lines + 1 if binary else lines, section)
     return None
 
 
@@ -183,7 +184,7 @@ def _submodule(window: Window, path: str, change: str) -> Section:
     lines = 1
     while lines < _MOST_LINES and window.peek(lines).startswith((b"  > ", b"  < ")):
         lines += 1
-    section = Section(path, facts=f"submodule {change}")
+    section = Section(path, kind=Kind.SUBMODULE_LOG, remark=f"submodule {change}")
     if change.endswith(("(new submodule)", "(submodule deleted)")):
         section.status = "added" if change.endswith("(new submodule)") else "deleted"
     return _take(window, lines, section)

@@ -3,12 +3,23 @@
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 Status = Literal["added", "deleted", "modified", "renamed", "copied"]
 
 
-NOTICE = "notice"  # the `facts` of a note that reports a change, such as "Only in new: a.c"
+class Kind(Enum):
+    """What a section holds."""
+
+    FILE = auto()
+    SUBMODULE_LOG = auto()  # A submodule's header, with the subjects of its commits under it.
+    NOTE = auto()  # Text between files, such as a commit message.
+    NOTICE = auto()  # A note that reports a change, such as "Only in new: a.c".
+    REST_OF_LINE = auto()  # What was cut from a line that is longer than a reply.
+
+
+_TEXT_KINDS = (Kind.NOTE, Kind.NOTICE, Kind.REST_OF_LINE)
 
 
 class Hunk(NamedTuple):
@@ -23,6 +34,11 @@ class Hunk(NamedTuple):
     size: int
     header: bytes = b""
     cut: tuple[int, int] | None = None  # the span that is left out of a line too long for a reply
+
+    @staticmethod
+    def spanning(start: int, end: int) -> "Hunk":
+        """A bare span, for reading bytes whose counts don't matter."""
+        return Hunk(start, end, lines=0, added=0, removed=0, weight=0, size=0)
 
     @property
     def numbers(self) -> tuple[int, ...]:
@@ -43,8 +59,9 @@ class Section:
     commit: str | None = None
     additions: int = 0
     deletions: int = 0
-    parents: int = 1  # marker columns: more in a combined diff, 0 in a note
-    facts: str = ""  # what the header says that the hunks don't, such as a change of mode
+    kind: Kind = Kind.FILE
+    parents: int = 1  # The number of marker columns, which is more than one in a combined diff.
+    remark: str = ""  # What the header says that the hunks don't, such as a change of mode, in words for people.
     warning: str = ""
     about: str = ""  # for a note: the file that it goes with
     # The header's span, what stands in for a binary payload after it, and the measure of both.
@@ -60,6 +77,11 @@ class Section:
     last_line: int = 0
     substantive: bool = False  # known to change more than whitespace
     undecodable: bool = False
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its lines are plain text, with no `@@` lines and no markers."""
+        return self.kind in _TEXT_KINDS
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from diffchunk import limits
 from diffchunk.diff.headers import at_labels
-from diffchunk.diff.model import NOTICE, Hunk, Section
+from diffchunk.diff.model import Hunk, Kind, Section
 from diffchunk.diff.tokens import measure
 from diffchunk.diff.window import Window
 from diffchunk.errors import DiffchunkError
@@ -35,7 +35,8 @@ class Notes:
         self._foreign = ""
         self._notices: list[str] = []
         self._sums: list[int] = []  # start, end, lines, weight and size of the note being read
-        self._facts = self._about = ""
+        self._kind = Kind.NOTE
+        self._about = ""
 
     def follow(self, file: Section) -> None:
         self.last_file = file
@@ -60,9 +61,9 @@ class Notes:
         elif _NOTICE.match(line):
             self._notices.append(clip(one_line(decode(line).strip()), 80))
             self._is_diff = True
-            self._facts = NOTICE
+            self._kind = Kind.NOTICE
         elif line.startswith(b"Property changes on: ") and self.last_file:
-            self.last_file.facts = self.last_file.facts or "svn properties changed"
+            self.last_file.remark = self.last_file.remark or "svn properties changed"
             self._about = self.last_file.path
         elif _CONTEXT_HUNK.fullmatch(line) and window.peek(1).startswith(b"*** "):
             self._foreign = "a context-style diff"
@@ -95,7 +96,8 @@ class Notes:
             if not line or _MAIL.match(line):
                 break
             ruled = ruled or line.rstrip() == b"---"
-            first_diff = first_diff or ahead * (line.startswith(b"diff -") or at_labels(self.window, ahead))
+            if not first_diff and (line.startswith(b"diff -") or at_labels(self.window, ahead)):
+                first_diff = ahead
             if ruled and _STAT_TOTAL.match(line) and (not first_diff or b"|" in self.window.peek(ahead - 1)):
                 return ahead + 1
         return first_diff or ahead
@@ -103,10 +105,10 @@ class Notes:
     def end(self) -> None:
         if self._sums:
             start, end, lines, weight, size = self._sums
-            note = Section(parents=0, commit=self.commit, facts=self._facts, about=self._about)
+            note = Section(kind=self._kind, commit=self.commit, about=self._about)
             note.add(Hunk(start, end, lines, 0, 0, weight, size))
             self.sections.append(note)
-        self._sums, self._facts, self._about = [], "", ""
+        self._sums, self._kind, self._about = [], Kind.NOTE, ""
 
     def _warnings(self) -> Iterator[str]:
         if self._foreign:

@@ -32,14 +32,16 @@ class Ranges:
         for side in match[2].split():
             start, _, length = side[1:].partition(b",")
             ranges.counts.append(int(length or 1))
-            ranges.starts.append(int(start) + (ranges.counts[-1] == 0))
+            ranges.starts.append(int(start) if ranges.counts[-1] else int(start) + 1)
         return ranges if len(ranges.starts) == len(match[1]) else None
 
     def format(self) -> bytes:
         fence = b"@" * len(self.starts)
         signs = b"-" * (len(self.starts) - 1) + b"+"
         sides = [
-            b"%c%d" % (sign, start) if length == 1 else b"%c%d,%d" % (sign, max(0, start - (not length)), length)
+            b"%c%d" % (sign, start)
+            if length == 1
+            else b"%c%d,%d" % (sign, start if length else max(0, start - 1), length)
             for sign, start, length in zip(signs, self.starts, self.counts, strict=True)
         ]
         return b" ".join([fence, *sides, fence, self.heading]).rstrip() + b"\n"
@@ -77,5 +79,6 @@ def tally(lines: list[bytes], parents: int, signs: bytes = b"") -> list[int]:
     for sign, line in zip(signs, lines, strict=True):
         if sign in (PLUS, MINUS):
             for parent, marker in enumerate(line[:parents]):
-                counts[parent] += marker == (MINUS if sign == MINUS else SPACE)
+                if marker == (MINUS if sign == MINUS else SPACE):
+                    counts[parent] += 1
     return counts

@@ -40,7 +40,7 @@ def scan(stream: IO[bytes], size: int) -> Index:
 
 def _breaks_off(window: Window, file: Section) -> bool:
     """Whether a header or an `@@` line is only begun, or a header promises hunks that don't come."""
-    if file.header_lines == 1 and file.status == "modified" and not (file.rows or file.facts or file.binary):
+    if file.header_lines == 1 and file.status == "modified" and not (file.rows or file.remark or file.binary):
         return True
     if following := window.peek():
         begun = not following.endswith(b"\n") and any(word.startswith(following) for word in _KEYWORDS)

@@ -33,6 +33,8 @@ _WEIGHTS = bytes(map(int, _TABLE.split()))
 # The low half of Adler-32 is the sum of the bytes modulo 65521, the fastest sum in the standard library.
 _SPAN = 65520 // max(_WEIGHTS)
 
+HEAVIEST_CHARACTER = 6 * max(_WEIGHTS)  # A lone surrogate is spelled out in six bytes.
+
 _TO_HEAVIEST = str.maketrans(digits, max(digits, key=lambda digit: _WEIGHTS[ord(digit)]) * len(digits))
 
 

@@ -17,7 +17,8 @@ def spans(signs: bytes, context: int) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     for change in _CHANGES.finditer(signs):
         start, end = max(0, change.start() - context), min(len(signs), change.end() + context)
-        end += end < len(signs) and signs[end] == BACKSLASH
+        if end < len(signs) and signs[end] == BACKSLASH:
+            end += 1
         if found and start <= found[-1][1]:
             start = found.pop()[0]
         found.append((start, end))
@@ -44,7 +45,7 @@ def as_hunk(ranges: Ranges, lines: list[bytes], start: int) -> Hunk:
 
 
 def trim(reader: Reader, section: Section, context: int) -> Section:
-    if not section.parents:
+    if section.is_text:
         return section
     trimmed = replace(section, rows=section.rows[:0], headers=None)
     for content in reader.content(section):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from diffchunk.cards.markup import asset
 from diffchunk.errors import DiffchunkError
-from diffchunk.git import runner
+from diffchunk.git import git_command
 from diffchunk.text import clip, decode
 from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, SERVER_TOOLS
 from diffchunk.toolcalls.syntax import parse
@@ -57,7 +57,7 @@ def _folder(profile: str) -> Path:
 
 
 def _program() -> str:
-    if not (found := runner.program("dsh")):
+    if not (found := git_command.program("dsh")):
         raise DiffchunkError("There is no `dsh` on the PATH.", "Install DeepSeek Harness and pnpm, then try again.")
     return found
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from diffchunk import limits, progress
 from diffchunk.cache import key_of
@@ -10,7 +9,7 @@ from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
-from diffchunk.git.model import INDEX, WORKING, Delta, Resolved, Version
+from diffchunk.git.model import INDEX, WORKING, BuildFacts, Delta, Resolved, Stage, Version
 from diffchunk.git.parallel import map_in_order
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
@@ -29,6 +28,7 @@ class Comparison:
         self._base = head_id(engine) if resolved.old == INDEX else resolved.old
         self._staged: list[Delta] = []
         self._dirty = Dirty()
+        self._unstaged: set[bytes] = set()  # It is filled by `deltas`.
         self.warnings: list[str] = []
         if resolved.new in (INDEX, WORKING):
             self._look_at_uncommitted()
@@ -40,10 +40,11 @@ class Comparison:
             attributes = checkout_attributes(self._engine, _CONVERSIONS)
             rules = [attributes.of(delta.path) for delta in self._dirty.deltas], self._engine.all_settings()
             sides += [self._engine.location, rules, self._staged, self._dirty.deltas, self._prints]
+            sides += [head_id(self._engine), sorted(self._dirty.untracked)]
         return key_of(sides, self._engine.note, replace(options, only=None), sorted(options.only or ()))
 
     def deltas(self, only: frozenset[str] | None = None) -> list[Delta]:
-        """Renames are not paired."""
+        """The files that differ, or those of them that `only` names. Renames are not paired."""
 
         def wanted(deltas: list[Delta]) -> list[Delta]:
             return deltas if only is None else [delta for delta in deltas if decode(delta.path) in only]
@@ -53,44 +54,65 @@ class Comparison:
         deltas = {delta.path: delta for delta in wanted(self._staged)}
         for delta in self._stored(wanted(self._dirty.deltas)):
             deltas[delta.path] = deltas.get(delta.path, delta)._replace(new=delta.new)
+            if delta.old != delta.new:
+                self._unstaged.add(delta.path)
         return [delta for delta in deltas.values() if delta.old != delta.new]
 
-    def patch(self, options: PatchOptions, facts: dict[str, Any]) -> Iterator[bytes]:
-        """The diff, file by file. `facts` gets what is learnt on the way: `generated`, binary `sizes`, `warnings`."""
+    def patch(self, options: PatchOptions, facts: BuildFacts) -> Iterator[bytes]:
+        """The diff, file by file. What is learnt on the way is put into `facts`."""
         progress.report("Comparing")
         deltas = self.deltas(options.only)
         unread = [delta for delta in deltas if delta.new and delta.new.id == UNREAD]
         deltas, cut_short = pair_renames(self._engine, [delta for delta in deltas if delta not in unread])
         deltas = sorted(deltas + unread, key=lambda delta: delta.path) if unread else deltas
         attributes = self._attributes(options.old_attributes)
-        generated, sizes, hidden, as_text = {}, {}, [], {}
+        hidden, as_text = [], {}
         for delta in deltas:
             values = attributes.of(delta.path)
             if (declared := values.get("linguist-generated")) is not None:
-                generated[decode(delta.path)] = declared not in (False, "false")
+                facts.generated[decode(delta.path)] = declared not in (False, "false")
             if isinstance(shown := values.get("diff"), bool):
                 as_text[delta.path] = shown
-                hidden += [decode(delta.path)] * (not shown and values.get("text") is not False)
+                if not shown and values.get("text") is not False:
+                    hidden.append(decode(delta.path))
         each = map_in_order if self._engine.survives_fork else map
         patches = each(lambda delta: file_patch(self._engine, delta, options, as_text.get(delta.path)), deltas)
         for done, (patch, size) in enumerate(patches):
             progress.report("Making patches", done, len(deltas))
             if size:
-                sizes[decode(deltas[done].path)] = size
+                facts.binary_sizes[decode(deltas[done].path)] = size
             yield patch
         if self._fingerprints() != self._prints:
             raise SourceChanged("The working tree keeps changing while it is read.", "Try again when it is at rest.")
-        warnings = {
-            "The search for renames was cut short: some may be shown as a deletion and an addition.": cut_short,
-            f"Shown as binary because .gitattributes says -diff: {some(hidden)}.": hidden,
-            f"Shown as binary because they are larger than {limits.WORKING_FILE_BYTES // limits.MB} MB: "
-            f"{some([decode(delta.path) for delta in unread])}.": unread,
-        }
-        facts |= {
-            "generated": generated,
-            "sizes": sizes,
-            "warnings": [text for text, applies in warnings.items() if applies],
-        }
+        if self._resolved.new == WORKING and self._resolved.old != INDEX:
+            facts.stages = self._stages(deltas)
+        if cut_short:
+            facts.warnings.append(
+                "The search for renames was cut short: some may be shown as a deletion and an addition."
+            )
+        if hidden:
+            facts.warnings.append(f"Shown as binary because .gitattributes says -diff: {some(hidden)}.")
+        if unread:
+            facts.warnings.append(
+                f"Shown as binary because they are larger than {limits.WORKING_FILE_BYTES // limits.MB} MB: "
+                f"{some([decode(delta.path) for delta in unread])}."
+            )
+
+    def _stages(self, deltas: list[Delta]) -> dict[str, str]:
+        """A file whose changes are all committed has no stage."""
+        head = head_id(self._engine)
+        against_head = self._staged if self._base == head else self._engine.staged(head)[0]
+        staged = {delta.path for delta in against_head if delta.old != delta.new}
+        stages: dict[str, str] = {}
+        for delta in deltas:
+            names = {delta.path, delta.old_path}
+            if delta.path in self._dirty.untracked and delta.path not in staged:
+                stages[decode(delta.path)] = Stage.UNTRACKED
+            elif names & staged:
+                stages[decode(delta.path)] = Stage.PARTLY_STAGED if names & self._unstaged else Stage.STAGED
+            elif names & self._unstaged:
+                stages[decode(delta.path)] = Stage.UNSTAGED
+        return stages
 
     def _look_at_uncommitted(self) -> None:
         engine, resolved = self._engine, self._resolved

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from diffchunk.git import runner
+from diffchunk.git import git_command
 from diffchunk.git.model import Location
 
 
@@ -20,7 +20,7 @@ def read_settings(location: Location | None, prefix: str) -> dict[str, Setting]:
     With no repository, those of the user and the system.
     """
     found = {}
-    for is_local, origin, name, value in _by_git(location) if runner.program() else _by_library(location):
+    for is_local, origin, name, value in _by_git(location) if git_command.program() else _by_library(location):
         if name.lower().startswith(prefix):
             tracked = bool(location and is_local and _in_worktree(location, origin))
             found[name.lower().removeprefix(prefix)] = Setting(value, tracked)
@@ -33,7 +33,7 @@ def _in_worktree(location: Location, origin: str) -> bool:
 
 
 def _by_git(location: Location | None) -> list[tuple[bool, str, str, str]]:
-    output = runner.run(
+    output = git_command.run(
         location.root if location else Path(), "config", "-z", "--list", "--show-scope", "--show-origin", guarded=False
     )
     fields = iter(os.fsdecode(output).split("\0")[:-1])

@@ -13,11 +13,16 @@ class NeedsGit(Exception):
     """libgit2 would fail here or be silently wrong. The argument says why, as in "a partial clone"."""
 
 
+class MissingObject(Exception):
+    """The repository lacks an object that it should have. The argument is the object's id."""
+
+
 @dataclass
 class Dirty:
     """How the working tree differs from the index. The new ids are empty until `Engine.store` has run."""
 
     deltas: list[Delta] = field(default_factory=list)
+    untracked: set[bytes] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -48,6 +53,10 @@ class Engine(ABC):
         """Full names."""
 
     @abstractmethod
+    def symbolic_target(self, ref: str) -> str | None:
+        """The full name that a symbolic ref points to."""
+
+    @abstractmethod
     def config(self, name: str) -> str | None: ...
 
     @abstractmethod
@@ -63,6 +72,10 @@ class Engine(ABC):
 
     @abstractmethod
     def file_at(self, commit: str, path: bytes) -> bytes | None: ...
+
+    @abstractmethod
+    def files(self, commit: str) -> dict[bytes, Version]:
+        """Everything in a commit's tree but its folders."""
 
     @abstractmethod
     def merge_base(self, one: str, other: str) -> str | None: ...

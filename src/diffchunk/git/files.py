@@ -24,7 +24,7 @@ def read_plain(path: Path) -> bytes | None:
     """A small file's bytes; None if there is no such regular file."""
     try:
         status = path.lstat()
-        return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limits.MANIFEST_BYTES else None
+        return path.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limits.READ_BYTES else None
     except OSError:
         return None
 

@@ -50,7 +50,7 @@ def with_headings(hunks: bytes, path: bytes, old: bytes) -> bytes:
 
     def rewrite(hunk: re.Match[bytes]) -> bytes:
         nonlocal heading, searched
-        above = max(0, int(hunk[2]) - (hunk[3] != b",0"))
+        above = int(hunk[2]) if hunk[3] == b",0" else max(0, int(hunk[2]) - 1)
         for at in range(above - 1, searched - 1, -1):
             if starts(lines[at], 0, 400):
                 heading = b" " + lines[at].strip()[:_HEADING_BYTES].decode("utf-8", "ignore").rstrip().encode()

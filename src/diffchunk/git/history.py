@@ -21,13 +21,15 @@ def read_commit(engine: Engine, commit_id: str) -> Commit:
     author, committed = _AUTHOR.search(head), _COMMITTED.search(head)
     seconds, sign, hours, minutes = committed.groups() if committed else (b"0", b"+", b"0", b"0")
     zone = timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
+    subject, _, body = decode(message).replace("\r\n", "\n").strip().partition("\n\n")
     return Commit(
         commit_id,
         tuple(parent.decode() for parent in _PARENT.findall(head)),
         int(seconds),
         f"{datetime.fromtimestamp(int(seconds), UTC) + zone:%Y-%m-%d}",
         decode(author[1]) if author else "",
-        " ".join(decode(message.strip().partition(b"\n\n")[0]).split()),
+        " ".join(subject.split()),
+        body=body.strip("\n"),
     )
 
 

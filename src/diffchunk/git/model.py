@@ -1,6 +1,7 @@
 """What is asked of a repository and what comes back. All of it can cross to another process."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ EMPTY_TREES = (  # by SHA-1 and by SHA-256
     "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 )
 FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER = 0o100644, 0o100755, 0o120000, 0o160000, 0o040000
+
+
+def side_name(side: str) -> str:
+    """A commit's id, or one of the other sides, as people read it."""
+    return {INDEX: "the index", WORKING: "the working tree", NOTHING: "nothing"}.get(side, side[:10])
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,27 @@ class Resolved:
     behind: int = 0
     untracked: bool = False
     warnings: tuple[str, ...] = ()
+    message: str = ""  # The commit's message, if the range is one commit.
+    names: tuple[str, ...] = ()  # The two ends of A..B or A...B, as they were written.
+
+
+class Stage(StrEnum):
+    """How far an uncommitted change to a file has come."""
+
+    STAGED = "staged"
+    UNSTAGED = "unstaged"
+    PARTLY_STAGED = "partly staged"
+    UNTRACKED = "untracked"
+
+
+@dataclass
+class BuildFacts:
+    """What is learnt while a diff is built and does not stand in its text. The keys are paths."""
+
+    generated: dict[str, bool] = field(default_factory=dict)  # What `linguist-generated` says.
+    binary_sizes: dict[str, int] = field(default_factory=dict)
+    stages: dict[str, str] = field(default_factory=dict)  # The values are those of `Stage`.
+    warnings: list[str] = field(default_factory=list)
 
 
 class Version(NamedTuple):
@@ -77,6 +104,11 @@ class Commit:
     subject: str
     brought: int = 0  # for a merge on the first-parent line: the commits that came in with it
     merged_by: str | None = None  # for a commit off that line
+    body: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.subject}\n\n{self.body}".strip()
 
 
 @dataclass(frozen=True)

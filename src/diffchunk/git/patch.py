@@ -8,6 +8,7 @@ from pygit2 import Patch
 from pygit2.enums import DiffOption
 
 from diffchunk import limits
+from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Engine
 from diffchunk.git.headings import with_headings
 from diffchunk.git.model import SUBMODULE, Delta, Version
@@ -32,6 +33,16 @@ class PatchOptions:
 
 def is_binary(data: bytes) -> bool:
     return data.find(b"\0", 0, 8000) >= 0
+
+
+def recoded(data: bytes, encoding: str) -> bytes:
+    """Convert text to UTF-8. Bytes that the encoding does not know pass through."""
+    try:
+        return data.decode(encoding, "surrogateescape").encode("utf-8", "surrogateescape")
+    except UnicodeError as error:
+        raise DiffchunkError(
+            f"The files can't be read in that encoding: {error}.", "Set another `encoding`, or none."
+        ) from None
 
 
 def hunks_between(old: Any, new: Any, context: int) -> bytes:
@@ -62,7 +73,7 @@ def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: boo
     else:
         hunks = _whole(b"-", before) if before else _whole(b"+", after)
     if options.encoding:
-        hunks = hunks.decode(options.encoding, "surrogateescape").encode("utf-8", "surrogateescape")
+        hunks = recoded(hunks, options.encoding)
     old_label, new_label = (label + b"\t" if b" " in label else label for label in labels)
     return b"%s--- %s\n+++ %s%s" % (header, old_label, new_label, hunks), 0
 
@@ -76,7 +87,7 @@ def _content(engine: Engine, version: Version | None) -> tuple[Any, bytes]:
 
 def _whole(sign: bytes, data: bytes) -> bytes:
     ended = data.endswith(b"\n")
-    lines = data.count(b"\n") + (not ended)
+    lines = data.count(b"\n") + (0 if ended else 1)
     side = b"1" if lines == 1 else b"1,%d" % lines
     ranges = b"\n@@ -0,0 +%s @@\n" if sign == b"+" else b"\n@@ -%s +0,0 @@\n"
     return ranges % side + sign + data.replace(b"\n", b"\n" + sign, lines - 1) + (b"" if ended else _NO_NEWLINE)

@@ -3,21 +3,22 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from diffchunk import limits
 from diffchunk.cache import Cache, Entry
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import history, revisions
-from diffchunk.git.engine import Engine, NeedsGit
+from diffchunk.git.engine import Engine, MissingObject, NeedsGit
 from diffchunk.git.files import read_plain
 from diffchunk.git.model import (
     EMPTY_TREES,
     HEAD,
     NOTHING,
     SUBMODULE,
+    BuildFacts,
     Commit,
     Location,
     Merge,
@@ -34,9 +35,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Built:
+    """The diff of a range, as it lies in the cache."""
+
     location: Location
     resolved: Resolved
     entry: Entry
+    facts: BuildFacts
     warnings: list[str]
 
 
@@ -49,7 +53,7 @@ class Repository:
     roots: Roots
 
     def locate(self) -> Location:
-        from diffchunk.git.library import locate
+        from diffchunk.git.libgit2.engine import locate
 
         folder = self.roots.admit(self.source.repo_path)
         if not folder.is_dir():
@@ -62,41 +66,45 @@ class Repository:
         from diffchunk.git.comparison import Comparison
         from diffchunk.git.patch import PatchOptions
 
-        def ask(engine: Engine) -> Built:
+        def question(engine: Engine) -> Built:
             options = PatchOptions(context, encoding, only, self.source.old_attributes)
             resolved = revisions.resolve(engine, self.source.rev_range, self.source.since)
             comparison = Comparison(engine, resolved)
             key = comparison.key(options)
-            facts: dict[str, Any] = {}
-            entry = self.cache.get(key) or self.cache.put(key, comparison.patch(options, facts), facts)
-            warnings = [*resolved.warnings, *comparison.warnings, *entry.facts.get("warnings", []), engine.note]
-            return Built(engine.location, resolved, entry, [warning for warning in warnings if warning])
+            learnt = BuildFacts()
+            entry = self.cache.get(key) or self.cache.put(
+                key, comparison.patch(options, learnt), lambda: asdict(learnt)
+            )
+            facts = BuildFacts(**entry.facts)
+            warnings = [*resolved.warnings, *comparison.warnings, *facts.warnings, engine.note]
+            return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning])
 
-        return self._ask(ask)
+        return self.ask(question)
 
     def sides(self, resolved: Resolved, paths: frozenset[str]) -> dict[str, tuple[bytes | None, bytes | None]]:
         """The content of changed files before and after. Those too large to parse are left out."""
         from diffchunk.git.comparison import Comparison
         from diffchunk.git.patch import UNREAD
 
-        def ask(engine: Engine) -> dict[str, tuple[bytes | None, bytes | None]]:
+        def question(engine: Engine) -> dict[str, tuple[bytes | None, bytes | None]]:
             def content(version: Version | None) -> bytes | None:
                 return engine.read(version.id) if version and version.mode != SUBMODULE else None
 
             deltas = [d for d in Comparison(engine, resolved).deltas(paths) if not d.new or d.new.id != UNREAD]
             found = {decode(delta.path): (content(delta.old), content(delta.new)) for delta in deltas}
-            return {
-                path: two for path, two in found.items() if all(len(d or b"") <= limits.MANIFEST_BYTES for d in two)
-            }
+            return {path: two for path, two in found.items() if all(len(d or b"") <= limits.READ_BYTES for d in two)}
 
-        return self._ask(ask)
+        return self.ask(question)
 
     def commits(self, resolved: Resolved, pattern: str, known: list[str]) -> list[Commit]:
         patterns = Patterns(pattern, known) if pattern else None
-        return self._ask(lambda engine: history.list_commits(engine, resolved.start, resolved.tip, patterns))
+        return self.ask(lambda engine: history.list_commits(engine, resolved.start, resolved.tip, patterns))
+
+    def main_branch(self) -> str | None:
+        return self.ask(revisions.main_branch)
 
     def merge(self, ours: str, theirs: str) -> Merge:
-        def ask(engine: Engine) -> Merge:
+        def question(engine: Engine) -> Merge:
             other = theirs or f"{'' if ours == HEAD else ours}@{{upstream}}"
             mine, yours = revisions.commit_id(engine, ours), revisions.commit_id(engine, other)
             base = revisions.merge_base(engine, mine, yours, f"{ours} and {other}")
@@ -105,12 +113,12 @@ class Repository:
             notes = [note for note in (*warnings, engine.note) if note]
             return Merge(*names, *revisions.divergence(engine, mine, yours), conflicts, notes)
 
-        return self._ask(ask)
+        return self.ask(question)
 
     def pushed(self, remote: str, local_id: str, remote_id: str) -> str | None:
         """The range that a push of `local_id` adds to what the remote is known to have. None if it adds nothing."""
 
-        def ask(engine: Engine) -> str | None:
+        def question(engine: Engine) -> str | None:
             if not (tip := engine.commit_id(local_id)):
                 return None
             names = [name for name in engine.ref_names() if name.startswith(f"refs/remotes/{remote}/")]
@@ -122,7 +130,7 @@ class Repository:
             base = min(sorted(edge), key=lambda commit: engine.ahead_behind(tip, commit)[0], default=NOTHING)
             return f"{EMPTY_TREES[0] if base == NOTHING else base}..{tip}"
 
-        return self._ask(ask)
+        return self.ask(question)
 
     def _admitted(self, location: Location) -> Location:
         objects = location.common_dir / "objects"
@@ -133,34 +141,33 @@ class Repository:
             self.roots.admit(folder, f"Part of the repository at {self.source.repo_path}")
         return location
 
-    def _ask(self, question: Callable[[Engine], T]) -> T:
+    def ask(self, question: Callable[[Engine], T]) -> T:
+        """Put a question to libgit2, and to the git program if libgit2 can't be right."""
         from pygit2 import GitError
 
-        from diffchunk.git.library import Library
+        from diffchunk.git.libgit2.engine import Libgit2Engine
 
         location = self.locate()
         for last in (False, False, True):  # a file may change or go while it is read
             try:
                 try:
-                    with closing(Library(location, self.source.index_file)) as library:
+                    with closing(Libgit2Engine(location, self.source.index_file)) as library:
                         self._admitted(library.location)
                         return question(library)
                 except NeedsGit as reason:
-                    from diffchunk.git.program import Program
+                    from diffchunk.git.program.engine import ProgramEngine
 
-                    with closing(Program(location, self.source.index_file, self.cache, str(reason))) as program:
+                    with closing(ProgramEngine(location, self.source.index_file, self.cache, str(reason))) as program:
                         self._admitted(program.location)
                         return question(program)
-            except (GitError, OSError, KeyError, UnicodeError) as error:
+            except (GitError, OSError, MissingObject) as error:
                 if last:
                     raise _unreadable(location.root, error) from None
         raise AssertionError
 
 
 def _unreadable(root: Path, error: Exception) -> DiffchunkError:
-    if isinstance(error, UnicodeError):
-        return DiffchunkError(f"The files can't be read in that encoding: {error}.", "Set another `encoding`, or none.")
-    cause = f"the object {error} is missing" if isinstance(error, KeyError) else str(error)
+    cause = f"the object {error} is missing" if isinstance(error, MissingObject) else str(error)
     return DiffchunkError(
         f"The repository at {root} can't be read: {clip(cause, 300)}.", "Check it with `git status` and `git fsck`."
     )

@@ -23,6 +23,7 @@ _NUMBERS = {None: 1, "a": 1, "an": 1} | {
     word: value
     for value, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1)
 }
+_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _DEEPEN = "Fetch more history with `git fetch --unshallow`."
 _remembered: dict[tuple[object, ...], object] = {}
 
@@ -40,7 +41,33 @@ def resolve(engine: Engine, rev_range: str, since: str) -> Resolved:
         return _range(engine, parts[1].strip() or HEAD, parts[2], parts[3].strip() or HEAD)
     commit = commit_id(engine, spec.removesuffix("^!"))
     parent = _first_parent(engine, commit)
-    return Resolved(parent, commit, parent, commit, *divergence(engine, commit, parent))
+    ahead, behind = divergence(engine, commit, parent)
+    message = read_commit(engine, commit).message
+    return Resolved(parent, commit, parent, commit, ahead, behind, warnings=_lone_branch(engine, spec), message=message)
+
+
+def main_branch(engine: Engine) -> str | None:
+    """The branch that others are merged into: the remote's default, or else the first of the usual names."""
+    target = engine.symbolic_target("refs/remotes/origin/HEAD") or ""
+    for name in (target.removeprefix("refs/remotes/origin/"), engine.config("init.defaultBranch"), *_MAIN_BRANCHES):
+        if name and engine.commit_id(f"refs/heads/{name}"):
+            return name
+        if name and engine.commit_id(f"refs/remotes/origin/{name}"):
+            return f"origin/{name}"
+    return None
+
+
+def _lone_branch(engine: Engine, name: str) -> tuple[str, ...]:
+    """People who name a branch mostly mean its work, and not its last commit."""
+    if name == HEAD or not re.fullmatch(r"[^~^:@]+", name):
+        return ()
+    if not any(engine.commit_id(f"refs/{kind}/{name}") for kind in ("heads", "remotes")):
+        return ()
+    warning = f"{name} is a branch, and this is only its last commit. For what HEAD adds to it, use {name}...HEAD"
+    main = main_branch(engine)
+    if main and main.removeprefix("origin/") != name.removeprefix("origin/"):
+        warning += f"; for all that it adds to {main}, use {main}...{name}"
+    return (warning + ".",)
 
 
 def commit_id(engine: Engine, name: str) -> str:
@@ -96,7 +123,18 @@ def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
             f"{left} has {count(behind, 'commit')} that {right} lacks, shown here as if undone. "
             f"For what {right} did, use {left}...{right}."
         )
-    return Resolved(old, right if uncommitted else tip, start, tip, ahead, behind, right == WORKING, tuple(warnings))
+    return Resolved(
+        old,
+        right if uncommitted else tip,
+        start,
+        tip,
+        ahead,
+        behind,
+        untracked=right == WORKING,
+        warnings=tuple(warnings),
+        message=read_commit(engine, tip).message if ahead == 1 and not uncommitted else "",
+        names=(left, HEAD if uncommitted else right),
+    )
 
 
 def _since(engine: Engine, spec: str, since: str) -> Resolved:
@@ -119,7 +157,9 @@ def parse_time(text: str, now: datetime) -> datetime:
     words = text.lower()
     try:
         if words in ("today", "yesterday"):
-            return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=words == "yesterday")
+            return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(
+                days=1 if words == "yesterday" else 0
+            )
         if not (ago := _AGO.fullmatch(words)):
             return datetime.fromisoformat(text).astimezone()
         number = _NUMBERS.get(ago[1]) or int(ago[1])

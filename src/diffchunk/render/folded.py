@@ -15,7 +15,7 @@ from diffchunk.text import count, decode, one_line
 _REACH = 1000  # chunks; it bounds the memory, and the wait for a chunk that is asked for out of order
 
 
-class Folder:
+class FoldedChunks:
     """A chunk refers only to text before it, so chunks are folded in order and kept."""
 
     def __init__(self, chunks: list[Chunk], unit: str) -> None:
@@ -48,7 +48,7 @@ class Folder:
 
     def _piece(self, content: Content, piece: Piece, number: int) -> Iterator[str]:
         section = piece.section
-        if not section.parents:
+        if section.is_text:
             yield content.note(piece)
             return
         gone = section.status == "deleted" and section.deletions

@@ -20,7 +20,7 @@ def render_numbered(content: Content, chunk: Chunk, old_side: OldSide) -> str:
     out = []
     for piece in chunk.pieces:
         section = piece.section
-        if not section.parents:
+        if section.is_text:
             out.append(content.note(piece))
             continue
         hunks = list(content.lines(piece))

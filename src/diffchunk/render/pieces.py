@@ -6,7 +6,7 @@ from io import BytesIO
 
 from diffchunk.chunking.pack import Piece
 from diffchunk.diff.document import Lines, Reader
-from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.model import Hunk, Kind, Section
 from diffchunk.diff.ranges import MINUS, PLUS, signs_of
 from diffchunk.text import decode, one_line
 
@@ -21,7 +21,7 @@ class Content:
             return self.reader.raw(section, hunk)
         start, end = hunk.cut
         marker = f" [line cut: {end - start} more bytes, {self.where_to_read(section, hunk)}]".encode()
-        rest = self.reader.raw(section, Hunk(end, hunk.end, 0, 0, 0, 0, 0))
+        rest = self.reader.raw(section, Hunk.spanning(end, hunk.end))
         return hunk.header + self.reader.span(hunk.start, start) + marker + (rest.lstrip(b" ") or b"\n")
 
     def lines(self, piece: Piece) -> Iterator[Lines]:
@@ -33,11 +33,11 @@ class Content:
     def note(self, piece: Piece) -> str:
         """Text that is not code, marked so that it can't be taken for any."""
         text = decode(b"".join(self.raw(piece.section, hunk) for hunk in piece.hunks()))
-        return text if piece.section.path else _quoted(text)
+        return text if piece.section.kind is Kind.REST_OF_LINE else _quoted(text)
 
     def remarks(self, section: Section) -> str:
         """The subjects under a submodule's header."""
-        if not section.facts.startswith("submodule "):
+        if section.kind is not Kind.SUBMODULE_LOG:
             return ""
         return _quoted(decode(self.reader.header(section)).partition("\n")[2])
 
@@ -52,7 +52,7 @@ def facts_about(section: Section, contents: list[Lines]) -> str:
     facts = [
         "" if section.status == "modified" else section.status + origin,
         "binary" if section.binary else "",
-        section.facts,
+        section.remark,
         "combined" if section.parents > 1 else "",
         next(filter(None, map(_line_endings, contents)), ""),
         f"commit {section.commit[:10]}" if section.commit else "",

@@ -10,7 +10,7 @@ def render_raw(content: Content, chunk: Chunk) -> str:
     commit = None
     for piece in chunk.pieces:
         section = piece.section
-        if section.parents and section.commit and section.commit != commit:
+        if not section.is_text and section.commit and section.commit != commit:
             out.append(f"commit {section.commit[:10]}\n".encode())
         commit = section.commit
         out.append(content.reader.header(section))

@@ -8,7 +8,7 @@ from diffchunk.analysis.manifests import is_lock
 from diffchunk.analysis.search import Match, Search
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.model import Section
-from diffchunk.review.policy import Policy
+from diffchunk.review.policy import Level, Policy
 
 # `=======` is left alone: by itself it is as likely to underline a heading.
 _MARKER = r"^(<{7,}|>{7}|\|{7}) \S"
@@ -21,7 +21,7 @@ _KEY_LINES = 6  # a few headers, such as Proc-Type, may come before the body
 @dataclass(frozen=True)
 class Finding:
     check: str
-    level: str
+    level: Level
     path: str
     line: int | None
     message: str
@@ -29,7 +29,7 @@ class Finding:
 
 def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:
     unchecked = set(opened.matching(policy.unchecked)) if policy.unchecked else set()
-    files = [file for file in opened.sections if file not in unchecked and opened.skipped.get(file) != "excluded"]
+    files = [file for file in opened.included if file not in unchecked]
     checks = {
         "conflictMarkers": _conflict_markers(opened, files),
         "privateKeys": _private_keys(opened, files),
@@ -39,7 +39,7 @@ def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:
     return [
         Finding(check, policy.levels[check], file.path, line, message)
         for check, found in checks.items()
-        if policy.levels[check] != "off"
+        if policy.levels[check] is not Level.OFF
         for file, line, message in found
     ]
 
@@ -71,10 +71,9 @@ def _private_keys(opened: OpenDiff, files: list[Section]) -> _Found:
 
 
 def _large_files(opened: OpenDiff, files: list[Section], most: int) -> _Found:
-    sizes = opened.loaded.built.entry.facts.get("sizes", {}) if opened.loaded.built else {}
     with opened.diff.open() as reader:
         for file in files:
-            size = sizes.get(file.path, 0) if file.status != "deleted" else 0
+            size = opened.binary_size(file)
             if file.size > most and file.additions and not is_lock(file.path):
                 signed = (
                     pair for content in reader.content(file) for pair in zip(content.signs, content.lines, strict=True)

@@ -2,18 +2,28 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.config import Setting
 
 PREFIX = "diffchunk."
-LEVELS = ("block", "warn", "off")
+
+
+class Level(StrEnum):
+    """What a check's findings do."""
+
+    BLOCK = "block"
+    WARN = "warn"
+    OFF = "off"
+
+
 CHECKS = {
-    "conflictMarkers": "block",
-    "privateKeys": "block",
-    "largeFiles": "warn",
-    "migrationEdits": "warn",
-    "mergeConflicts": "warn",
+    "conflictMarkers": Level.BLOCK,
+    "privateKeys": Level.BLOCK,
+    "largeFiles": Level.WARN,
+    "migrationEdits": Level.WARN,
+    "mergeConflicts": Level.WARN,
 }
 
 _NUMBERS = {"large_file_bytes": "largeFileBytes", "timeout": "reviewTimeout", "jobs": "reviewJobs"}
@@ -22,7 +32,7 @@ _SCALES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 @dataclass(frozen=True)
 class Policy:
-    levels: dict[str, str] = field(default_factory=CHECKS.copy)
+    levels: dict[str, Level] = field(default_factory=CHECKS.copy)
     unchecked: str = ""  # patterns
     large_file_bytes: int = 1 << 20
     command: str = ""
@@ -34,9 +44,11 @@ def policy_from(settings: dict[str, Setting]) -> Policy:
     def text(name: str) -> str:
         return settings[name.lower()].value.strip() if name.lower() in settings else ""
 
-    levels = {check: text(check).lower() or default for check, default in CHECKS.items()}
-    for check, level in levels.items():
-        require_choice(f"{PREFIX}{check} value", level, LEVELS)
+    levels = {}
+    for check, default in CHECKS.items():
+        level = text(check).lower() or default
+        require_choice(f"{PREFIX}{check} value", level, tuple(Level))
+        levels[check] = Level(level)
     numbers = {attribute: _number(name, text(name)) for attribute, name in _NUMBERS.items() if text(name)}
     if text("reviewCommand") and settings["reviewcommand"].in_worktree:
         raise DiffchunkError(

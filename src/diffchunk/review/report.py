@@ -6,15 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from diffchunk.analysis.dependencies import as_records, in_order
-from diffchunk.chunking.budget import Budget
-from diffchunk.replies.context import Context
-from diffchunk.replies.questions import dependency_row, file_row, manifest_row
-from diffchunk.replies.summary import summary_record, summary_reply
 from diffchunk.review.checks import Finding
+from diffchunk.review.policy import Level
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Review
-from diffchunk.spelling import Spelling
 from diffchunk.text import count, one_line, some, visible
+from diffchunk.tools.dependencies import dependency_row, manifest_row
+from diffchunk.tools.files import file_row
+from diffchunk.tools.summary import summary_for_people, summary_record
 
 _ROWS = 30
 
@@ -67,9 +66,7 @@ def as_json(review: Review) -> dict[str, Any]:
 
 def _summary(review: Review) -> str:
     notices = [warning for warning in review.warnings if warning not in review.opened.warnings]
-    return summary_reply(
-        Context(review.opened, Budget.of(0), Spelling(shell=True), notices), bars=True, hints=False
-    ).rstrip()
+    return summary_for_people(review.opened, notices).rstrip()
 
 
 def _lists(review: Review) -> Iterator[tuple[str, list[str]]]:
@@ -79,12 +76,14 @@ def _lists(review: Review) -> Iterator[tuple[str, list[str]]]:
         *map(dependency_row, declared),
         *(manifest_row(m) for m in review.manifests if m.path not in listed),
     ]
-    for title, rows, command in (
-        ("Dependencies", dependencies, "deps"),
-        ("Migrations", [*map(file_row, review.migrations)], "files --category migration"),
+    for title, rows, more in (
+        ("Dependencies", dependencies, review.spelling.call("list_dependency_changes")),
+        ("Migrations", [*map(file_row, review.migrations)], review.spelling.call("list_files", category="migration")),
     ):
-        if rows:
-            yield title, rows[:_ROWS] + [f"and {len(rows) - _ROWS} more: diffchunk {command}"] * (len(rows) > _ROWS)
+        if len(rows) > _ROWS:
+            yield title, [*rows[:_ROWS], f"and {len(rows) - _ROWS} more: {more}"]
+        elif rows:
+            yield title, rows
     if review.conflicts is not None:
         yield "Predicted conflicts", [f"{one_line(c.path)}: {c.kind}" for c in review.conflicts] or ["none"]
 
@@ -106,7 +105,7 @@ def _place(finding: Finding) -> str:
 
 
 def _verdict(review: Review) -> str:
-    warnings = sum(finding.level == "warn" for finding in review.findings)
+    warnings = sum(finding.level is Level.WARN for finding in review.findings)
     if review.blocking:
         return f"Blocked: {count(review.blocking, 'blocking finding')}."
     return f"Passed, with {count(warnings, 'warning')}." if warnings else "Passed."
@@ -117,7 +116,7 @@ def _ticks(text: str, least: int) -> str:
 
 
 def _code(text: str) -> str:
-    ticks, gap = _ticks(text, 1), " " * ("`" in text)
+    ticks, gap = _ticks(text, 1), " " if "`" in text else ""
     return f"{ticks}{gap}{text}{gap}{ticks}"
 
 

@@ -58,7 +58,9 @@ def run_reviewer(opened: OpenDiff, policy: Policy, folder: Path | None) -> list[
                 failure = f"no answer within {policy.timeout} s"
             running.discard(process)
             printed.seek(0)
-            output = decode(printed.read(_OUTPUT_BYTES)).rstrip() + "\n[output cut]" * bool(printed.read(1))
+            output = decode(printed.read(_OUTPUT_BYTES)).rstrip()
+            if printed.read(1):
+                output += "\n[output cut]"
         return Verdict(number, list(opened.chunk(number).files), output, failure)
 
     verdicts: list[Verdict] = []
@@ -75,7 +77,7 @@ def run_reviewer(opened: OpenDiff, policy: Policy, folder: Path | None) -> list[
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
-    """With its children."""
+    """Kill the process and all that it started."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
     else:

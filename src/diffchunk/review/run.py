@@ -6,19 +6,22 @@ from pathlib import Path
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.records import FileInfo
+from diffchunk.api.results import FileInfo
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.review.checks import Finding, run_checks
-from diffchunk.review.policy import PREFIX, Policy, policy_from
+from diffchunk.review.policy import PREFIX, Level, Policy, policy_from
 from diffchunk.review.reviewer import Verdict, run_reviewer
+from diffchunk.spelling import Spelling
+from diffchunk.tools.catalog import Tools
 
 
 @dataclass
 class Review:
     opened: OpenDiff
+    spelling: Spelling  # It names the commands that give more.
     findings: list[Finding]
     manifests: list[Manifest]
     migrations: list[FileInfo]
@@ -28,7 +31,9 @@ class Review:
 
     @property
     def blocking(self) -> int:
-        return sum(finding.level == "block" for finding in self.findings) + sum(bool(v.failure) for v in self.verdicts)
+        return sum(finding.level is Level.BLOCK for finding in self.findings) + sum(
+            bool(v.failure) for v in self.verdicts
+        )
 
 
 def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
@@ -43,25 +48,27 @@ def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
 def review(navigator: Navigator, source: Source, policy: Policy, settings: Settings | None = None) -> Review:
     opened = navigator.open(replace(source, old_attributes=True) if isinstance(source, Revisions) else source, settings)
     migrations = [opened.describe(file) for file in opened.sections if opened.category(file) == "migration"]
-    result = Review(opened, run_checks(opened, policy), opened.manifests, migrations)
+    result = Review(
+        opened, Tools(navigator, settings).spelling(source), run_checks(opened, policy), opened.manifests, migrations
+    )
     resolved, level = opened.resolved, policy.levels["mergeConflicts"]
-    if isinstance(source, Revisions) and "..." in source.rev_range and resolved and level != "off":
+    if isinstance(source, Revisions) and "..." in source.rev_range and resolved and level is not Level.OFF:
         try:
             if NOTHING not in (resolved.start, resolved.tip):
                 merge = navigator.conflicts(source.repo_path, resolved.start, resolved.tip)
                 result.conflicts = merge.conflicts
                 result.warnings += merge.warnings
         except DiffchunkError as error:
-            if level == "block":
+            if level is Level.BLOCK:
                 raise
             result.warnings.append(f"Conflicts were not predicted. {error}")
     for conflict in result.conflicts or ():
         result.findings.append(
             Finding("mergeConflicts", level, conflict.path, None, f"will conflict ({conflict.kind})")
         )
-    if policy.command and any(found.check == "privateKeys" and found.level == "block" for found in result.findings):
+    if policy.command and any(found.check == "privateKeys" and found.level is Level.BLOCK for found in result.findings):
         result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
     elif policy.command:
         result.verdicts = run_reviewer(opened, policy, opened.worktree)
-    result.findings.sort(key=lambda finding: finding.level != "block")
+    result.findings.sort(key=lambda finding: finding.level is not Level.BLOCK)
     return result

@@ -1,6 +1,5 @@
 """The handlers, on the SDK's low-level server: it leaves schemas, errors and replies as they are written here."""
 
-import logging
 from typing import Any
 
 import anyio
@@ -10,21 +9,20 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID, client_supports_apps
 from mcp.server.stdio import stdio_server
 
-from diffchunk.errors import DiffchunkError
-from diffchunk.replies.showing import Shown
-from diffchunk.replies.tools import Tools
-from diffchunk.server import catalog, prompts
-from diffchunk.server.arguments import bind
+from diffchunk.errors import DiffchunkError, as_bug, require_choice
+from diffchunk.server import prompts, schemas
+from diffchunk.server.arguments import run_tool
 from diffchunk.server.calls import run_call
 from diffchunk.text import visible
+from diffchunk.tools.cards import Shown
+from diffchunk.tools.catalog import TOOLS, Tools
+from diffchunk.tools.declaration import Tool
 from diffchunk.version import __version__
 
 Context = ServerRequestContext[Any]
 
 _CURRENT = "diffchunk://current"
 _CARDS = "ui://diffchunk/cards.html"
-
-logger = logging.getLogger(__name__)
 
 
 def run(tools: Tools) -> None:
@@ -40,6 +38,18 @@ def _result(texts: list[str], **more: Any) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(type="text", text=text) for text in texts], **more)
 
 
+def _listed(tool: Tool) -> types.Tool:
+    annotations = types.ToolAnnotations(read_only_hint=not tool.writes, open_world_hint=False)
+    if tool.writes:
+        annotations.destructive_hint = False
+    listed = types.Tool(
+        name=tool.name, description=tool.description, input_schema=schemas.schema(tool), annotations=annotations
+    )
+    if tool.has_view:
+        listed.meta = {"ui": {"resourceUri": _CARDS}}
+    return listed
+
+
 class _Handlers:
     def __init__(self, tools: Tools) -> None:
         self._tools = tools
@@ -48,7 +58,7 @@ class _Handlers:
         server: Server[Any] = Server(
             "diffchunk",
             version=__version__,
-            instructions=catalog.INSTRUCTIONS,
+            instructions=schemas.INSTRUCTIONS,
             on_list_tools=self.list_tools,
             on_call_tool=self.call_tool,
             on_list_resources=self.list_resources,
@@ -61,26 +71,19 @@ class _Handlers:
         return server
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
-        annotations = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-        tools = [
-            types.Tool(name=name, description=text, input_schema=catalog.schema(name), annotations=annotations)
-            for name, text in catalog.DESCRIPTIONS.items()
-        ]
-        next(tool for tool in tools if tool.name == "show_diff").meta = {"ui": {"resourceUri": _CARDS}}
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=[_listed(tool) for tool in TOOLS.values()])
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            call = bind(self._tools, params.name, params.arguments or {})
-            host = {"as_app": client_supports_apps(context)} if params.name == "show_diff" else {}
-            reply = await run_call(lambda: call(**host), context.session.report_progress)
+            require_choice("tool", params.name, tuple(TOOLS))
+            tool, has_apps = TOOLS[params.name], client_supports_apps(context)
+            reply = await run_call(
+                lambda: run_tool(self._tools, tool, params.arguments or {}, has_apps), context.session.report_progress
+            )
         except DiffchunkError as error:
             return self._failure(error)
         except Exception as error:
-            logger.exception("%s failed", params.name)
-            return self._failure(
-                DiffchunkError(f"diffchunk failed: {error!r}.", "This is a bug; the server's log has more.")
-            )
+            return self._failure(as_bug(error, "in the server's log"))
         if isinstance(reply, Shown):
             return _result([reply.text], **({"_meta": {"diffchunk/cards": reply.html}} if reply.html else {}))
         return _result([reply] if isinstance(reply, str) else reply)
@@ -118,22 +121,22 @@ class _Handlers:
         return types.ReadResourceResult(contents=[content])
 
     async def list_prompts(self, *_: object) -> types.ListPromptsResult:
-        def argument(name: str, default: str | None) -> types.PromptArgument:
-            text = prompts.ARGUMENTS[name] + (f" (default: {default})" if default else "")
-            return types.PromptArgument(name=name, description=text, required=default is None)
+        def argument(name: str) -> types.PromptArgument:
+            return types.PromptArgument(name=name, description=prompts.ARGUMENTS[name], required=False)
 
         return types.ListPromptsResult(
             prompts=[
-                types.Prompt(
-                    name=name, description=p.description, arguments=[argument(*item) for item in p.arguments.items()]
-                )
+                types.Prompt(name=name, description=p.description, arguments=list(map(argument, p.arguments)))
                 for name, p in prompts.PROMPTS.items()
             ]
         )
 
-    async def get_prompt(self, _: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         try:
-            text = prompts.prompt_text(params.name, params.arguments or {})
+            text = await run_call(
+                lambda: prompts.prompt_text(self._tools.navigator, params.name, params.arguments or {}),
+                context.session.report_progress,
+            )
         except DiffchunkError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=text))

@@ -1,69 +1,87 @@
 """From a client's arguments to a call on `Tools`."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from diffchunk.api.navigator import Source
 from diffchunk.chunking.settings import Settings
-from diffchunk.errors import DiffchunkError, require_choice
+from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
-from diffchunk.replies.tools import Tools
-from diffchunk.server.catalog import DESCRIPTIONS, SOURCE, parameters, takes_source
+from diffchunk.server.project import project_repository
+from diffchunk.server.schemas import source_arguments
 from diffchunk.sources.loading import DiffFile
 from diffchunk.text import clip, one_line, some
+from diffchunk.tools.catalog import Tools
+from diffchunk.tools.declaration import Needs, Tool
 
 _WANTED = {bool: "true or false", int: "a whole number", str: "text"}
 
 
-def bind(tools: Tools, tool: str, arguments: dict[str, Any]) -> Callable[..., Any]:
-    require_choice("tool", tool, tuple(DESCRIPTIONS))
+def run_tool(tools: Tools, tool: Tool, arguments: dict[str, Any], host_has_apps: bool) -> Any:
     given = {name: value for name, value in arguments.items() if value is not None}
-    values: dict[str, Any] = {}
-    for name, parameter in parameters(tool).items():
-        if name in given and (given[name] != "" or parameter.required):
-            values[name] = _converted(name, given[name], parameter.kind)
-        elif parameter.required:
-            raise DiffchunkError(f"{tool} needs the argument {name}.", "Add it and call again.")
-    known = [*parameters(tool), *(SOURCE if takes_source(tool) else ())]
-    if unknown := [clip(one_line(name), 40) for name in given if name not in known]:
-        tools = replace(tools, notices=(f"Ignored, as {tool} has no such argument: {some(unknown)}.",))
-    if tool == "load_diff":
-        values = {"settings": Settings(**values)}
-    if takes_source(tool):
-        values["source"] = _source(*(_converted(name, given.get(name, ""), str) for name in SOURCE))
-    else:
-        _require_absolute("repo_path", values["repo_path"])
-    return partial(getattr(tools, tool), **values)
+    notices = _unknown_arguments(tool, given)
+    values = _values(tool, given)
+    if tool.settings_parameter:
+        values = {tool.settings_parameter: Settings(**values)}
+    if tool.has_view:
+        values["as_app"] = host_has_apps
+    named = {name: _converted(name, given.get(name, ""), str) for name in source_arguments(tool)}
+    if tool.needs is not Needs.NOTHING and not named["repo_path"] and not named.get("absolute_file_path"):
+        named["repo_path"] = project_repository(tools.navigator)
+        notices.append(f"Repository: {one_line(named['repo_path'])}")
+    if tool.needs is Needs.DIFF:
+        values["source"] = _source(**named)
+    elif tool.needs is Needs.REPOSITORY:
+        values["repo_path"] = _require_absolute("repo_path", named["repo_path"])
+    return getattr(replace(tools, notices=tuple(notices)), tool.name)(**values)
+
+
+def _unknown_arguments(tool: Tool, given: dict[str, Any]) -> list[str]:
+    """Passing over a filter would give a long answer to another question, so only a lenient tool does."""
+    known = [*source_arguments(tool), *tool.parameters]
+    unknown = some([clip(one_line(name), 40) for name, value in given.items() if name not in known and value != ""])
+    if unknown and not tool.lenient:
+        raise DiffchunkError(f"{tool.name} has no such argument: {unknown}.", f"It takes {', '.join(known)}.")
+    return [f"Ignored, as {tool.name} has no such argument: {unknown}."] if unknown else []
+
+
+def _values(tool: Tool, given: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for name, parameter in tool.parameters.items():
+        value = given.get(name)
+        if isinstance(value, list) and parameter.argument.takes_list:
+            value = ",".join(map(str, value))
+        if value is None and parameter.required:
+            raise DiffchunkError(f"{tool.name} needs the argument {name}.", "Add it and call again.")
+        if parameter.required or value not in (None, ""):
+            values[name] = _converted(name, value, parameter.kind)
+    return values
 
 
 def _converted(name: str, value: object, kind: type) -> Any:
-    """Models often write numbers and truth values as text, and patterns as a list."""
+    """Models often write numbers and truth values as text."""
     word = str(value).strip().lower()
     if kind is bool and word in ("true", "false", "1", "0", "yes", "no"):
         return word in ("true", "1", "yes")
     if kind is int and (digits := word.removesuffix(".0")).removeprefix("-").isdecimal() and len(digits) < 19:
         return int(digits)
-    if kind is str and "pattern" in name and isinstance(value, list):
-        return ",".join(map(str, value))
     if kind is str and type(value) in (str, int):
         return str(value)
     raise DiffchunkError(f"The argument {name} can't be {clip(repr(value), 60)}.", f"Give {_WANTED[kind]}.")
 
 
-def _source(file: str, repo: str, rev_range: str, since: str) -> Source:
-    if bool(file) == bool(repo):
+def _source(absolute_file_path: str, repo_path: str, rev_range: str, since: str) -> Source:
+    if not absolute_file_path:
+        return Revisions(_require_absolute("repo_path", repo_path), rev_range, since)
+    if repo_path:
         raise DiffchunkError(
-            "Both absolute_file_path and repo_path are given." if file else "No diff is named.",
+            "Both absolute_file_path and repo_path are given.",
             "Give one: absolute_file_path for a diff file, or repo_path (with rev_range or since) for a repository.",
         )
-    if repo:
-        return Revisions(_require_absolute("repo_path", repo), rev_range, since)
     if rev_range or since:
         raise DiffchunkError("rev_range and since don't apply to a diff file.", "Leave them out, or use repo_path.")
-    return DiffFile(_require_absolute("absolute_file_path", file))
+    return DiffFile(_require_absolute("absolute_file_path", absolute_file_path))
 
 
 def _require_absolute(name: str, path: str) -> str:

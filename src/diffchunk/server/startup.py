@@ -2,7 +2,7 @@
 
 import gc
 
-from diffchunk.replies.tools import Tools
+from diffchunk.tools.catalog import Tools
 
 
 def serve(tools: Tools) -> None:

@@ -22,6 +22,8 @@ _BLOCK = 1 << 18
 
 @dataclass(frozen=True)
 class DiffFile:
+    """A diff that is saved in a file."""
+
     path: str | Path
 
 
@@ -34,6 +36,8 @@ class DiffStream:
 
 @dataclass(frozen=True)
 class Loaded:
+    """An indexed diff, and where its bytes came from."""
+
     diff: Diff
     store: FileStore  # what the index points into
     origin: FileStore | None = None  # the user's file, for a diff file

@@ -5,8 +5,10 @@ import re
 import shlex
 from typing import Any
 
+from diffchunk.cards.model import Change, State
 from diffchunk.diff.document import Lines
-from diffchunk.toolcalls.model import Call, Change, as_bytes, hunks_of, replacement, written
+from diffchunk.text import as_bytes
+from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
 from diffchunk.toolcalls.recognise import PATCH_TOOL, SHELL_TOOL
 from diffchunk.toolcalls.risks import SHELLS
 
@@ -38,7 +40,7 @@ def _arguments(raw: Any) -> Record:
 def _settle_dsh(call: Call, result: Record, meta: Any) -> None:
     call.output = _text(result.get("content"))
     failed = result.get("isError") or (call.name == SHELL_TOOL and _DSH_FAILURE.search(call.output[-1000:]))
-    call.state = "failed" if failed else "done"
+    call.state = State.FAILED if failed else State.DONE
     if isinstance(meta, dict) and (diffs := meta.get("diffs")):
         hunks = [hunk for diff in diffs for hunk in replacement(diff["oldText"] or "", diff["newText"])]
         call.reported = [Change(str(diffs[0]["path"]), "modified", hunks)]
@@ -50,7 +52,7 @@ def dsh_block(tool: str, block: Record, workspace: str | None) -> Call:
     if block.get("kind") == "tool-result":
         _settle_dsh(call, block, block.get("meta"))
         if (block.get("resultView") or {}).get("exitCode"):
-            call.state = "failed"
+            call.state = State.FAILED
     return call
 
 
@@ -100,12 +102,15 @@ class Transcript:
                 call.arguments.setdefault("workdir", folder)
             elif block["type"] == "tool_result":
                 call = self._waiting.pop(block["tool_use_id"])
-                call.output, call.state = _text(block.get("content")), "failed" if block.get("is_error") else "done"
+                call.output, call.state = (
+                    _text(block.get("content")),
+                    State.FAILED if block.get("is_error") else State.DONE,
+                )
                 match record.get("toolUseResult"):
                     case {"interrupted": True}:
-                        call.state = "failed"
+                        call.state = State.FAILED
                     case {"backgroundTaskId": str()}:
-                        call.state = "running"
+                        call.state = State.RUNNING
                     case {"filePath": str(path), "type": "create", "content": str(content)}:
                         call.reported = [written(path, content, "added")]
                     case {"filePath": str(path), "structuredPatch": list(patch), **rest} if patch or rest.get(
@@ -133,7 +138,7 @@ class Transcript:
                 if (call_id := payload.get("call_id", "")) not in self._waiting:
                     self._start(call_id, PATCH_TOOL, {})
                 call = self._waiting.pop(call_id)
-                call.name, call.state = PATCH_TOOL, "done" if payload["success"] else "failed"
+                call.name, call.state = PATCH_TOOL, State.DONE if payload["success"] else State.FAILED
                 call.output = _text(payload.get("stderr"))
                 call.reported = [_codex_change(path, change) for path, change in changes.items()]
 
@@ -158,7 +163,7 @@ def _settle_codex(call: Call, output: str) -> str | None:
         return running[1]
     status = _CODEX_EXIT.search(head)
     call.output += printed if status else output
-    call.state = "done" if status and not int(status[1]) else "failed"  # with no status, it was refused
+    call.state = State.DONE if status and not int(status[1]) else State.FAILED  # with no status, it was refused
     return None
 
 

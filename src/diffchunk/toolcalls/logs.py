@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import IO
 
 from diffchunk import limits, progress
+from diffchunk.cards.model import Card
 from diffchunk.errors import DiffchunkError
 from diffchunk.sources.store import regular_file
 from diffchunk.text import count
 from diffchunk.toolcalls.hosts import Transcript
-from diffchunk.toolcalls.model import Card, missing_extra
+from diffchunk.toolcalls.model import missing_extra
 from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, card_for, server_of
 
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -28,8 +29,11 @@ class Session:
     @property
     def remarks(self) -> list[str]:
         remarks = [f"{count(len(self.cards), 'card')}."]
-        remarks += [f"No card for {count(self.other_calls, 'call')} of other tools."] * bool(self.other_calls)
-        return remarks + [f"Passed over {count(self.passed_over, 'torn or unknown record')}."] * bool(self.passed_over)
+        if self.other_calls:
+            remarks.append(f"No card for {count(self.other_calls, 'call')} of other tools.")
+        if self.passed_over:
+            remarks.append(f"Passed over {count(self.passed_over, 'torn or unknown record')}.")
+        return remarks
 
 
 def read_log(path: Path, servers: Collection[str] = (), workspace: str | None = None) -> Session:

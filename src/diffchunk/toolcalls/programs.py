@@ -3,7 +3,7 @@
 import re
 from getopt import GetoptError, gnu_getopt
 
-from diffchunk.toolcalls.model import Change
+from diffchunk.cards.model import Change
 
 
 class Unknown(Exception):
@@ -54,7 +54,7 @@ def printed_by(name: str, arguments: list[str], given: str | None) -> str | None
             certain = not any("\\" in word or word.startswith("~") for word in words)
             return " ".join(words) + ending if certain and not (words and re.fullmatch("-[neE]+", words[0])) else None
         case ("printf", ["%s\\n" | "%s" as form, *values]) if values:
-            return "".join(value + "\n" * (form != "%s") for value in values)
+            return "".join(value if form == "%s" else value + "\n" for value in values)
         case ("printf", [form]) if re.fullmatch(r"(?!-)(?:[^%\\]|\\[nt\\])*", form):
             return re.sub(r"\\(.)", lambda escape: _ESCAPES[escape[1]], form)
     return None

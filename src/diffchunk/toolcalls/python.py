@@ -5,7 +5,8 @@ import re
 import warnings
 from dataclasses import dataclass, replace
 
-from diffchunk.toolcalls.model import Change, replacement, written
+from diffchunk.cards.model import Change
+from diffchunk.toolcalls.model import replacement, written
 from diffchunk.toolcalls.programs import Unknown
 
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from diffchunk.toolcalls.model import Call, Card, Change, as_bytes, hunks_of, replacement, written
+from diffchunk.cards.model import Card, Change, State
+from diffchunk.text import as_bytes
+from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
 from diffchunk.toolcalls.risks import risks_in
 from diffchunk.toolcalls.shell import changes_in
 from diffchunk.toolcalls.syntax import parse
@@ -40,11 +42,11 @@ def card_for(call: Call, servers: Collection[str]) -> Card | None:
         elif tool == PATCH_TOOL:
             card.changes = call.reported or []
         elif tool in EDIT_TOOLS:
-            card.changes = call.reported if call.reported and call.state == "done" else _from_arguments(tool, call)
+            card.changes = call.reported if call.reported and call.state is State.DONE else _from_arguments(tool, call)
     except (KeyError, TypeError):  # the arguments are not those of the tool that we know
         return None
-    if server and call.arguments.get("dryRun") and card.state != "failed":
-        card.state = "dry run"
+    if server and call.arguments.get("dryRun") and card.state is not State.FAILED:
+        card.state = State.DRY_RUN
     return card if card.changes else None
 
 
@@ -69,7 +71,12 @@ def _from_arguments(tool: str, call: Call) -> list[Change]:
     hunks = [hunk for edit in edits for hunk in replacement(_text(edit, "old_string"), _text(edit, "new_string"))]
     everywhere = any(edit.get("replace_all") for edit in edits)
     return [
-        Change(path, "modified", hunks, note="Every occurrence is replaced; one is shown and counted." * everywhere)
+        Change(
+            path,
+            "modified",
+            hunks,
+            note="Every occurrence is replaced; one is shown and counted." if everywhere else "",
+        )
     ]
 
 
@@ -96,8 +103,8 @@ def _shell(card: Card, call: Call) -> Card:
     card.command = _text(call.arguments, "command")
     folder = call.arguments.get("workdir")
     card.folder = folder if isinstance(folder, str) else None
-    if call.arguments.get("run_in_background") and card.state == "done":
-        card.state = "running"
+    if call.arguments.get("run_in_background") and card.state is State.DONE:
+        card.state = State.RUNNING
     if script := parse(card.command):
         card.risks = risks_in(script)
         # Nobody knows how far a failed command got.

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from diffchunk.toolcalls.model import Change, written
+from diffchunk.cards.model import Change
+from diffchunk.toolcalls.model import written
 from diffchunk.toolcalls.programs import Unknown, changes_by, printed_by
 from diffchunk.toolcalls.python import changes_in_python
 from diffchunk.toolcalls.syntax import Node, heredoc, literal, pipeline

@@ -8,7 +8,8 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
-from diffchunk.toolcalls.model import as_bytes, missing_extra
+from diffchunk.text import as_bytes
+from diffchunk.toolcalls.model import missing_extra
 
 Node = dict[str, Any]
 

@@ -1,0 +1,32 @@
+"""What an open diff needs from the navigator that opened it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Concatenate, ParamSpec, TypeVar
+
+from diffchunk.api.served import Served
+from diffchunk.chunking.budget import Budget
+from diffchunk.git.engine import Engine
+from diffchunk.git.repository import Repository
+from diffchunk.workers import InProcess
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Environment:
+    room: Budget  # The room for the content of one reply.
+    workers: InProcess
+    repository: Repository | None
+    served: Served
+
+    def ask(self, question: Callable[Concatenate[Engine, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a function with the repository's engine, wherever the git work runs."""
+        assert self.repository
+        return self.workers.call(self.repository.ask, partial(_with_engine, question, args, kwargs))
+
+
+def _with_engine(question: Callable[..., T], args: tuple[object, ...], kwargs: dict[str, object], engine: Engine) -> T:
+    return question(engine, *args, **kwargs)

@@ -1,0 +1,58 @@
+"""What a card shows, whether it came from a diff or from an agent's call."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from diffchunk.diff.document import Lines
+from diffchunk.diff.ranges import MINUS, PLUS
+
+
+class State(StrEnum):
+    """How far the call behind a card has come."""
+
+    DONE = "done"
+    RUNNING = "running"
+    FAILED = "failed"
+    DRY_RUN = "dry run"
+
+
+@dataclass
+class Change:
+    """What happens to one path. `verb` is a word for people, such as modified, appended or moved."""
+
+    path: str
+    verb: str
+    hunks: list[Lines] = field(default_factory=list)
+    numbered: bool = False  # Whether the hunks' line numbers are the file's.
+    sources: list[str] = field(default_factory=list)  # What it was moved or copied from.
+    note: str = ""
+
+    @property
+    def additions(self) -> int:
+        return sum(hunk.signs.count(PLUS) for hunk in self.hunks)
+
+    @property
+    def deletions(self) -> int:
+        return sum(hunk.signs.count(MINUS) for hunk in self.hunks)
+
+
+@dataclass
+class Card:
+    label: str
+    state: State
+    changes: list[Change] = field(default_factory=list)
+    workspace: str | None = None
+    folder: str | None = None  # What relative paths start from, if not the workspace.
+    command: str = ""
+    output: str = ""
+    risks: list[str] = field(default_factory=list)
+
+    @property
+    def takes_effect(self) -> bool:
+        return self.state in (State.DONE, State.RUNNING)
+
+    @property
+    def kind(self) -> str:
+        if not self.changes:
+            return "terminal"
+        return "diff" if self.takes_effect and any(change.hunks for change in self.changes) else "info"

@@ -1,0 +1,1 @@
+"""The usual engine: libgit2, through pygit2."""

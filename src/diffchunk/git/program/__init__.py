@@ -1,0 +1,1 @@
+"""The engine for what libgit2 gets wrong: the git program."""

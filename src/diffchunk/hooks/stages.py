@@ -1,0 +1,75 @@
+"""What each hook reviews, and what it says when it blocks."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from diffchunk.api.navigator import Navigator
+from diffchunk.git.files import holds_repository
+from diffchunk.git.model import HEAD, INDEX, Revisions
+from diffchunk.hooks.install import MERGE, PUSH
+
+_MERGE_ADVICE = """\
+The merge is not committed, and nothing is lost: its result is in your working tree.
+  Go on:   fix the files, `git add` them, then `git commit`
+  Abort:   git merge --abort
+  Bypass:  git commit --no-verify"""
+_COMMIT_ADVICE = """\
+Nothing was committed, and your changes are as you left them.
+  Go on:   fix the files, `git add` them, then commit again
+  Bypass:  git commit --no-verify"""
+_PUSH_ADVICE = """\
+Nothing was pushed.
+  Go on:   fix the commits, then push again
+  Bypass:  git push --no-verify"""
+
+
+@dataclass(frozen=True)
+class HookRun:
+    """One run of a hook. `env`, `arguments` and `given` are what git handed to it."""
+
+    hook: str
+    merges_only: bool
+    folder: Path
+    env: Mapping[str, str]
+    arguments: tuple[str, ...]
+    given: str
+
+    @property
+    def repository(self) -> Path:
+        """With `git --git-dir`, nothing in the working folder leads to it."""
+        return self.folder if holds_repository(self.folder) else self.folder / self.env.get("GIT_DIR", "")
+
+    def advice(self, navigator: Navigator) -> str:
+        return _PUSH_ADVICE if self.hook == PUSH else _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
+
+    def sources(self, navigator: Navigator) -> Iterator[tuple[str, Revisions]]:
+        """A title and a change for each thing to review."""
+        if self.hook == PUSH:
+            yield from self._pushed(navigator)
+        elif (merging := self._merging(navigator) or self._has(navigator, "SQUASH_MSG")) or not self.merges_only:
+            # The index holds the result, so against HEAD it is what comes in. `commit -a` has an index of its own.
+            index = self.env.get("GIT_INDEX_FILE")
+            incoming = ", ".join(value for name, value in self.env.items() if name.startswith("GITHEAD_"))
+            title = f"the merge of {incoming}" if incoming else "the merge" if merging else "the commit"
+            yield title, Revisions(self.repository, INDEX, index_file=index and str(self.folder / index))
+
+    def _merging(self, navigator: Navigator) -> bool:
+        return self.hook == MERGE or self._has(navigator, "MERGE_HEAD")
+
+    def _has(self, navigator: Navigator, name: str) -> bool:
+        return (navigator.repository(Revisions(self.repository)).locate().git_dir / name).exists()
+
+    def _pushed(self, navigator: Navigator) -> Iterator[tuple[str, Revisions]]:
+        """line = local-ref local-id remote-ref remote-id. The pre-commit framework passes them in the environment."""
+        env = self.env
+        remote = self.arguments[0] if self.arguments else env.get("PRE_COMMIT_REMOTE_NAME", "")
+        updates = [words[-3:] for line in self.given.splitlines() if len(words := line.split()) >= 4]
+        if not updates and "PRE_COMMIT_REMOTE_BRANCH" in env:
+            local = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or HEAD
+            updates = [[local, env["PRE_COMMIT_REMOTE_BRANCH"], env.get("PRE_COMMIT_FROM_REF", "0" * 40)]]
+        repository = navigator.repository(Revisions(self.repository))
+        ranges = {repository.pushed(remote, local_id, remote_id): ref for local_id, ref, remote_id in updates}
+        for pushed, ref in ranges.items():
+            if pushed:
+                yield f"the push to {ref}", Revisions(self.repository, pushed)

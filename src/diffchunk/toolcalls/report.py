@@ -1,0 +1,48 @@
+"""Cards for an agent's session: one for each call."""
+
+from typing import Any
+
+from diffchunk.cards.card import card_html
+from diffchunk.cards.links import Links
+from diffchunk.cards.model import Card
+from diffchunk.cards.page import EAGER_LINES, Item, page
+from diffchunk.toolcalls.logs import Session
+
+
+def log_page(session: Session, title: str, editor_url: str | None) -> str:
+    lazy = (
+        sum(len(hunk.lines) for card in session.cards for change in card.changes for hunk in change.hunks) > EAGER_LINES
+    )
+    items = [
+        Item(
+            card_html(card, Links(card.workspace, editor_url), anchor=f"c{number}", lazy=lazy),
+            f"c{number}",
+            _paths(card),
+            " ".join([card.label, card.state, card.command[:200], *card.risks]),
+        )
+        for number, card in enumerate(session.cards)
+    ]
+    return page(title, [remark.rstrip(".") for remark in session.remarks], "", [], items)
+
+
+def log_record(session: Session) -> dict[str, Any]:
+    """A call that failed, or a dry run, adds and deletes nothing."""
+    cards = [
+        {
+            "kind": card.kind,
+            "paths": _paths(card),
+            "additions": sum(change.additions for change in card.changes) if card.takes_effect else 0,
+            "deletions": sum(change.deletions for change in card.changes) if card.takes_effect else 0,
+            "risks": card.risks,
+            "state": card.state,
+        }
+        for card in session.cards
+    ]
+    return {"cards": cards, "other_calls": session.other_calls, "passed_over": session.passed_over}
+
+
+def _paths(card: Card) -> list[str]:
+    links = Links(card.workspace, folder=card.folder)
+    return list(
+        dict.fromkeys(links.resolve(path)[0] for change in card.changes for path in (*change.sources, change.path))
+    )

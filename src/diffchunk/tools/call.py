@@ -1,0 +1,72 @@
+"""What the function of a tool has to work with."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from diffchunk.api.navigator import Navigator, Source
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.chunking.budget import Budget
+from diffchunk.spelling import Spelling
+from diffchunk.text import clip
+from diffchunk.tools.fitting import bracketed, compact, fit_notes, page
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of any tool."""
+
+    navigator: Navigator
+    budget: Budget
+    spelling: Spelling
+    notices: list[str]  # They are about this call alone.
+    editor_url: str | None
+
+    def page(
+        self, head: str, rows: Iterable[str], total: int, offset: int, brief: tuple[int, int] | None = None
+    ) -> str:
+        """As many rows as fit. `rows` starts at `offset`."""
+        return page(self.budget, self.spelling, head, rows, total, offset, brief=brief)
+
+    def page_of(self, head: str, rows: Sequence[str], offset: int, brief: tuple[int, int] | None = None) -> str:
+        """As many rows as fit, from `offset` on."""
+        return self.page(head, rows[offset:], len(rows), offset, brief)
+
+
+@dataclass(frozen=True)
+class DiffCall(Call):
+    """One call of a tool that works on a diff."""
+
+    source: Source
+    opened: OpenDiff
+    own_settings: bool  # They came with this call, and not from an earlier `load_diff` that anybody may have made.
+
+    def scoped(self, pattern: str, category: str) -> "DiffCall":
+        """The same call, on some of the files. Another reader's filters don't apply to it."""
+        return replace(self, opened=self.opened.scoped(pattern, category, keep_filters=self.own_settings))
+
+    def notes(self, warnings: list[str], only: Container[str] | None = None) -> list[str]:
+        """The notices, these warnings and the settings. `only` names the settings that bear on the reply."""
+        return [*self.notices, *warnings, *settings_notes(self.opened, only)]
+
+    def preamble(self, warnings: list[str] | None = None, only: Container[str] | None = None) -> str:
+        """The notes on top of a listing. The default is every warning about the diff."""
+        notes = self.notes(self.opened.warnings if warnings is None else warnings, only)
+        return bracketed(notes, self.budget.at_most(1200).share(0.25))
+
+    def json_notes(self) -> dict[str, Any]:
+        """The fields `warnings` and `settings`, where there are any."""
+        found: dict[str, Any] = {}
+        room = self.budget.share(0.2)
+        if warnings := [*self.notices, *self.opened.warnings]:
+            found["warnings"] = fit_notes(warnings, room, lambda note: compact(note) + ",")
+        if changed := self.opened.settings.changed():
+            found["settings"] = changed if room.fits(compact(changed)) else "changed"
+        return found
+
+
+def settings_notes(opened: OpenDiff, only: Container[str] | None = None) -> list[str]:
+    """A note that names the settings which are not at their default, if there are any."""
+    changed = {name: value for name, value in opened.settings.changed().items() if only is None or name in only}
+    settings = ", ".join(f"{name}={clip(compact(value), 100)}" for name, value in changed.items())
+    return [f"Settings: {settings}"] if settings else []

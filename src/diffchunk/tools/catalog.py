@@ -1,0 +1,157 @@
+"""The declaration of every tool. docs/architecture.md says how to add one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from diffchunk.api.navigator import Navigator, Source
+from diffchunk.chunking.settings import Settings
+from diffchunk.tools import cards, chunks, dependencies, files, history, loading, merges, search, summary
+from diffchunk.tools.call import DiffCall
+from diffchunk.tools.declaration import Command, Needs, Positional
+from diffchunk.tools.methods import TOOLS, Toolbox, diff_tool, other_tool
+
+__all__ = ["TOOLS", "Tools"]
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Tools(Toolbox):
+    """The tools, as methods. Every reply fits the navigator's budget.
+
+    `settings` apply to every call, in place of those from `load_diff`. `notices` join the warnings of each reply.
+    """
+
+    navigator: Navigator
+    settings: Settings | None = None
+    editor_url: str | None = None
+    notices: tuple[str, ...] = ()
+
+    summarize_diff = diff_tool(
+        summary.summarize_diff,
+        "Start here: totals, folders, categories, largest files, and the cost of a full read.",
+        Command(
+            "summary",
+            'diffchunk summary\ndiffchunk summary main...HEAD\ndiffchunk summary --since "2 weeks"',
+            json=summary.as_json,
+        ),
+    )
+    list_files = diff_tool(
+        files.list_files,
+        "List changed files with status, +/-, category and chunks. A category finds migrations or tests.",
+        Command(
+            "files",
+            "diffchunk files v1..v2 --category migration\ndiffchunk files change.diff --status deleted --sort size",
+            json=files.list_as_json,
+        ),
+    )
+    search_diff = diff_tool(
+        search.search_diff,
+        "Search the changed lines, or every file of the revision, with a regular expression.",
+        Command(
+            "search",
+            "diffchunk search 'TODO|FIXME' --side added\ndiffchunk search 'send_mail' main...HEAD --scope tree",
+            words=(Positional("QUERY", ("query",)),),
+            json=search.as_json,
+        ),
+    )
+    read_file = diff_tool(
+        files.read_file,
+        "Read any file, changed or not, as the revision under review has it.",
+        Command(
+            "read",
+            "diffchunk read src/app.py main...feature --lines 100-150\ndiffchunk read src/app.py HEAD --side old",
+            words=(Positional("PATH", ("file_path",)),),
+            json=files.read_as_json,
+        ),
+    )
+    list_dependency_changes = diff_tool(
+        dependencies.list_dependency_changes,
+        "List added, removed and changed packages in manifests and lock files.",
+        Command("deps", "diffchunk deps main...HEAD", json=dependencies.as_json),
+    )
+    list_commits = diff_tool(
+        history.list_commits,
+        "List or search the commits of a range or a period.",
+        Command(
+            "commits",
+            'diffchunk commits --since "2 weeks"\ndiffchunk commits v1..v2 -p src/ --query "(?i)breaking" --bodies',
+            json=history.as_json,
+        ),
+    )
+    find_conflicts = other_tool(
+        merges.find_conflicts,
+        Needs.REPOSITORY,
+        "Say whether two branches would conflict, and where. Merges in memory and changes nothing.",
+        Command(
+            "conflicts",
+            "diffchunk conflicts\ndiffchunk conflicts origin/main\ndiffchunk conflicts main feature --json",
+            words=(Positional("OURS", ("ours",)), Positional("THEIRS", ("theirs",))),
+            text=merges.as_text,
+            json=merges.as_json,
+        ),
+    )
+    list_chunks = diff_tool(
+        chunks.list_chunks,
+        "List the chunks of a diff with their files and token counts.",
+        Command(
+            "list",
+            "diffchunk list change.diff\ndiffchunk list -C ~/django v4.2..v5.2 --json",
+            text=chunks.list_as_text,
+            json=chunks.list_as_json,
+        ),
+        lenient=True,
+    )
+    get_chunk = diff_tool(
+        chunks.get_chunk,
+        "Read one chunk of the diff. The reply names the next.",
+        Command(
+            "chunk",
+            "diffchunk chunk 3 change.diff\ndiffchunk chunk 1 main...HEAD --format annotated",
+            words=(Positional("NUMBER", ("chunk_number",)),),
+            prints_diff=True,
+        ),
+        lenient=True,
+    )
+    get_file_diff = diff_tool(
+        files.get_file_diff,
+        "Read one file's changes, even if it was skipped.",
+        Command(
+            "file",
+            "diffchunk file src/app.py main...HEAD -U 20\ndiffchunk file uv.lock --max-tokens 0",
+            words=(Positional("PATH", ("file_path",)),),
+            prints_diff=True,
+        ),
+        lenient=True,
+    )
+    find_chunks_for_files = diff_tool(
+        chunks.find_chunks_for_files,
+        "Give the numbers of the chunks that hold matching files.",
+        Command(
+            "find",
+            "diffchunk find '*.{js,ts}' change.diff",
+            words=(Positional("PATTERN", ("pattern",)),),
+            text=chunks.find_as_text,
+            json=chunks.find_as_json,
+        ),
+        lenient=True,
+    )
+    load_diff = diff_tool(
+        loading.load_diff,
+        "Optional: set chunk size, filters, context or encoding for all readers of this diff.",
+        lenient=True,
+    )
+    show_diff = diff_tool(
+        cards.show_diff,
+        "Show a change to the person as diff cards. You get only a short text back.",
+        has_view=True,
+    )
+
+    def current(self) -> str:
+        """The `diffchunk://current` resource, which lists the diffs that are open."""
+        return loading.open_diffs(self.navigator.loaded(), self.navigator.budget)
+
+    def answer(self, source: Source, reply: Callable[[DiffCall], T], settings: Settings | None = None) -> T:
+        """Answer with a function of your own, which is run again if the diff changes meanwhile."""
+        return self.on_diff(source, reply, settings)

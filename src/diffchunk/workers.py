@@ -1,0 +1,143 @@
+"""Git work in other processes. pygit2 holds the GIL, so in a server it would stall every other call.
+
+A request is a pickled `(function, arguments)`. The worker answers with any number of `("progress", …)`
+and then one `("result", value)` or `("error", exception)`. Cancelling kills the worker.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any, ParamSpec, TypeVar
+
+from diffchunk import progress
+from diffchunk.errors import DiffchunkError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_TICK = 0.1
+_MOST_IDLE = 2
+
+
+class InProcess:
+    """Runs the work in this process."""
+
+    def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return function(*args, **kwargs)
+
+    def close(self) -> None:
+        """There is nothing to stop."""
+
+
+class Workers(InProcess):
+    """Runs the work in child processes, and keeps a few of them for the next call."""
+
+    def __init__(self) -> None:
+        self._idle: list[_Worker] = []
+        self._lock = threading.Lock()
+
+    def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._lock:
+            self._idle = [worker for worker in self._idle if worker.alive]
+            worker = self._idle.pop() if self._idle else _Worker()
+        try:
+            kind, value = worker.ask((function, args, kwargs))
+        except BaseException:
+            worker.stop()
+            raise
+        with self._lock:
+            self._idle.append(worker)
+            while len(self._idle) > _MOST_IDLE:
+                self._idle.pop(0).stop()
+        if kind == "error":
+            raise value
+        return value  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().stop()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        # -P: the current folder may be a repository, and nothing in it is to be imported.
+        command = [sys.executable, "-P", "-m", __name__]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, request: object) -> tuple[str, Any]:
+        assert self._process.stdin
+        with suppress(OSError):  # a dead worker is noticed below
+            pickle.dump(request, self._process.stdin)
+            self._process.stdin.flush()
+        step = ("Reading the repository", 0, 0)
+        while True:
+            with suppress(Empty):
+                kind, value = self._messages.get(timeout=_TICK)
+                if kind == "gone":
+                    raise DiffchunkError("The process that reads the repository was stopped.", "Try again.")
+                if kind != "progress":
+                    return kind, value
+                step = value
+            progress.report(*step)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        with suppress(OSError):
+            self._process.stdin.close()  # type: ignore[union-attr]
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as answers, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self._messages.put(pickle.load(answers))
+        self._messages.put(("gone", None))
+
+
+def _serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    told = 0.0
+
+    def send(kind: str, value: object) -> None:
+        try:
+            answers.write(pickle.dumps((kind, value)))
+            answers.flush()
+        except OSError:
+            sys.exit()  # the server is gone
+
+    def tell(*step: object) -> None:
+        nonlocal told
+        if time.monotonic() - told > _TICK:
+            told = time.monotonic()
+            send("progress", step)
+
+    with suppress(EOFError, KeyboardInterrupt), progress.listening(tell):
+        while True:
+            function, args, kwargs = pickle.load(sys.stdin.buffer)
+            try:
+                send("result", function(*args, **kwargs))
+            except DiffchunkError as error:
+                send("error", error)
+            except Exception as error:
+                bug = RuntimeError(repr(error))  # The error itself may not survive pickling.
+                bug.add_note(f"In the worker process:\n{traceback.format_exc()}")
+                send("error", bug)
+
+
+if __name__ == "__main__":
+    _serve()
