@@ -82,11 +82,31 @@ class Cache:
             out.write(json.dumps([size, checksum, facts]).encode())
         return Entry(key, self.folder / f"{key}.diff", size, checksum, facts)
 
+    def recall(self, key: str) -> Any:
+        """What `remember` stored, or None."""
+        entry = self.get(key)
+        with suppress(OSError):
+            if entry and entry.matches([data := entry.path.read_bytes()]):
+                return json.loads(data)
+        return None
+
+    def remember(self, key: str, value: object) -> None:
+        """Store plain values, as JSON."""
+        self.put(key, [json.dumps(value, separators=(",", ":")).encode()])
+
     def put_page(self, html: bytes) -> Path:
         name = f"{hashlib.sha256(html).hexdigest()[:16]}.html"
         self.evict()
         with self._writing(name) as out, self._explained():
             out.write(html)
+        return self.folder / name
+
+    def place_for(self, name: str) -> Path:
+        """Where to keep a file that is written in place. Asking counts as a use of it."""
+        with self._explained():
+            self._make()
+        with suppress(OSError):
+            os.utime(self.folder / name)
         return self.folder / name
 
     def discard(self, key: str) -> None:

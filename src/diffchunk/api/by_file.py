@@ -2,6 +2,7 @@
 
 import difflib
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from diffchunk.api.environment import Environment
@@ -9,9 +10,9 @@ from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS, Pages
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
 from diffchunk.chunking.settings import Settings
-from diffchunk.diff.document import Diff
+from diffchunk.diff.document import Diff, Lines
 from diffchunk.diff.model import Hunk, Section
-from diffchunk.diff.trim import trim
+from diffchunk.diff.trim import trim, trim_by
 from diffchunk.errors import DiffchunkError, SourceChanged, require_at_least, require_choice
 from diffchunk.patterns import Patterns
 from diffchunk.sources.loading import load_built
@@ -61,21 +62,35 @@ class ByFile:
         settings, repository = self._settings, self._environment.repository
         context = settings.context_lines if context is None else context
         if repository and context is not None and context != settings.built_context:
-            names = frozenset(name for section in self.sections[path] for name in section.names)
-            built = self._environment.workers.call(repository.build, context, settings.encoding, names)
-            diff = load_built(built, repository.cache, None).diff
-            if not diff.sections:
-                raise SourceChanged
+            diff = self._built(path, context)
             return self._laid_out(diff, diff.sections, format, None, room)
         key = (path, format, None if repository else context, room)
         pages = self._kept.get(key) or self._laid_out(self._diff, self.sections[path], *key[1:])
         self._kept = dict([*self._kept.items()][-_KEPT:]) | {key: pages}
         return pages
 
+    def parts_cut_by(self, path: str, format: str, cut: Callable[[Lines], Iterator[Lines]]) -> Pages:
+        """A file of a range, with the context that `cut` leaves of all there is."""
+        require_choice("format", format, FORMATS)
+        diff = self._built(path, _NO_LINE_LIMIT)
+        with diff.open() as reader:
+            sections = [trim_by(reader, section, cut) for section in diff.sections]
+        return self._laid_out(diff, sections, format, None, None)
+
     def where_line_starts(self, section: Section, hunk: Hunk, spelling: Spelling) -> str:
         layout = self.parts(section.path, DEFAULT_FORMAT, None).layout
         part = 1 if layout.cramped else layout.number_at_offset(hunk.start)
         return f"see {spelling.part_of_file(section.path, part)}"
+
+    def _built(self, path: str, context: int) -> Diff:
+        repository = self._environment.repository
+        assert repository
+        names = frozenset(name for section in self.sections[path] for name in section.names)
+        built = self._environment.workers.call(repository.build, context, self._settings.encoding, names)
+        diff = load_built(built, repository.cache, None).diff
+        if not diff.sections:
+            raise SourceChanged
+        return diff
 
     def _laid_out(
         self, diff: Diff, sections: list[Section], format: str, context: int | None, room: Budget | None

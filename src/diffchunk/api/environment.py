@@ -6,6 +6,7 @@ from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from diffchunk.api.served import Served
+from diffchunk.cache import Cache
 from diffchunk.chunking.budget import Budget
 from diffchunk.git.engine import Engine
 from diffchunk.git.repository import Repository
@@ -21,6 +22,7 @@ class Environment:
     workers: InProcess
     repository: Repository | None
     served: Served
+    cache: Cache
 
     def ask(self, question: Callable[Concatenate[Engine, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a function with the repository's engine, wherever the git work runs."""

@@ -5,11 +5,13 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 from diffchunk import limits, progress
 from diffchunk.api.environment import Environment
+from diffchunk.api.merging import Merge, predict_merge
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.served import Served
 from diffchunk.cache import Cache
@@ -17,7 +19,7 @@ from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.files import holds_repository
-from diffchunk.git.model import HEAD, WORKING, Merge, Revisions
+from diffchunk.git.model import HEAD, WORKING, Revisions
 from diffchunk.git.repository import Repository
 from diffchunk.roots import Roots
 from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, load_built, load_file, spool
@@ -122,9 +124,13 @@ class Navigator:
         with self._lock:
             return [session.opened for session in reversed(self._sessions.values()) if session.opened]
 
-    def conflicts(self, repo_path: str | Path, ours: str = HEAD, theirs: str = "") -> Merge:
-        """Merge in memory. Without `theirs`, the upstream branch of `ours` is merged."""
-        return self._workers.call(self.repository(Revisions(repo_path)).merge, ours, theirs)
+    def conflicts(self, repo_path: str | Path, ours: str = HEAD, theirs: str = "", *, check_uses: bool = True) -> Merge:
+        """Merge in memory. Without `theirs`, the upstream branch of `ours` is merged.
+
+        With `check_uses`, the result is searched for broken uses.
+        """
+        question = partial(predict_merge, ours, theirs, self.cache, check_uses)
+        return self._workers.call(self.repository(Revisions(repo_path)).ask, question)
 
     def main_branch(self, repo_path: str | Path) -> str | None:
         """The branch that others are merged into, such as main or origin/master."""
@@ -175,7 +181,7 @@ class Navigator:
             loaded = before or load_file(place, settings.encoding, self.cache)
         if kept and loaded == before and settings == session.settings:
             return kept
-        environment = Environment(self.budget.for_content(), self._workers, repository, self._served[place])
+        environment = Environment(self.budget.for_content(), self._workers, repository, self._served[place], self.cache)
         return self._keep(session, OpenDiff(name, loaded, settings, environment), loaded)
 
     def _keep(self, session: _Session, opened: OpenDiff, loaded: Loaded) -> OpenDiff:

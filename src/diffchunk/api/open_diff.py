@@ -1,5 +1,6 @@
 """One diff, as it was when it was opened, cut into chunks."""
 
+import difflib
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -11,6 +12,7 @@ from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_man
 from diffchunk.analysis.manifests import is_manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
 from diffchunk.api.by_file import ByFile
+from diffchunk.api.code import Code
 from diffchunk.api.environment import Environment
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
 from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
@@ -27,7 +29,8 @@ from diffchunk.diff.trim import trim
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.model import BuildFacts, Commit, Resolved
 from diffchunk.sources.loading import Loaded
-from diffchunk.text import as_bytes
+from diffchunk.symbols.model import Symbol, SymbolReport
+from diffchunk.text import as_bytes, clip, some
 
 if TYPE_CHECKING:
     from diffchunk.api.tree import Tree
@@ -45,7 +48,13 @@ class OpenDiff:
     """
 
     def __init__(
-        self, name: str, loaded: Loaded, settings: Settings, environment: Environment, scope: Scope = EVERYTHING
+        self,
+        name: str,
+        loaded: Loaded,
+        settings: Settings,
+        environment: Environment,
+        scope: Scope = EVERYTHING,
+        code: Code | None = None,
     ) -> None:
         self.name = name
         self.settings = settings
@@ -57,8 +66,9 @@ class OpenDiff:
         self._environment = environment
         self._facts = loaded.built.facts if loaded.built else BuildFacts()
         self._categories: dict[Section, str] = {}
+        self.code = code or Code(loaded, settings.encoding, environment, self.category)
         self._narrowed = lru_cache(_KEPT_SCOPES)(
-            lambda settings, scope: OpenDiff(name, loaded, settings, environment, scope)
+            lambda settings, scope: OpenDiff(name, loaded, settings, environment, scope, self.code)
         )
         with self.diff.open() as reader:
             sections = self.diff.sections
@@ -242,6 +252,36 @@ class OpenDiff:
         with self.diff.open() as reader:
             return search_changes(reader, self.matching(pattern), search, wanted, whole_lines, self._hit)
 
+    def symbol_changes(self) -> SymbolReport:
+        """The definitions that changed in the included files, and the uses that are in them or that they broke."""
+        report = self.code.report()
+        if len(self.included) == sum(bool(section.path) for section in self.diff.sections):
+            return report
+        paths = {name for file in self.included for name in file.names}
+        rows = [row for row in report.symbols if row.path in paths or row.old_path in paths]
+        names = {name for row in rows for name in (row.name, row.old_name)}
+        sure, possible = (
+            [use for use in uses if use.name in names or self._admits(use.path)]
+            for uses in (report.broken.sure, report.broken.possible)
+        )
+        return replace(report, symbols=rows, broken=replace(report.broken, sure=sure, possible=possible))
+
+    def definitions(self, path: str, name: str, side: str = FILE_SIDES[0]) -> list[Symbol]:
+        """The definitions of a name in a file, as in `Cart.total`. The start of the name may be left out."""
+        require_choice("side", side, FILE_SIDES)
+        symbols = self.code.symbols(side, path)
+        wanted = name.strip().removesuffix("()").replace("::", ".")
+        found = [symbol for symbol in symbols if symbol.name == wanted]
+        found = found or [symbol for symbol in symbols if symbol.name.endswith("." + wanted)]
+        if len(names := list(dict.fromkeys(symbol.name for symbol in found))) > 1:
+            raise DiffchunkError(f"{path} has several definitions of {wanted}: {some(names, 10)}.", "Name one of them.")
+        if not found:
+            known = [symbol.name for symbol in symbols if not symbol.local]
+            near = difflib.get_close_matches(wanted[:200], known[:5000], 3)
+            hint = f"Did you mean {' or '.join(near)}?" if near else f"It defines {some(known, 20) or 'nothing'}."
+            raise DiffchunkError(f"{path} does not define {clip(name, 100)!r} on the {side} side.", hint)
+        return found
+
     @cached_property
     def manifests(self) -> list[Manifest]:
         """Every dependency file that changed, parsed where that can be done."""
@@ -278,6 +318,15 @@ class OpenDiff:
         from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
 
         return Tree(side, resolved.old if side == "old" else resolved.new, resolved.untracked, self.settings.encoding)
+
+    def _admits(self, path: str) -> bool:
+        """Whether the scope and the filters would let a file in, changed or not."""
+        file, settings = Section(path), self.settings
+        wanted = [text for text in (self.scope.pattern, settings.include_patterns) if text]
+        if settings.exclude_patterns and patterns_for(settings.exclude_patterns, [file]).matches(path):
+            return False
+        in_category = self.scope.category in ("", self.category(file))
+        return in_category and all(patterns_for(text, [file]).matches(path) for text in wanted)
 
     def _hit(self, match: Match, text: str) -> Hit:
         file, skip = match.section, self.skipped.get(match.section)

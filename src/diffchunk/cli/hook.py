@@ -80,7 +80,8 @@ def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: in
     blocked = False
     try:
         for title, source in hook_run.sources(navigator):
-            result = review(navigator, source, read_policy(navigator, hook_run.repository))
+            policy = read_policy(navigator, hook_run.repository)
+            result = review(navigator, source, policy, incoming=hook_run.incoming(navigator))
             say(f"diffchunk reviews {title}\n{as_text(result)}")
             blocked |= bool(result.blocking)
     except DiffchunkError as error:

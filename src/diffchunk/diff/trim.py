@@ -1,7 +1,7 @@
 """Less context: a hunk becomes the spans round its changes, each with an `@@` line of its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from diffchunk.diff.document import Lines, Reader
@@ -26,9 +26,13 @@ def spans(signs: bytes, context: int) -> list[tuple[int, int]]:
 
 
 def narrowed(content: Lines, context: int) -> Iterator[Lines]:
+    return narrowed_to(content, spans(content.signs, context))
+
+
+def narrowed_to(content: Lines, wanted: list[tuple[int, int]]) -> Iterator[Lines]:
     parents = len(content.ranges.starts) - 1
     ranges, offset, done = content.ranges.emptied(), content.start, 0
-    for start, end in spans(content.signs, context):
+    for start, end in wanted:
         passed, lines = content.lines[done:start], content.lines[start:end]
         ranges = ranges.then(tally(passed, parents)).then(tally(lines, parents))
         offset += sum(map(len, passed))
@@ -45,10 +49,14 @@ def as_hunk(ranges: Ranges, lines: list[bytes], start: int) -> Hunk:
 
 
 def trim(reader: Reader, section: Section, context: int) -> Section:
+    return trim_by(reader, section, lambda content: narrowed(content, context))
+
+
+def trim_by(reader: Reader, section: Section, cut: Callable[[Lines], Iterator[Lines]]) -> Section:
     if section.is_text:
         return section
     trimmed = replace(section, rows=section.rows[:0], headers=None)
     for content in reader.content(section):
-        for part in narrowed(content, context):
+        for part in cut(content):
             trimmed.add(as_hunk(part.ranges, part.lines, part.start))
     return trimmed

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from diffchunk.git.model import Conflict, Delta, Location, Version
+from diffchunk.git.model import Delta, Location, Merged, Version
 from diffchunk.text import decode
 
 
@@ -102,5 +102,5 @@ class Engine(ABC):
         """Take in working files as `git add` would, outside the repository, so that `read` finds them."""
 
     @abstractmethod
-    def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
-        """What a merge would leave unresolved, and warnings."""
+    def merge(self, ours: str, theirs: str, base: str) -> Merged:
+        """Merge two commits, outside the repository."""

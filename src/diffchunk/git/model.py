@@ -125,11 +125,9 @@ class Conflict:
     clashes: list[Clash] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Merge:
-    ours: str
-    theirs: str
-    ahead: int
-    behind: int
+class Merged(NamedTuple):
+    """The result of a merge in memory. Its objects can be read for as long as the engine is open."""
+
     conflicts: list[Conflict]
     warnings: list[str]
+    changes: list[Delta]  # From our side to the result. A file with a clash has conflict markers.

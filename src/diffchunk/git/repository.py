@@ -15,13 +15,11 @@ from diffchunk.git.engine import Engine, MissingObject, NeedsGit
 from diffchunk.git.files import read_plain
 from diffchunk.git.model import (
     EMPTY_TREES,
-    HEAD,
     NOTHING,
     SUBMODULE,
     BuildFacts,
     Commit,
     Location,
-    Merge,
     Resolved,
     Revisions,
     Version,
@@ -102,18 +100,6 @@ class Repository:
 
     def main_branch(self) -> str | None:
         return self.ask(revisions.main_branch)
-
-    def merge(self, ours: str, theirs: str) -> Merge:
-        def question(engine: Engine) -> Merge:
-            other = theirs or f"{'' if ours == HEAD else ours}@{{upstream}}"
-            mine, yours = revisions.commit_id(engine, ours), revisions.commit_id(engine, other)
-            base = revisions.merge_base(engine, mine, yours, f"{ours} and {other}")
-            conflicts, warnings = ([], []) if base in (mine, yours) else engine.conflicts(mine, yours, base)
-            names = f"{ours} ({mine[:10]})", f"{theirs or 'upstream'} ({yours[:10]})"
-            notes = [note for note in (*warnings, engine.note) if note]
-            return Merge(*names, *revisions.divergence(engine, mine, yours), conflicts, notes)
-
-        return self.ask(question)
 
     def pushed(self, remote: str, local_id: str, remote_id: str) -> str | None:
         """The range that a push of `local_id` adds to what the remote is known to have. None if it adds nothing."""

@@ -1,13 +1,15 @@
 """What each hook reviews, and what it says when it blocks."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from diffchunk.api.navigator import Navigator
-from diffchunk.git.files import holds_repository
+from diffchunk.git.files import holds_repository, read_plain
 from diffchunk.git.model import HEAD, INDEX, Revisions
 from diffchunk.hooks.install import MERGE, PUSH
+from diffchunk.text import decode
 
 _MERGE_ADVICE = """\
 The merge is not committed, and nothing is lost: its result is in your working tree.
@@ -53,6 +55,14 @@ class HookRun:
             incoming = ", ".join(value for name, value in self.env.items() if name.startswith("GITHEAD_"))
             title = f"the merge of {incoming}" if incoming else "the merge" if merging else "the commit"
             yield title, Revisions(self.repository, INDEX, index_file=index and str(self.folder / index))
+
+    def incoming(self, navigator: Navigator) -> tuple[str, ...]:
+        """The commits that are being merged. git names them in the environment, and later in its folder."""
+        git_dir = navigator.repository(Revisions(self.repository)).locate().git_dir
+        merged = (read_plain(git_dir / "MERGE_HEAD") or b"").split()
+        merged += re.findall(rb"\ncommit (\w+)", read_plain(git_dir / "SQUASH_MSG") or b"")[:1]
+        named = [name.removeprefix("GITHEAD_") for name in self.env if name.startswith("GITHEAD_")]
+        return () if self.hook == PUSH else tuple(named or map(decode, merged))
 
     def _merging(self, navigator: Navigator) -> bool:
         return self.hook == MERGE or self._has(navigator, "MERGE_HEAD")

@@ -24,6 +24,7 @@ CHECKS = {
     "largeFiles": Level.WARN,
     "migrationEdits": Level.WARN,
     "mergeConflicts": Level.WARN,
+    "brokenUses": Level.WARN,
 }
 
 _NUMBERS = {"large_file_bytes": "largeFileBytes", "timeout": "reviewTimeout", "jobs": "reviewJobs"}

@@ -36,7 +36,7 @@ def as_markdown(review: Review) -> str:
     """All that comes from the diff stands in code spans and fences, where it can't become markup."""
     blocks = [f"## diffchunk review\n\n**{_verdict(review)}**"]
     if review.findings:
-        rows = (f"- **{found.level}** {_code(_place(found))}: {found.message}" for found in review.findings)
+        rows = (f"- **{found.level}** {_code(_place(found))}: {_message(found)}" for found in review.findings)
         blocks += ["### Findings", "\n".join(rows)]
     blocks += ["### Summary", _fenced(_summary(review))]
     for title, listed in _lists(review):
@@ -98,6 +98,11 @@ def _reviewer(verdict: Verdict) -> str:
 
 def _files(verdict: Verdict) -> str:
     return some([*map(one_line, verdict.files)], 3) or "text between files"
+
+
+def _message(finding: Finding) -> str:
+    """The reason for a broken use holds names from the code."""
+    return _code(finding.message) if finding.check == "brokenUses" else finding.message
 
 
 def _place(finding: Finding) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
+from diffchunk.api.merging import Merge
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.results import FileInfo
@@ -11,10 +12,12 @@ from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
+from diffchunk.patterns import Patterns
 from diffchunk.review.checks import Finding, run_checks
 from diffchunk.review.policy import PREFIX, Level, Policy, policy_from
 from diffchunk.review.reviewer import Verdict, run_reviewer
 from diffchunk.spelling import Spelling
+from diffchunk.text import one_line, some
 from diffchunk.tools.catalog import Tools
 
 
@@ -45,30 +48,77 @@ def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
     return policy_from(read_settings(location, PREFIX))
 
 
-def review(navigator: Navigator, source: Source, policy: Policy, settings: Settings | None = None) -> Review:
+def review(
+    navigator: Navigator,
+    source: Source,
+    policy: Policy,
+    settings: Settings | None = None,
+    incoming: tuple[str, ...] = (),
+) -> Review:
+    """`incoming` names the commits whose merge the source is, if it is one that is not committed yet."""
     opened = navigator.open(replace(source, old_attributes=True) if isinstance(source, Revisions) else source, settings)
     migrations = [opened.describe(file) for file in opened.sections if opened.category(file) == "migration"]
     result = Review(
         opened, Tools(navigator, settings).spelling(source), run_checks(opened, policy), opened.manifests, migrations
     )
-    resolved, level = opened.resolved, policy.levels["mergeConflicts"]
-    if isinstance(source, Revisions) and "..." in source.rev_range and resolved and level is not Level.OFF:
-        try:
-            if NOTHING not in (resolved.start, resolved.tip):
-                merge = navigator.conflicts(source.repo_path, resolved.start, resolved.tip)
-                result.conflicts = merge.conflicts
-                result.warnings += merge.warnings
-        except DiffchunkError as error:
-            if level is Level.BLOCK:
-                raise
-            result.warnings.append(f"Conflicts were not predicted. {error}")
-    for conflict in result.conflicts or ():
-        result.findings.append(
+    merge = _predicted_merge(navigator, source, policy, result)
+    if merge and (level := policy.levels["mergeConflicts"]) is not Level.OFF:
+        result.conflicts = merge.conflicts
+        result.findings += [
             Finding("mergeConflicts", level, conflict.path, None, f"will conflict ({conflict.kind})")
-        )
+            for conflict in merge.conflicts
+        ]
+    if policy.levels["brokenUses"] is not Level.OFF:
+        _check_uses(result, policy, merge, incoming)
     if policy.command and any(found.check == "privateKeys" and found.level is Level.BLOCK for found in result.findings):
         result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
     elif policy.command:
         result.verdicts = run_reviewer(opened, policy, opened.worktree)
     result.findings.sort(key=lambda finding: finding.level is not Level.BLOCK)
     return result
+
+
+def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Review) -> Merge | None:
+    """The merge that a range of the form A...B stands for."""
+    resolved, levels = result.opened.resolved, {policy.levels["mergeConflicts"], policy.levels["brokenUses"]}
+    if not (isinstance(source, Revisions) and "..." in source.rev_range and resolved) or levels == {Level.OFF}:
+        return None
+    if NOTHING in (resolved.start, resolved.tip):
+        return None
+    check_uses = policy.levels["brokenUses"] is not Level.OFF and bool(resolved.behind)
+    try:
+        merge = navigator.conflicts(source.repo_path, resolved.start, resolved.tip, check_uses=check_uses)
+    except DiffchunkError as error:
+        if Level.BLOCK in levels:
+            raise
+        result.warnings.append(f"Conflicts were not predicted. {error}")
+        return None
+    result.warnings += merge.warnings
+    return merge
+
+
+def _check_uses(result: Review, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]) -> None:
+    """A use that is only possibly broken never blocks."""
+    broken = result.opened.code.broken(incoming)
+    if merge:
+        known = {(use.path, use.reason) for use in (*broken.sure, *broken.possible)}
+        sure, possible = (
+            [
+                replace(use, reason=f"after the merge, {use.reason}")
+                for use in uses
+                if (use.path, use.reason) not in known
+            ]
+            for uses in (merge.broken.sure, merge.broken.possible)
+        )
+        broken.add(replace(merge.broken, sure=sure, possible=possible))
+    unchecked = Patterns(policy.unchecked, [use.path for use in broken.sure]) if policy.unchecked else None
+    kinds = ((broken.sure, policy.levels["brokenUses"], "broken use"), (broken.possible, Level.WARN, "possibly broken"))
+    result.findings += [
+        Finding("brokenUses", level, use.path, use.line, f"{label}: {one_line(use.reason)}")
+        for uses, level, label in kinds
+        for use in uses
+        if not (unchecked and unchecked.matches(use.path))
+    ]
+    if broken.not_parsed:
+        files = [f"{one_line(file.path)} ({file.reason})" for file in broken.not_parsed]
+        result.warnings.append(f"Not checked for broken uses: {some(files, 3)}.")

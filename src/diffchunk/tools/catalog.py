@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.chunking.settings import Settings
-from diffchunk.tools import cards, chunks, dependencies, files, history, loading, merges, search, summary
+from diffchunk.tools import cards, chunks, dependencies, files, history, loading, merges, search, summary, symbols
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Command, Needs, Positional
 from diffchunk.tools.methods import TOOLS, Toolbox, diff_tool, other_tool
@@ -61,9 +61,18 @@ class Tools(Toolbox):
         "Read any file, changed or not, as the revision under review has it.",
         Command(
             "read",
-            "diffchunk read src/app.py main...feature --lines 100-150\ndiffchunk read src/app.py HEAD --side old",
+            "diffchunk read src/app.py main...feature --lines 100-150\ndiffchunk read cart.py --symbol Cart.total",
             words=(Positional("PATH", ("file_path",)),),
             json=files.read_as_json,
+        ),
+    )
+    list_symbol_changes = diff_tool(
+        symbols.list_symbol_changes,
+        "List changed functions and types, API breaks, and uses anywhere in the tree that the change broke.",
+        Command(
+            "symbols",
+            "diffchunk symbols main...HEAD\ndiffchunk symbols v1..v2 --only breaking",
+            json=symbols.as_json,
         ),
     )
     list_dependency_changes = diff_tool(
@@ -83,7 +92,7 @@ class Tools(Toolbox):
     find_conflicts = other_tool(
         merges.find_conflicts,
         Needs.REPOSITORY,
-        "Say whether two branches would conflict, and where. Merges in memory and changes nothing.",
+        "Say whether two branches would conflict, in text or in code. Merges in memory and changes nothing.",
         Command(
             "conflicts",
             "diffchunk conflicts\ndiffchunk conflicts origin/main\ndiffchunk conflicts main feature --json",

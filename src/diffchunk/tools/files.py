@@ -1,18 +1,21 @@
 """Listing the changed files, reading one file's changes, and reading any file whole."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, get_args
 
+from diffchunk import limits
 from diffchunk.analysis.rollup import total
+from diffchunk.api.function_context import FunctionContext
 from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
-from diffchunk.api.pages import DEFAULT_FORMAT, require_in_range
+from diffchunk.api.pages import DEFAULT_FORMAT, Pages, require_in_range
 from diffchunk.api.results import FileInfo, FileText
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.diff.model import Kind, Section, Status
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.model import Stage, side_name
-from diffchunk.text import clip, count, one_line
+from diffchunk.text import clip, count, one_line, some
 from diffchunk.tools.arguments import Category, Format, Offset, Part, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument
@@ -83,16 +86,21 @@ def get_file_diff(
     format: Format = DEFAULT_FORMAT,
     context_lines: Annotated[int | None, Argument("Unchanged lines round each change.", in_commands=False)] = None,
     part: Part = 1,
+    function_context: Annotated[
+        bool, Argument("Whole functions as context.", flags=("-W", "--function-context"))
+    ] = False,
 ) -> str:
     opened, budget, spelling = call.opened, call.budget, call.spelling
     path = opened.by_file.find(file_path, spelling)
-    pages = opened.by_file.parts(path, format, context_lines)
-    warnings = warnings_about(opened.by_file.sections[path]) + opened.source_warnings
+    pages, warnings = _with_functions(call, path, format, context_lines) if function_context else (None, [])
+    pages = pages or opened.by_file.parts(path, format, context_lines)
+    warnings += warnings_about(opened.by_file.sections[path]) + opened.source_warnings
     if not opened.resolved:
         warnings += context_warnings(context_lines)
     notes = call.notes(warnings, only=["encoding", "context_lines"] if context_lines is None else ["encoding"])
     if pages.layout.cramped:
         parts = split_text(opened.file_text(path, format, context_lines), budget.for_content())
+        notes += ["The budget is too small for whole functions"] if function_context else []
         require_in_range("part", part, last := len(parts))
         body = parts[part - 1]
         served = range(1, len(pages) + 1) if part == last else range(0)
@@ -108,16 +116,37 @@ def get_file_diff(
     return bracketed(list(dict.fromkeys(notes)), budget.less(body)) + body
 
 
+def _with_functions(call: DiffCall, path: str, format: str, context: int | None) -> tuple[Pages | None, list[str]]:
+    """The parts of a file with whole functions as context, if they can be had, and what to say about them."""
+    opened = call.opened
+    file = opened.by_file.sections[path][0]
+    if not opened.resolved:
+        return None, ["A diff file has only the context that it was made with. A repository can give whole functions."]
+    if file.status in ("added", "deleted") or not file.rows:
+        return None, []
+    try:
+        old, new = opened.code.symbols("old", file.old_path or path), opened.code.symbols("new", path)
+    except DiffchunkError as error:
+        return None, [f"{error.cause} So it has the usual context."]
+    cut = FunctionContext(old, new, opened.settings.built_context if context is None else context)
+    pages = opened.by_file.parts_cut_by(path, format, cut)
+    if not (names := list(cut.too_long)):
+        return pages, []
+    whole = call.spelling.call("read_file", file_path=path, symbol=names[0])
+    return pages, [f"Over {limits.FUNCTION_LINES} lines, so not whole: {some(names, 3)}. See {whole}"]
+
+
 def read_file(
     call: DiffCall,
     file_path: _FilePath,
     side: Annotated[str, Argument(choices=FILE_SIDES)] = FILE_SIDES[0],
     lines: Annotated[str, Argument("Such as 108-150.")] = "",
     offset: Offset = 0,
+    symbol: Annotated[str, Argument("Such as Cart.total.")] = "",
 ) -> str:
     """A line that is longer than a reply goes on in further rows, each with the line's number and an ellipsis."""
     file = call.opened.read_file(file_path, side)
-    numbers = _line_numbers(file, lines)
+    numbers = _wanted_lines(call, file, side, lines, symbol)
     room = call.budget.share(0.4)
     rows = []
     for number in numbers:
@@ -130,10 +159,21 @@ def read_file(
     return call.page_of(head, rows, offset)
 
 
-def read_as_json(call: DiffCall, file_path: str, side: str, lines: str) -> object:
+def read_as_json(call: DiffCall, file_path: str, side: str, lines: str, symbol: str) -> object:
     file = call.opened.read_file(file_path, side)
-    rows = [{"line": number, "text": file.lines[number - 1]} for number in _line_numbers(file, lines)]
+    rows = [
+        {"line": number, "text": file.lines[number - 1]} for number in _wanted_lines(call, file, side, lines, symbol)
+    ]
     return {"path": file.path, "revision": file.revision, "total_lines": len(file.lines), "lines": rows}
+
+
+def _wanted_lines(call: DiffCall, file: FileText, side: str, lines: str, symbol: str) -> Sequence[int]:
+    if not symbol.strip():
+        return _line_numbers(file, lines)
+    if lines.strip():
+        raise DiffchunkError("Both lines and symbol are given.", "Give one of them.")
+    found = call.opened.definitions(file.path, symbol, side)
+    return sorted({number for one in found for number in range(one.start, max(one.line, one.end) + 1)})
 
 
 def _line_numbers(file: FileText, lines: str) -> range:

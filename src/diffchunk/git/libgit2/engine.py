@@ -15,7 +15,7 @@ from diffchunk.git.engine import Dirty, Engine, MissingObject, NeedsGit
 from diffchunk.git.files import holds_repository, read_plain
 from diffchunk.git.libgit2 import merge, status
 from diffchunk.git.libgit2.overlay import Overlay
-from diffchunk.git.model import EMPTY_TREES, FOLDER, NOTHING, Conflict, Delta, Location, Version
+from diffchunk.git.model import EMPTY_TREES, FOLDER, NOTHING, Delta, Location, Merged, Version
 
 _CHECKOUT_SETTINGS = ("core.excludesfile", "core.attributesfile", "core.autocrlf", "core.eol", "filter.")
 
@@ -163,10 +163,10 @@ class Libgit2Engine(Engine):
             raise NeedsGit("core.safecrlf") from None
         return [Version(delta.new.mode, str(blob)) for delta, blob in zip(deltas, blobs, strict=True) if delta.new]
 
-    def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
+    def merge(self, ours: str, theirs: str, base: str) -> Merged:
         self._index  # noqa: B018 - a merge opens it for attributes
         self._write_to_memory()
-        return merge.conflicts(self, self.repo, ours, theirs, base)
+        return merge.merge(self, self.repo, ours, theirs, base)
 
     def _write_to_memory(self) -> None:
         self._overlay = self._overlay or Overlay(self.repo)

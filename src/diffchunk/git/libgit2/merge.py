@@ -12,7 +12,7 @@ from diffchunk.git import git_command
 from diffchunk.git.checkout import checkout_attributes
 from diffchunk.git.clashes import clashes_in
 from diffchunk.git.engine import Engine, NeedsGit
-from diffchunk.git.model import SUBMODULE, Conflict, Delta
+from diffchunk.git.model import FOLDER, SUBMODULE, Conflict, Delta, Merged, Version
 from diffchunk.git.patch import is_binary
 from diffchunk.git.renames import pair_renames
 from diffchunk.text import decode
@@ -28,9 +28,7 @@ class _Side:
         self.deleted = {path for path, delta in self.deltas.items() if not delta.new}
 
 
-def conflicts(
-    engine: Engine, repo: pygit2.Repository, ours: str, theirs: str, base: str
-) -> tuple[list[Conflict], list[str]]:
+def merge(engine: Engine, repo: pygit2.Repository, ours: str, theirs: str, base: str) -> Merged:
     sides = [_Side(tip, {delta.path: delta for delta in engine.between(base, tip)}) for tip in (ours, theirs)]
     doubt = "more than one merge base" if _has_other_bases(engine, ours, theirs, base) else ""
     for one, other in (sides, sides[::-1]):
@@ -45,16 +43,34 @@ def conflicts(
     for path in sides[0].added & sides[1].added:  # libgit2 overlooks a difference in mode alone
         if len({version.mode for side in sides if (version := side.deltas[path].new)}) > 1:
             found[path] = Conflict(decode(path), "add/add")
-    for entries in repo.merge_commits(ours, theirs).conflicts or ():
+    index = repo.merge_commits(ours, theirs)
+    marked = {}
+    for entries in index.conflicts or ():
         if sum(map(bool, entries)) > 1:  # a lone entry is one end of a rename, and those are found above
             path = os.fsencode((entries[1] or entries[2]).path)
-            found[path] = _conflict(repo, path, entries)
+            found[path], marked[path] = _conflict(repo, path, entries)
     # git finds hunks by another algorithm, and now and then sees a clash in lines that libgit2 merges.
     if not doubt and any(path not in found for path in both):
         doubt = "a file that both sides changed"
     _leave_to_git(doubt)
     warning = f"This merge has {doubt}, where git may judge otherwise. Install git 2.38 or later to be sure."
-    return [found[path] for path in sorted(found)], [warning] if doubt else []
+    touched = sorted(sides[0].deltas.keys() | sides[1].deltas.keys())
+    tree = repo[ours].peel(pygit2.Tree)
+    changes = [Delta(path, _entry(tree, path), marked.get(path) or _entry(index, path)) for path in touched]
+    return Merged(
+        [found[path] for path in sorted(found)],
+        [warning] if doubt else [],
+        [change for change in changes if change.old != change.new],
+    )
+
+
+def _entry(holder: pygit2.Tree | pygit2.Index, path: bytes) -> Version | None:
+    try:
+        entry: Any = holder[os.fsdecode(path)]
+    except KeyError:
+        return None
+    mode = int(entry.mode if isinstance(entry, pygit2.IndexEntry) else entry.filemode)
+    return None if mode == FOLDER else Version(mode, str(entry.id))
 
 
 def _leave_to_git(doubt: str) -> None:
@@ -111,17 +127,21 @@ def _refuse_drivers(engine: Engine, sides: list[_Side], paths: list[bytes]) -> N
             raise NeedsGit("merge.renormalize")
 
 
-def _conflict(repo: pygit2.Repository, path: bytes, entries: tuple[Any, ...]) -> Conflict:
+def _conflict(repo: pygit2.Repository, path: bytes, entries: tuple[Any, ...]) -> tuple[Conflict, Version]:
+    """The conflict, and the file as git would leave it."""
     base, ours, theirs = entries
+    kept = Version(int((ours or theirs).mode), str((ours or theirs).id))
     if not (ours and theirs):
-        return Conflict(decode(path), "modify/delete")
+        return Conflict(decode(path), "modify/delete"), kept
     contents = [entry and repo[entry.id].read_raw() for entry in entries]
     if any(data and is_binary(data) for data in contents):
-        return Conflict(decode(path), "binary")
+        return Conflict(decode(path), "binary"), kept
     # pygit2 decodes the merged text strictly, so merge the sides as they would be shown.
     shown = [
         entry and pygit2.IndexEntry("file", repo.create_blob(decode(data).encode()), FileMode.BLOB)
         for entry, data in zip(entries, contents, strict=True)
     ]
     merged = repo.merge_file_from_index(shown[0], shown[1], shown[2], use_deprecated=False)
-    return Conflict(decode(path), "content" if base else "add/add", clashes_in(merged.contents.encode()))
+    text = merged.contents.encode()
+    conflict = Conflict(decode(path), "content" if base else "add/add", clashes_in(text))
+    return conflict, kept._replace(id=str(repo.create_blob(text)))

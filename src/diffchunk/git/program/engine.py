@@ -17,7 +17,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command
 from diffchunk.git.clashes import clashes_in
 from diffchunk.git.engine import Dirty, Engine, MissingObject, nested_warning, submodule_warning
-from diffchunk.git.model import FILE, NOTHING, SUBMODULE, Conflict, Delta, Location, Version
+from diffchunk.git.model import FILE, NOTHING, SUBMODULE, Conflict, Delta, Location, Merged, Version
 from diffchunk.text import decode
 
 _RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (\w)\d*\0([^\0]*)\0")
@@ -148,7 +148,7 @@ class ProgramEngine(Engine):
         self._stored |= {version.id for version in stored.values()}
         return [stored[delta.path] for delta in deltas]
 
-    def conflicts(self, ours: str, theirs: str, base: str) -> tuple[list[Conflict], list[str]]:
+    def merge(self, ours: str, theirs: str, base: str) -> Merged:
         if not git_command.can_merge():
             raise DiffchunkError("This merge needs `git merge-tree --write-tree`.", "Install git 2.38 or later.")
         if self._is_partial:
@@ -168,7 +168,10 @@ class ProgramEngine(Engine):
             found[name] = Conflict(
                 name, kinds.get(path) or kinds.get(name.encode(), "content"), clashes_in(merged or b"")
             )
-        return list(found.values()), []
+        raw = self._git("diff-tree", *_PLAIN, "--end-of-options", ours, tree.decode(), env=self._scratch_objects)
+        changes = [delta for delta, _ in _parse_raw(raw)]
+        self._stored |= {change.new.id for change in changes if change.new}
+        return Merged(list(found.values()), [], changes)
 
     def _enter_worktree(self) -> None:
         """`core.worktree` can move it to a folder that doesn't lead back to the repository, and `core.bare` drop it."""

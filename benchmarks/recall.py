@@ -1,0 +1,92 @@
+"""How many broken uses are found: break one definition at a time, and let the language's own checker give the truth.
+
+    python benchmarks/recall.py REPO FOLDER SEEDS CHECKER...
+    python benchmarks/recall.py ~/rich rich 34 mypy rich --check-untyped-defs
+
+It works in a scratch clone. A break is a line on which the checker reports a new error and that has the name in it.
+"""
+
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from diffchunk import Navigator, Revisions
+from diffchunk.symbols.languages import language_of
+
+ERROR = re.compile(r"^(?:\./)?([\w./-]+)[:(](\d+)[:,](?!\d*:? note)", re.MULTILINE)
+PARAMETER = {"python": "seeded: int", "script": "seeded: number", "go": "seeded int"}
+
+
+def errors(checker, folder):
+    done = subprocess.run(checker, cwd=folder, capture_output=True, text=True, check=False)
+    return {(path, int(line)) for path, line in ERROR.findall(done.stdout + done.stderr)}
+
+
+def mutated(text, symbol, kind, family):
+    """No line changes its number."""
+    lines = text.split("\n")
+    name, line = symbol.short_name, lines[symbol.line - 1]
+    if kind == "rename":
+        lines[symbol.line - 1] = re.sub(rf"\b{name}\b(?=\s*[(<\[:={{ ])", name + "Seeded", line, count=1)
+    elif kind == "removal":
+        lines[symbol.start - 1 : symbol.end] = [""] * (symbol.end - symbol.start + 1)
+    else:
+        first = r"(?:(?:self|cls)\b,? ?)?" if family == "python" else ""
+        pattern = rf"\b{name}\b(?: = (?:async )?)?\({first}"
+        insert = lambda found: (
+            found[0] + (", " if found[0].endswith(("self", "cls")) else "") + PARAMETER[family] + ", "
+        )
+        lines[symbol.line - 1] = re.sub(pattern, insert, line, count=1)
+    return "\n".join(lines)
+
+
+def main(repo, folder, seeds, *checker):
+    chance, totals = random.Random(1), Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        clone = Path(scratch, "clone")
+        subprocess.run(["git", "clone", "-q", repo, clone], check=True)
+        if Path(repo, "node_modules").exists():
+            (clone / "node_modules").symlink_to(Path(repo, "node_modules"))
+        navigator = Navigator(cache_dir=Path(scratch, "cache"))
+        head = navigator.open(Revisions(clone, "HEAD..HEAD"))
+        paths = [
+            path for path in sorted((clone / folder).rglob("*.*")) if language_of(path.name) and "test" not in path.name
+        ]
+        paths = [path.relative_to(clone).as_posix() for path in paths]
+        known = errors(checker, clone)
+        while totals["seeds"] < int(seeds):
+            path, kind = chance.choice(paths), ("rename", "removal", "signature")[totals["seeds"] % 3]
+            kinds = ("function", "method") if kind == "signature" else ("function", "method", "class", "constant")
+            symbols = [s for s in head.code.symbols("new", path) if s.kind in kinds and not s.local and s.end]
+            symbols = [s for s in symbols if not s.short_name.startswith("__") and s.short_name != "constructor"]
+            if not symbols:
+                continue
+            symbol, text = chance.choice(symbols), (clone / path).read_text()
+            word = re.compile(rf"\b{re.escape(symbol.short_name)}\b")
+            if (changed := mutated(text, symbol, kind, language_of(path).family)) == text:
+                continue
+            (clone / path).write_text(changed)
+            new = errors(checker, clone) - known
+            truth = {(p, n) for p, n in new if word.search((clone / p).read_text().split("\n")[n - 1])}
+            truth -= {(path, symbol.line)}
+            if truth:
+                broken = navigator.open(Revisions(clone, "unstaged")).symbol_changes().broken
+                sure, possible = ({(use.path, use.line) for use in uses} for uses in (broken.sure, broken.possible))
+                totals.update(seeds=1, noticed=bool(truth & sure), breaks=len(truth), sure=len(truth & sure))
+                totals.update(possible=len(truth & possible))
+                if missed := sorted(truth - sure):
+                    print(
+                        f"{kind} of {symbol.name} in {path}: {len(missed)} of {len(truth)} not sure",
+                        missed[:3],
+                        flush=True,
+                    )
+            (clone / path).write_text(text)
+    print(dict(totals))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,88 @@
+"""What an open diff knows about its code. It is worked out on first use, once for all scopes, and then cached."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from diffchunk import progress
+from diffchunk.api.environment import Environment
+from diffchunk.cache import key_of
+from diffchunk.diff.model import Section
+from diffchunk.errors import DiffchunkError
+from diffchunk.sources.loading import Loaded
+from diffchunk.symbols.languages import language_of
+from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
+from diffchunk.symbols.units import FileChange
+from diffchunk.version import __version__
+
+if TYPE_CHECKING:
+    from diffchunk.api.sides import Sides
+
+
+class Code:
+    def __init__(
+        self, loaded: Loaded, encoding: str | None, environment: Environment, category: Callable[[Section], str]
+    ) -> None:
+        self._loaded, self._encoding, self._environment, self._category = loaded, encoding, environment, category
+        self._report: SymbolReport | None = None
+        self._lock = threading.Lock()
+
+    def report(self) -> SymbolReport:
+        while not self._lock.acquire(timeout=0.1):
+            progress.report("Waiting for another call")
+        try:
+            self._report = self._report or self._recalled_or_made()
+            return self._report
+        finally:
+            self._lock.release()
+
+    def broken(self, incoming: tuple[str, ...]) -> BrokenUses:
+        names = (name for section in self._loaded.diff.sections for name in section.names)
+        if not (self._loaded.built and any(map(language_of, names))):
+            return BrokenUses()
+        return self._environment.ask(self.sides().broken, incoming)
+
+    def symbols(self, side: str, path: str) -> list[Symbol]:
+        """The definitions in one file of a range."""
+        found = self._environment.ask(self.sides().symbols, side, path)
+        if isinstance(found, str):
+            raise DiffchunkError(f"The definitions in {path} are not known: {found}.", "Read it by lines.")
+        return found
+
+    def changes(self) -> dict[int, FileChange]:
+        """The changed files, by the index of their sections."""
+        return {
+            index: FileChange(
+                None if file.status in ("added", "copied") else file.old_path or file.path,
+                None if file.status == "deleted" else file.path,
+                self._category(file),
+            )
+            for index, file in enumerate(self._loaded.diff.sections)
+            if file.path
+        }
+
+    def key(self, *purpose: object) -> str:
+        """A key for the cache that changes with either side. A range's unchanged files count too."""
+        built, diff = self._loaded.built, self._loaded.diff
+        source = built.entry.key if built else (str(self._loaded.store.path), self._loaded.store.signature)
+        return key_of(*purpose, __version__, source, diff.checksum, self._encoding)
+
+    def sides(self) -> "Sides":
+        from diffchunk.api.sides import Sides
+
+        assert self._loaded.built
+        return Sides(self._loaded.built.resolved, self._environment.cache, self._encoding)
+
+    def _recalled_or_made(self) -> SymbolReport:
+        cache, key = self._environment.cache, self.key("symbols")
+        if packed := cache.recall(key):
+            return SymbolReport.unpacked(packed)
+        if self._loaded.built:
+            report = self._environment.ask(self.sides().report, list(self.changes().values()))
+        else:
+            from diffchunk.api.sides import report_of_hunks
+
+            report = report_of_hunks(self._loaded.diff, cache, self.changes())
+        if not any(file.may_pass for file in report.not_parsed):
+            cache.remember(key, report.packed())
+        return report

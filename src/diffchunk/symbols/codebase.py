@@ -1,0 +1,223 @@
+"""The code of one side of a change, parsed as it is needed."""
+
+import codecs
+import marshal
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, Self
+
+from diffchunk import limits, progress
+from diffchunk.cache import Cache
+from diffchunk.chunking.generated import is_generated
+from diffchunk.git.patch import is_binary, recoded
+from diffchunk.git.snapshot import TooLarge
+from diffchunk.symbols.languages import Language, language_of
+from diffchunk.symbols.model import FUNCTIONS, Arguments, Outline, Symbol, Use
+from diffchunk.symbols.pool import Job, ParserPool
+from diffchunk.symbols.store import OutlineStore
+
+_ONLY_WORDS = bytes(byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256))
+_KEPT_BYTES = 24 * limits.MB
+_FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting the file.
+
+
+class Definition(NamedTuple):
+    """A symbol, and the file that it stands in."""
+
+    path: str
+    symbol: Symbol
+
+    @property
+    def language(self) -> Language:
+        language = language_of(self.path)
+        assert language
+        return language
+
+
+class Files(Protocol):
+    """The files of one side, such as a `Snapshot`."""
+
+    @property
+    def files(self) -> dict[str, str]:
+        """An id of each file's content, by its path."""
+
+    def read(self, path: str) -> bytes: ...
+
+
+def words_of(text: bytes) -> set[bytes]:
+    return set(text.translate(_ONLY_WORDS).split())
+
+
+class Parsers:
+    """The processes and the outlines that the sides of a change share. Use it in a `with` block."""
+
+    def __init__(self, cache: Cache, encoding: str | None = None) -> None:
+        self.encoding = encoding
+        self.pool = ParserPool()
+        self.store = OutlineStore(cache)
+        self.outlines: dict[str, Outline | str] = {}  # A text says why there is none.
+
+    def recall(self, key: str) -> bool:
+        """Whether there is an outline, or a reason for none, without parsing."""
+        if key not in self.outlines and (packed := self.store.get(key)):
+            self.outlines[key] = Outline.unpacked(marshal.loads(packed))
+        return key in self.outlines
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.close()
+        self.store.close()
+
+
+class Codebase:
+    def __init__(self, snapshot: Files, parsers: Parsers) -> None:
+        self._snapshot = snapshot
+        self.files = snapshot.files
+        self.not_parsed: dict[str, str] = {}  # The reason, by path.
+        self._parsers = parsers
+        self._outlines: dict[str, Outline] = {}
+        self._sources: dict[str, bytes] = {}
+        self._kept_bytes = 0
+
+    @cached_property
+    def code_files(self) -> dict[str, Language]:
+        """The files that have a parser and were not made by a program."""
+        return {path: language for path in self.files if (language := language_of(path)) and not is_generated(path)}
+
+    def outline(self, path: str) -> Outline | None:
+        if path in self._outlines:
+            return self._outlines[path]
+        if path not in self.files or not language_of(path):
+            return None
+        if (key := self._key(path)) not in self._parsers.outlines:
+            load([(self, path)])
+        found = self._parsers.outlines[key]
+        if isinstance(found, str):
+            self.not_parsed[path] = found
+            return None
+        self._outlines[path] = found
+        return found
+
+    def set_outline(self, path: str, outline: Outline) -> None:
+        """Take this in place of what parsing the file would give."""
+        self.files[path] = f"given {id(outline)}"
+        self._parsers.outlines[self._key(path)] = outline
+
+    def leave_out(self, paths: Iterable[str], reason: str) -> None:
+        """Say nothing about these files, nor about what they may define."""
+        for path in filter(language_of, paths):
+            if path in self.files:
+                self.files[path] = f"left out {path}"
+                self._parsers.outlines[self._key(path)] = self.not_parsed[path] = reason
+
+    def may_bind_unseen(self, path: str, name: str) -> bool:
+        """Whether a file seems to give a name a value in a way that its outline lacks, such as by a loop."""
+        word = re.escape(name.encode())
+        binding = rb"^\s*global\b.*\b%s\b|^(for|with|except)\b.*\b%s\b.*:|\bvar %s\b|\b%s :="
+        return not path.endswith(".go") and bool(re.search(binding % ((word,) * 4), self.source(path), re.MULTILINE))
+
+    def uses(self, wanted: dict[str, set[str]]) -> dict[str, list[Use]]:
+        """The uses of some names in each of some files."""
+        paths = [path for path in wanted if path not in self.not_parsed]
+        for path in paths:
+            self._parsers.recall(self._key(path))
+        answers = _parse([(self, path, sorted(wanted[path])) for path in paths])
+        return {
+            path: [Use(line, steps, arguments and Arguments(*arguments)) for line, steps, arguments in uses]
+            for _, path, uses in answers
+        }
+
+    def mentions(self, words: Collection[str], paths: Collection[str]) -> Iterator[tuple[str, set[str]]]:
+        """Each of the files that holds some of the words, and which."""
+        wanted = {word.encode() for word in words}
+        for done, path in enumerate(paths if wanted else ()):
+            progress.report("Looking for uses", done, len(paths))
+            source = self.source(path)
+            is_worth_splitting = len(wanted) > _FEW_WORDS or any(word in source for word in wanted)
+            if is_worth_splitting and (found := wanted.intersection(source.translate(_ONLY_WORDS).split())):
+                yield path, {word.decode() for word in found}
+
+    def source(self, path: str) -> bytes:
+        if path not in self._sources:
+            if self._kept_bytes > _KEPT_BYTES:
+                self._sources, self._kept_bytes = {}, 0
+            self._sources[path] = self._read(path)
+            self._kept_bytes += len(self._sources[path])
+        return self._sources[path]
+
+    def _read(self, path: str) -> bytes:
+        """A file that is too large to read counts as a long text with no words."""
+        try:
+            data = self._snapshot.read(path).removeprefix(codecs.BOM_UTF8)
+        except TooLarge:
+            return b" " * (limits.PARSE_BYTES + 1)
+        return recoded(data, self._parsers.encoding) if self._parsers.encoding else data
+
+    def _key(self, path: str) -> str:
+        language = language_of(path)
+        assert language
+        return f"{language.name} {self.files[path]} {self._parsers.encoding or ''}"
+
+
+def load(files: Iterable[tuple[Codebase, str]]) -> None:
+    """Get the outlines of many files at once, which keeps all parser processes busy."""
+    missing = {}
+    for codebase, path in files:
+        if not codebase._parsers.recall(key := codebase._key(path)):
+            missing[key] = (codebase, path, list[str]())
+    for _ in _parse(list(missing.values())):
+        pass
+
+
+def _parse(wanted: list[tuple[Codebase, str, list[str]]]) -> Iterator[tuple[Codebase, str, list[Any]]]:
+    """Parse the files and keep their outlines. Each one that could be parsed is given, with its packed uses."""
+    if not wanted:
+        return
+    parsers = wanted[0][0]._parsers
+    sent: list[tuple[Codebase, str]] = []
+
+    def jobs() -> Iterator[Job]:
+        for codebase, path, names in wanted:
+            source, language = codebase.source(path), language_of(path)
+            if len(source) > limits.PARSE_BYTES or is_binary(source):
+                reason = (
+                    "it is binary" if is_binary(source) else f"it is larger than {limits.PARSE_BYTES // limits.MB} MB"
+                )
+                parsers.outlines[codebase._key(path)] = codebase.not_parsed[path] = reason
+            elif language:
+                sent.append((codebase, path))
+                known = parsers.outlines.get(codebase._key(path))
+                if isinstance(known, Outline):
+                    imports = [*map(tuple, known.imports)]
+                    yield Job(language.name, _parts_with(names, source, known), names, imports)
+                else:
+                    yield Job(language.name, source, names, None)
+
+    for index, answer in enumerate(parsers.pool.run(jobs(), len(wanted))):
+        codebase, path = sent[index]
+        key = codebase._key(path)
+        if isinstance(answer, str):
+            codebase.not_parsed[path] = answer
+            parsers.outlines.setdefault(key, answer)
+            continue
+        if key not in parsers.outlines:
+            parsers.store.put(key, answer[0])
+            parsers.outlines[key] = Outline.unpacked(marshal.loads(answer[0]))
+        yield codebase, path, answer[1]
+
+
+def _parts_with(names: list[str], source: bytes, outline: Outline) -> bytes:
+    """The file with blank lines in place of the functions that hold none of the names, which is quicker to parse."""
+    aliases = [found.alias for found in outline.imports if found.name in names and found.alias]
+    words = [name.encode() for name in (*names, *aliases)]
+    lines, done = source.split(b"\n"), 0
+    for symbol in outline.symbols if len(words) <= _FEW_WORDS and not outline.is_open else ():
+        if symbol.start > done and symbol.end > symbol.start + 2 and symbol.kind in FUNCTIONS and not symbol.local:
+            text = b"\n".join(lines[symbol.start - 1 : symbol.end])
+            if not any(word in text for word in words):
+                lines[symbol.start - 1 : symbol.end] = [b""] * (symbol.end - symbol.start + 1)
+            done = symbol.end
+    return b"\n".join(lines)

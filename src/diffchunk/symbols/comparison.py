@@ -1,0 +1,136 @@
+"""Both sides of a change as code: the changed files parsed, and their definitions paired."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from diffchunk import progress
+from diffchunk.symbols.codebase import Codebase, Definition, load
+from diffchunk.symbols.languages import Language, language_of
+from diffchunk.symbols.model import NotParsed, Outline
+from diffchunk.symbols.names import Resolvers
+from diffchunk.symbols.names.meanings import Found
+from diffchunk.symbols.pairing import pair
+from diffchunk.symbols.units import FileChange, SourceFile, Unit
+
+
+class ParsedChange(NamedTuple):
+    """A changed code file. A side is None if the file is not there."""
+
+    change: FileChange
+    language: Language
+    old: SourceFile | None
+    new: SourceFile | None
+
+
+def is_code(change: FileChange) -> bool:
+    return change.category not in ("generated", "binary") and bool(language_of(change.name))
+
+
+class CodeComparison:
+    def __init__(self, old: Codebase, new: Codebase, changes: list[FileChange]) -> None:
+        self.old, self.new = old, new
+        self.old_names, self.new_names = Resolvers(old), Resolvers(new)
+        self.changes = changes
+        self.categories = {path: c.category for c in changes for path in (c.old_path, c.path) if path}
+        sides = [
+            (change, [(old, change.old_path), (new, change.path)])
+            for change in changes
+            if is_code(change) and language_of(change.old_path or change.name)
+        ]
+        load((side, path) for _, both in sides for side, path in both if path and path in side.files)
+        self.files: list[ParsedChange] = []
+        for done, (change, both) in enumerate(sides):
+            progress.report("Comparing definitions", done, len(sides))
+            outlines = {side: side.outline(path) for side, path in both if path}
+            if all(outlines.values()) and (language := language_of(change.name)):
+                self._hide_misread(change, outlines)
+                before, after = (
+                    SourceFile(path, side.source(path), outline) if path and (outline := outlines[side]) else None
+                    for side, path in both
+                )
+                self.files.append(ParsedChange(change, language, before, after))
+        pair([(file.old, file.new) for file in self.files])
+
+    def _hide_misread(self, change: FileChange, outlines: dict[Codebase, Outline | None]) -> None:
+        """After a syntax error the parser may miss a definition, which must not pass for removed or added."""
+        if not (change.old_path and change.path):
+            return
+        paths = {self.old: change.old_path, self.new: change.path}
+        for side, other in ((self.old, self.new), (self.new, self.old)):
+            seen, unsure = outlines[side], outlines[other]
+            if not (seen and unsure and unsure.is_open and seen.by_name.keys() - unsure.by_name.keys()):
+                continue
+            lines, others = (codebase.source(paths[codebase]).split(b"\n") for codebase in (side, other))
+            fewer = Counter(lines) - Counter(others)
+            symbols = [
+                symbol._replace(local=True)
+                if symbol.name not in unsure.by_name
+                and lines[symbol.line - 1] not in fewer
+                and symbol.short_name not in unsure.by_short_name
+                else symbol
+                for symbol in seen.symbols
+            ]
+            outlines[side] = replace(seen, symbols=symbols)
+
+    def not_parsed(self) -> list[NotParsed]:
+        return [NotParsed(*item) for item in sorted((self.old.not_parsed | self.new.not_parsed).items())]
+
+    def old_path(self, path: str) -> str:
+        """What a file of the new side was called."""
+        return self._old_paths.get(path, path)
+
+    def new_path(self, path: str) -> str:
+        return self._new_paths.get(path, path)
+
+    def unit(self, side: Codebase, definition: Definition) -> Unit | None:
+        """A definition's unit, if it stands in a changed file."""
+        file = self._sources[side].get(definition.path)
+        return file.by_symbol.get(definition.symbol) if file else None
+
+    def earlier(self, definition: Definition) -> Definition | None:
+        """What a definition of the new side was on the old."""
+        if definition.path not in self._sources[self.new]:
+            return definition
+        unit = self.unit(self.new, definition)
+        return definition_of(unit.twin) if unit and unit.twin else None
+
+    def origin(self, path: str, line: int) -> str | None:
+        """The file that the definition round a new line came from."""
+        file = self._sources[self.new].get(path)
+        for unit in file.root.children if file else ():
+            if unit.twin and unit.symbol.start <= line <= unit.symbol.end:
+                return unit.twin.file.path
+        return None
+
+    def is_passed_on(self, language: Language, unit: Unit) -> bool:
+        """Whether a package's entry gives a definition, or the type that holds it, to those who import it."""
+        is_old = self._sources[self.old].get(unit.file.path) is unit.file
+        names = (self.old_names if is_old else self.new_names).of(language)
+        name = unit.symbol.name.partition(".")[0]
+        meanings = (names.step(entry, name) for entry in names.entries_above(unit.file.path))
+        return any(isinstance(found, Found) and found.definitions[0].path == unit.file.path for found in meanings)
+
+    def old_units(self) -> Iterator[tuple[Language, Unit]]:
+        return ((file.language, unit) for file in self.files if file.old for unit in file.old.units)
+
+    @cached_property
+    def _sources(self) -> dict[Codebase, dict[str, SourceFile]]:
+        return {
+            self.old: {file.old.path: file.old for file in self.files if file.old},
+            self.new: {file.new.path: file.new for file in self.files if file.new},
+        }
+
+    @cached_property
+    def _old_paths(self) -> dict[str, str]:
+        return {change.path: change.old_path for change in self.changes if change.path and change.old_path}
+
+    @cached_property
+    def _new_paths(self) -> dict[str, str]:
+        return {old: new for new, old in self._old_paths.items()}
+
+
+def definition_of(unit: Unit) -> Definition:
+    return Definition(unit.file.path, unit.symbol)

@@ -1,0 +1,309 @@
+"""From a syntax tree to an outline, by the language's query. This runs in a parser process.
+
+A query can make these captures:
+
+    @definition.KIND  A definition, with @name and maybe @parameters, @type, @bases, @value, @body and @optional.
+                      @owner names the type that a method belongs to, where it is written outside it.
+                      Of two patterns that capture the same name, the earlier one counts.
+    @embedded         A type whose members the enclosing definition takes over.
+    @access           A word such as `private` that holds for the definitions after it.
+    @scope            A node whose definitions are local.
+    @wrapper          A node that belongs to the definition which is its last child. It is quicker than `wrappers`.
+    @leading          An attribute or a decorator that belongs to the definition below it.
+    @import           A node for the family's reader of imports.
+    @reexport         A node whose words are names that the file passes on.
+    @literal          Text in which whitespace has meaning.
+    @comment
+
+The kind "attribute" is a field that a constructor declares, and "extension" only lends its name to what it holds.
+`(#set! members "public")` sets the default for a type's members, and `(#set! public "yes")` for the definition itself.
+"""
+
+import re
+from array import array
+from dataclasses import dataclass, field
+
+from tree_sitter import Node, Query, QueryCursor
+
+from diffchunk.symbols.languages import Language
+from diffchunk.symbols.model import FUNCTIONS, TYPES, VARIABLES, Outline, Symbol
+from diffchunk.symbols.syntax import syntax_for
+
+_Captures = dict[str, list[Node]]
+
+_VALUE_BYTES = 200
+_HEADER_BYTES = 2000
+_BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
+_BASE = re.compile(r"(?<![\w$.=])(?!(?:extends|implements|public|protected|private|virtual|by)\b)[\w$.]++(?!\s*=)")
+_ABSTRACT = re.compile(r"\babstract(method)?\b")
+_PLAIN_NAME = re.compile(r"[\w$]+")
+
+
+@dataclass(slots=True)
+class _Holder:
+    """A definition or a scope that is open while the file is gone through."""
+
+    start: int
+    end: int
+    index: int  # That of the nearest definition.
+    name: str
+    kind: str
+    local: bool
+    public: bool
+    members_public: bool | None
+    body_end: int = 0  # It is before `end` where one statement defines several names.
+    embedded: list[str] = field(default_factory=list)
+
+
+def outline_of(language: Language, query: Query, root: Node, source: bytes) -> Outline:
+    return _Outliner(language, query, root, source).outline()
+
+
+class _Outliner:
+    def __init__(self, language: Language, query: Query, root: Node, source: bytes) -> None:
+        self._language, self._query, self._root, self._source = language, query, root, source
+        self._symbols: list[Symbol] = []
+        self._attributes: set[str] = set()
+        self._wrapped: dict[int, Node] = {}
+        self._lead_starts: dict[int, int] = {}  # The first line of a comment or an attribute, by its last line.
+        self._holders = [_Holder(-1, len(source) + 1, -1, "", "file", False, True, None)]
+        self._public_header = re.compile(language.public_header).search
+        self._private_header = re.compile(language.private_header).search
+        self._private_name = re.compile(language.private_name).match
+
+    def outline(self) -> Outline:
+        spans = {"literal": array("I"), "comment": array("I")}
+        events: list[tuple[int, int, int, str, Node, _Captures]] = []
+        others: dict[str, list[Node]] = {"import": [], "reexport": []}
+        for pattern, captures in QueryCursor(self._query).matches(self._root):
+            for role, nodes in captures.items():
+                node = nodes[0]
+                if role in spans:
+                    spans[role].extend(node.byte_range)
+                    if role == "comment":
+                        self._note_lead(node)
+                elif role.startswith("definition."):
+                    events.append((node.start_byte, -node.end_byte, pattern, role[11:], node, captures))
+                elif role in ("scope", "access", "embedded"):
+                    events.append((node.start_byte, -node.end_byte, 1000, role, node, captures))
+                elif role == "wrapper":
+                    self._wrapped[node.children[-1].id] = node
+                elif role == "leading":
+                    self._note_lead(node)
+                elif role in others:
+                    others[role].append(node)
+        events.sort(key=lambda event: event[:3])
+        self._define_all(events)
+        outline = Outline(self._symbols, [], None, "", False, spans["literal"].tobytes(), spans["comment"].tobytes())
+        if others["reexport"]:
+            outline.exports = {
+                word: word for node in others["reexport"] for word in _PLAIN_NAME.findall(self._text([node]))
+            }
+        if syntax := syntax_for(self._language):
+            syntax(self._root, self._source).read_imports(others["import"], outline)
+        outline.is_open |= self._root.has_error
+        return outline
+
+    def _define_all(self, events: list[tuple[int, int, int, str, Node, _Captures]]) -> None:
+        named: set[int] = set()
+        holders = self._holders
+        for start, _, pattern, role, node, captures in events:
+            while holders[-1].end <= start:
+                self._close(holders.pop())
+            holder = holders[-1]
+            if role == "scope":
+                if not holder.local and not (
+                    node.type == "class" and holder.kind == "class" and holder.end <= node.end_byte + 1
+                ):
+                    holders.append(
+                        _Holder(
+                            start, node.end_byte, holder.index, holder.name, "scope", True, False, None, node.end_byte
+                        )
+                    )
+            elif role == "access":
+                holder.members_public = self._text([node]) != "private"
+            elif role == "embedded":
+                holder.embedded += _base_names(self._text([node]))
+            elif role == "attribute":
+                self._define_attribute(node, captures)
+            elif role in ("variable", "constant") and holder.local and start < holder.body_end:
+                continue
+            elif (at := captures["name"][0].start_byte) not in named:
+                named.add(at)
+                self._define(role, node, captures, self._query.pattern_settings(pattern))
+        while holders:
+            self._close(holders.pop())
+
+    def _define(self, kind: str, node: Node, captures: _Captures, settings: dict[str, str | None]) -> None:
+        language, holders, body_end = self._language, self._holders, node.end_byte
+        node = self._wrapped.get(node.id, node)
+        while language.wrappers and kind != "macro" and (above := node.parent) and above.type in language.wrappers:
+            node = above
+        start, end = node.byte_range
+        while len(holders) > 1 and holders[-1].start >= start:  # One statement can define several names.
+            self._close(holders.pop())
+        holder = holders[-1]
+        if kind in ("variable", "constant") and holder.local:
+            return
+        name_node = captures["name"][0]
+        name = _name(self._text(captures["name"]), kind)
+        if "owner" in captures:
+            name = f"{_name(self._text(captures['owner']), 'extension')}.{name}"
+        header = self._span(max(start, name_node.start_byte - _HEADER_BYTES), name_node.start_byte)
+        in_type = holder.kind in (*TYPES, "extension") or "." in name
+        if kind == "function" and in_type:
+            kind = "method"
+        elif kind == "variable":
+            kind = "field" if in_type else "constant" if _is_constant(name, header) else "variable"
+        public = self._is_public(name, header, holder, "public" in settings)
+        qualified = f"{holder.name}.{name}" if holder.name else name
+        members = {"public": True, "private": False}.get(settings.get("members") or "")
+        if kind == "extension":
+            members = True if self._public_header(header) else members
+            holders.append(_Holder(start, end, holder.index, qualified, kind, holder.local, holder.public, members))
+            return
+        first, (last, column) = node.start_point[0] + 1, node.end_point
+        while first - 1 in self._lead_starts:
+            first = self._lead_starts[first - 1]
+        unfinished = holder.kind == "interface" and not captures.keys() & {"body", "optional"} and kind not in TYPES
+        self._symbols.append(
+            Symbol(
+                name=qualified,
+                kind=kind,
+                line=name_node.start_point[0] + 1,
+                start=first,
+                end=last + 1 if column else last,
+                parent=holder.index,
+                public=public,
+                local=holder.local,
+                header=header,
+                parameters=self._code(captures["parameters"])
+                if "parameters" in captures
+                else ""
+                if kind in FUNCTIONS
+                else None,
+                type=self._code(captures["type"]).removeprefix(":").lstrip() if "type" in captures else "",
+                bases=tuple(_base_names(self._code(captures["bases"]))) if "bases" in captures else (),
+                value=self._value(captures),
+                required=unfinished or (kind == "method" and bool(_ABSTRACT.search(header))),
+            )
+        )
+        is_local = holder.local or kind in (*FUNCTIONS, *VARIABLES)
+        holders.append(
+            _Holder(start, end, len(self._symbols) - 1, qualified, kind, is_local, public, members, body_end)
+        )
+
+    def _define_attribute(self, node: Node, captures: _Captures) -> None:
+        """A field that is declared in a constructor's body or among its parameters."""
+        holders = [holder for holder in self._holders if holder.kind not in ("scope", *VARIABLES)]
+        if holders[-1].name.rpartition(".")[2] in self._language.constructors:
+            holders.pop()
+        holder, short_name = holders[-1], self._text(captures["name"])
+        name = f"{holder.name}.{short_name}"
+        if holder.kind != "class" or holder.local or name in self._attributes:
+            return
+        self._attributes.add(name)
+        line, header = node.start_point[0] + 1, self._span(node.start_byte, captures["name"][0].start_byte)
+        declared = self._code(captures["type"]).removeprefix(":").lstrip() if "type" in captures else ""
+        public = self._is_public(short_name, header, holder, False)
+        self._symbols.append(
+            Symbol(
+                name,
+                "field",
+                line,
+                line,
+                0,
+                holder.index,
+                public,
+                False,
+                "",
+                None,
+                declared,
+                (),
+                self._value(captures),
+                False,
+            )
+        )
+
+    def _is_public(self, name: str, header: str, holder: _Holder, always: bool) -> bool:
+        if holder.local or not holder.public or self._private_header(header):
+            return False
+        if any(map(self._private_name, name.split("."))) if "." in name else self._private_name(name):
+            return False
+        if always or self._public_header(header):
+            return True
+        return self._language.public_by_default if holder.members_public is None else holder.members_public
+
+    def _close(self, holder: _Holder) -> None:
+        if holder.embedded and holder.kind in TYPES:
+            symbol = self._symbols[holder.index]
+            self._symbols[holder.index] = symbol._replace(bases=(*symbol.bases, *holder.embedded))
+
+    def _note_lead(self, node: Node) -> None:
+        (first, indentation), (last, column) = node.start_point, node.end_point
+        starts_line = not self._source[node.start_byte - indentation : node.start_byte].strip()
+        if starts_line and (not column or self._source[node.end_byte : node.end_byte + 1] in b"\r\n"):
+            self._lead_starts[last + 1 if column else last] = first + 1
+
+    def _value(self, captures: _Captures) -> str:
+        if "value" not in captures:
+            return ""
+        start, end = captures["value"][0].byte_range
+        return self._span(start, min(end, start + _VALUE_BYTES))
+
+    def _code(self, nodes: list[Node]) -> str:
+        """The text from the first node to the last, on one line and without comments."""
+        start, end = nodes[0].start_byte, nodes[-1].end_byte
+        text = self._source[start:end]
+        if b"#" in text or b"//" in text or b"/*" in text:
+            for comment in reversed(
+                _comments_in(nodes[0] if len(nodes) == 1 else nodes[0].parent or nodes[0], start, end)
+            ):
+                text = text[: comment.start_byte - start] + text[comment.end_byte - start :]
+        return b" ".join(text.split()).decode("utf-8", "replace")
+
+    def _text(self, nodes: list[Node]) -> str:
+        return self._span(nodes[0].start_byte, nodes[-1].end_byte)
+
+    def _span(self, start: int, end: int) -> str:
+        return b" ".join(self._source[start:end].split()).decode("utf-8", "replace")
+
+
+def _is_constant(name: str, header: str) -> bool:
+    return "const" in header.split() or (name.isupper() and len(name) > 1)
+
+
+def _comments_in(node: Node, start: int, end: int) -> list[Node]:
+    found, pending = [], [node]
+    while pending:
+        node = pending.pop()
+        if node.start_byte < end and node.end_byte > start:
+            if "comment" in node.type:
+                found.append(node)
+            else:
+                pending += reversed(node.named_children)
+    return found
+
+
+def _name(text: str, kind: str) -> str:
+    """`Stack<T>::push` is Stack.push, and the type `*List[T]` is List."""
+    if _PLAIN_NAME.fullmatch(text):
+        return text
+    if text.startswith(("[", "'", '"', "`")):  # A computed or quoted name is one name, whatever it holds.
+        return text.strip("'\"`").replace(".", "·")
+    if kind in ("extension", "class") or ("::" in text and "operator" not in text):
+        text = _without_brackets(text).rpartition(" ")[2] or text
+    return text.replace("::", ".").lstrip("*&:.") or text
+
+
+def _base_names(text: str) -> list[str]:
+    if text.startswith("(") and text.endswith(")"):
+        text = text[1:-1]
+    text = re.sub(r"(?<=[\w>\]])\(", "?(", text) if "(" in text and not text.endswith("()") else text
+    return [name.lstrip(".") for name in _BASE.findall(_without_brackets(text.replace("::", ".").replace("\\", ".")))]
+
+
+def _without_brackets(text: str) -> str:
+    while (shorter := _BRACKETED.sub("", text)) != text:
+        text = shorter
+    return text

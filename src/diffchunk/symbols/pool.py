@@ -1,0 +1,109 @@
+"""Parser processes on all cores. One that crashes or stalls is replaced, and only its one file goes unparsed."""
+
+import os
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple
+
+from diffchunk import limits, progress
+from diffchunk.symbols.messages import receive, send
+
+_BATCH_BYTES = 1 << 17
+_MOST_PROCESSES = 16
+
+
+class Job(NamedTuple):
+    language: str
+    source: bytes
+    names: list[str]  # Those whose uses are wanted.
+    imports: list[tuple[Any, ...]] | None  # They are given if the outline is known, and no new one is then made.
+
+
+Answer = tuple[bytes, list[Any]] | str  # The packed outline and uses, or why there are none.
+
+
+class ParserPool:
+    """No process starts before there is a job for it."""
+
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._size = min(cores, _MOST_PROCESSES)
+        self._threads = ThreadPoolExecutor(self._size)
+        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        self._started: list[subprocess.Popen[bytes]] = []
+        self._closed = False
+
+    def close(self) -> None:
+        self._closed = True
+        for process in self._started:
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._started:
+            with suppress(OSError), process:
+                process.kill()
+
+    def run(self, jobs: Iterable[Job], total: int) -> Iterator[Answer]:
+        """The answers in order. Jobs are taken only a little ahead, so few files are in memory at once."""
+        pending: deque[Future[list[Answer]]] = deque()
+        done = 0
+
+        def finished() -> list[Answer]:
+            nonlocal done
+            progress.report("Parsing", done, total)
+            while not wait([pending[0]], timeout=0.1).done:
+                progress.report("Parsing", done, total)
+            answers = pending.popleft().result()
+            done += len(answers)
+            return answers
+
+        for batch in _batches(jobs):
+            pending.append(self._threads.submit(self._answer, batch))
+            if len(pending) > 4 * self._size:
+                yield from finished()
+        while pending:
+            yield from finished()
+
+    def _answer(self, batch: list[Job]) -> list[Answer]:
+        answers: list[Answer] = []
+        while len(answers) < len(batch) and not self._closed:
+            process = self._process()
+            assert process.stdin and process.stdout
+            with suppress(OSError):  # A process that has died is noticed below.
+                send(process.stdin, [(*job, limits.PARSE_SECONDS) for job in batch[len(answers) :]])
+            while len(answers) < len(batch):
+                started = time.monotonic()
+                if (answer := receive(process.stdout)) is None:
+                    stalled = time.monotonic() - started > limits.PARSE_SECONDS * 0.9
+                    answers.append(f"parsing took over {limits.PARSE_SECONDS} s" if stalled else "the parser crashed")
+                    break
+                answers.append(answer)
+            else:
+                self._idle.put(process)
+        return answers
+
+    def _process(self) -> "subprocess.Popen[bytes]":
+        with suppress(Empty):
+            return self._idle.get_nowait()
+        # With -P, nothing is imported from the current folder, which may be a repository.
+        command = [sys.executable, "-P", "-m", "diffchunk.symbols.worker"]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._started.append(process)
+        return process
+
+
+def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    batch, size = [], 0
+    for job in jobs:
+        batch.append(job)
+        size += len(job.source)
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

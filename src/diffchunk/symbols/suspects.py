@@ -1,0 +1,219 @@
+"""Which names a change may have broken, and which files may use them. Only those files are parsed for uses."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from diffchunk.symbols.codebase import words_of
+from diffchunk.symbols.comparison import CodeComparison, ParsedChange, definition_of
+from diffchunk.symbols.languages import Language, language_of
+from diffchunk.symbols.model import FUNCTIONS, Import, Outline
+from diffchunk.symbols.names import is_resolved
+from diffchunk.symbols.names.go import usual_name
+from diffchunk.symbols.names.meanings import Found, Instance
+from diffchunk.symbols.signatures import may_stop_fitting, signature_of
+from diffchunk.symbols.units import SourceFile, Unit
+
+_MANY_FILES = 60  # A name in more files than this is looked at only in those that also name where it came from.
+_ENTRY_STEMS = ("__init__", "index")
+
+
+@dataclass
+class Suspect:
+    """A name in one group of languages."""
+
+    units: list[Unit] = field(default_factory=list)  # The old definitions that are gone or take other arguments.
+    homes: set[str] = field(default_factory=set)  # Words for where they stood: a type's or a module's name.
+    paths: set[str] = field(default_factory=set)  # Files to look at in any case.
+    is_module: bool = False
+    is_gone: bool = False  # Otherwise only a call can be broken.
+    was_imported: bool = False
+    needs_home: bool = True
+    holders: list[str] = field(default_factory=list)  # Every file of the new side that has the word.
+    is_complete: bool = True  # All of the holders are parsed.
+
+
+class Suspects:
+    def __init__(self, code: CodeComparison) -> None:
+        self._code = code
+        self.by_name: dict[tuple[str, str], Suspect] = defaultdict(Suspect)  # By group and name.
+        for language, unit in code.old_units():
+            self._add_definition(language, unit)
+        for file in code.files:
+            if is_resolved(file.language):
+                self._add_imports(file)
+                self._add_needs_of_moved_code(file)
+        for change in code.changes:
+            if change.old_path and change.old_path != change.path:
+                self._add_lost_module(change.old_path, change.name)
+
+    def wanted(self, only: Collection[str] | None) -> dict[str, set[str]]:
+        """The names to look for in each file. With `only`, other files serve just to see what they define."""
+        codebase = self._code.new
+        groups = {group for group, _ in self.by_name}
+        paths = [path for path, language in codebase.code_files.items() if language.group in groups]
+        words = {word for (_, name), suspect in self.by_name.items() for word in (name, *suspect.homes)}
+        words_in = dict(codebase.mentions(words - {""}, paths))
+        for path, found in words_in.items():
+            group = codebase.code_files[path].group
+            for word in found:
+                if (group, word) in self.by_name:
+                    self.by_name[group, word].holders.append(path)
+        wanted: dict[str, set[str]] = defaultdict(set)
+        for (group, name), suspect in self.by_name.items():
+            chosen = suspect.holders
+            if suspect.needs_home or (len(chosen) > _MANY_FILES and (suspect.is_module or is_plain_word(name))):
+                folders = {path.rpartition("/")[0] for path in suspect.paths if not suspect.needs_home}
+                chosen = [
+                    path
+                    for path in chosen
+                    if path in suspect.paths or suspect.homes & words_in[path] or path.rpartition("/")[0] in folders
+                ]
+                suspect.is_complete = len(chosen) == len(suspect.holders)
+            pattern = _use_pattern(group, name, suspect) if chosen else None
+            for path in chosen:
+                is_own = suspect.was_imported and path in suspect.paths
+                if (only is None or path in only) and (is_own or not pattern or pattern.search(codebase.source(path))):
+                    wanted[path].add(name)
+        for change in self._code.changes:  # A file's relative imports may break when it moves.
+            is_moved = change.old_path not in (None, change.path) and change.name in codebase.code_files
+            if is_moved and (only is None or change.name in only):
+                wanted.setdefault(change.name, set())
+        return wanted
+
+    def _add_definition(self, language: Language, old: Unit) -> None:
+        symbol, new = old.symbol, old.twin
+        assert old.parent
+        if old.parent.parent and not old.parent.twin:
+            return  # A use of the type itself is reported.
+        stayed = new and old.parent.twin is new.parent and old.local_name == new.local_name
+        gone = not new or not stayed or (symbol.public and not new.symbol.public and language.family == "script")
+        if not gone and not (new and is_resolved(language) and _takes_other_arguments(language, old, new)):
+            return
+        if gone and self._is_inherited(language, old):
+            return
+        home = symbol.owner.rpartition(".")[2] or module_word(language, old.file.path)
+        is_special = symbol.short_name in language.constructors or symbol.short_name.startswith("__")
+        names = [symbol.short_name, home] if symbol.short_name in language.constructors else [symbol.short_name]
+        if old.file.outline.exports and old.file.outline.exports.get("default") == symbol.name:
+            self._add_default_export(language, old.file.path)
+        for name in names:
+            suspect = self.by_name[language.group, name]
+            suspect.units.append(old)
+            suspect.homes.add(home)
+            suspect.paths.add(self._code.new_path(old.file.path))
+            suspect.needs_home &= is_special and name != home
+            suspect.is_gone |= gone
+
+    def _is_inherited(self, language: Language, old: Unit) -> bool:
+        """Whether a member's type still has one of that name, which takes the same arguments."""
+        if not (old.parent and old.parent.parent and old.parent.twin and is_resolved(language)):
+            return False
+        now = self._code.new_names.of(language).step(Instance(definition_of(old.parent.twin)), old.symbol.short_name)
+        return isinstance(now, Found) and now.definitions[0].symbol.parameters == old.symbol.parameters
+
+    def _add_lost_module(self, old_path: str, path: str) -> None:
+        language = language_of(old_path)
+        if language and is_resolved(language):
+            suspect = self.by_name[language.group, module_word(language, old_path)]
+            suspect.is_module, suspect.needs_home = True, False
+            folder, _, name = old_path.rpartition("/")
+            if language.folder_is_package or name.partition(".")[0] in _ENTRY_STEMS:
+                folder = folder.rpartition("/")[0]
+            suspect.homes.add(module_word(language, folder + "/index"))
+            suspect.paths.add(path)
+
+    def _add_default_export(self, language: Language, path: str) -> None:
+        """Each importer gives it a name of its own, so the module's name is looked for."""
+        suspect = self.by_name[language.group, module_word(language, path)]
+        suspect.is_module, suspect.needs_home = True, False
+        suspect.paths.add(path)
+
+    def _add_imports(self, file: ParsedChange) -> None:
+        """A name that a file no longer imports or exports may still be used in it, or be imported from it."""
+        if not file.old:
+            return
+        before, after = file.old.outline, file.new.outline if file.new else None
+        if after and before.imports == after.imports and before.exports == after.exports:
+            return
+        names = _imported_names(file.language, before) - (_imported_names(file.language, after) if after else set())
+        if file.language.family == "script":
+            names |= set(before.exports or ()) - set((after and after.exports) or ())
+        kept_stars = {found.module for found in after.imports if found.name == "*"} if after else set()
+        for star in before.imports:
+            if after and star.name == "*" and star.module not in kept_stars:
+                names.update(self._names_behind(file.old, file.language, star))
+        is_entry = file.old.path.rpartition("/")[2].partition(".")[0] in _ENTRY_STEMS
+        for name in names if after else ():
+            if name == "default":
+                self._add_default_export(file.language, file.old.path)
+                continue
+            suspect = self.by_name[file.language.group, name]
+            suspect.paths.add(file.change.name)
+            suspect.was_imported = True
+            if file.language.family != "go":
+                suspect.homes.add(module_word(file.language, file.old.path))
+                suspect.needs_home &= not (is_entry and file.language.family == "script")
+
+    def _names_behind(self, file: SourceFile, language: Language, star: Import) -> Iterator[str]:
+        module = self._code.old_names.of(language).imported(file.path, star)
+        if outline := self._code.old.outline(getattr(module, "path", "")):
+            yield from outline.exports or (name for name in outline.by_name if "." not in name)
+
+    def _add_needs_of_moved_code(self, file: ParsedChange) -> None:
+        """Code that came from another file may use names that only that file has."""
+        if not file.new:
+            return
+        for unit in file.new.root.children:
+            if unit.twin and unit.twin.file is not file.old:
+                there, here = unit.twin.file.outline, file.new.outline
+                lacking = {*there.by_name, *_imported_names(file.language, there)}
+                lacking -= {*here.by_name, *_imported_names(file.language, here)}
+                for word in words_of(b"\n".join(unit.lines)) & {name.encode() for name in lacking}:
+                    suspect = self.by_name[file.language.group, word.decode()]
+                    suspect.paths.add(file.new.path)
+                    suspect.was_imported = True
+
+
+def module_word(language: Language, path: str) -> str:
+    """A word that an import of this file must hold."""
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    if folders and (language.folder_is_package or stem in _ENTRY_STEMS):
+        stem = folders[-1]
+    return max(re.split(r"[^\w$]", stem), key=len)
+
+
+def _use_pattern(group: str, name: str, suspect: Suspect) -> re.Pattern[bytes] | None:
+    """What the text of a file must hold, besides the name, for parsing it to be worth the time."""
+    word = re.escape(name.encode())
+    if group not in ("python", "script") or suspect.is_module:
+        return None
+    if suspect.was_imported:
+        if group == "script" or suspect.units:
+            return None
+        homes = b"|".join(re.escape(home.encode()) for home in suspect.homes)
+        return re.compile(rb"(?:%s|from \.+)(?:\.%s\b| as | import (?:\*|(?:\([^)]*|.*)\b%s\b))" % (homes, word, word))
+    if all(unit.symbol.short_name == name and unit.symbol.kind in ("method", "field") for unit in suspect.units):
+        return re.compile(rb"\.%s" % word + (rb"\b" if suspect.is_gone else rb"\s*[(<!]"))
+    return None
+
+
+def _imported_names(language: Language, outline: Outline) -> set[str]:
+    names = (
+        usual_name(found) if language.family == "go" else found.alias for found in outline.imports if not found.local
+    )
+    return {name for name in names if name and name != "_"}
+
+
+def _takes_other_arguments(language: Language, old: Unit, new: Unit) -> bool:
+    before, after = old.symbol, new.symbol
+    if before.parameters == after.parameters or not (before.kind in FUNCTIONS and after.kind in FUNCTIONS):
+        return False
+    return may_stop_fitting(*(signature_of(language, symbol.parameters or "") for symbol in (before, after)))
+
+
+def is_plain_word(name: str) -> bool:
+    """Whether it is one word, such as `save`, and not several, such as `save_all` or `saveAll`."""
+    return not re.search(r"[^\W_]_+[^\W_]|[a-z\d][A-Z]", name)

@@ -1,0 +1,78 @@
+"""A changed file's definitions as a tree, each with its lines."""
+
+from bisect import insort
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from diffchunk.symbols.model import Outline, Symbol
+
+
+class FileChange(NamedTuple):
+    """One file of a change. A path is None on the side that lacks the file."""
+
+    old_path: str | None
+    path: str | None
+    category: str = "source"
+
+    @property
+    def name(self) -> str:
+        return self.path or self.old_path or ""
+
+
+_WHOLE_FILE = Symbol("", "file", 1, 1, 0, -1, False, False, "", None, "", (), "", False)
+
+
+@dataclass(eq=False, slots=True)
+class Unit:
+    """A definition that is not local, or the whole file. `twin` is the same thing on the other side of the change."""
+
+    file: "SourceFile"
+    symbol: Symbol
+    parent: "Unit | None"
+    children: list["Unit"] = field(default_factory=list)
+    twin: "Unit | None" = None
+    in_place: bool = False  # It has the same parent as its twin, and stands in the same order.
+
+    @property
+    def lines(self) -> list[bytes]:
+        return self.file.lines[self.symbol.start - 1 : self.symbol.end or self.symbol.line]
+
+    @property
+    def local_name(self) -> str:
+        """Its name within its parent. A method that is written outside its type keeps the type's name."""
+        return self.symbol.name.removeprefix(self.parent.symbol.name + ".") if self.parent else ""
+
+    def own_lines(self) -> list[tuple[int, bytes]]:
+        """Its numbered lines that are neither blank nor a child's."""
+        symbol, lines = self.symbol, self.file.lines
+        numbers: list[int] = []
+        done = symbol.start - 1
+        for child in self.children:
+            if child.symbol.end:
+                numbers += range(done + 1, child.symbol.start)
+                done = max(done, child.symbol.end)
+        numbers += range(done + 1, symbol.end + 1)
+        if self.parent and symbol.end and symbol.line not in numbers:
+            insort(numbers, symbol.line)
+        return [(number, line) for number in numbers if (line := lines[number - 1]).strip()]
+
+
+class SourceFile:
+    """One side of a changed file. The lines have no line endings."""
+
+    def __init__(self, path: str, source: bytes, outline: Outline) -> None:
+        self.path = path
+        self.outline = outline
+        self.lines = source.replace(b"\r\n", b"\n").split(b"\n")
+        self.root = Unit(self, _WHOLE_FILE._replace(end=len(self.lines)), None)
+        by_index = {-1: self.root}
+        for index, symbol in enumerate(outline.symbols):
+            if not symbol.local and (parent := by_index.get(symbol.parent)):
+                by_index[index] = unit = Unit(self, symbol, parent)
+                parent.children.append(unit)
+        self.units = list(by_index.values())[1:]  # They stand in the order of the file.
+
+    @cached_property
+    def by_symbol(self) -> dict[Symbol, Unit]:
+        return {unit.symbol: unit for unit in self.units}

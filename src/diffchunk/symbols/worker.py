@@ -1,0 +1,87 @@
+"""A parser process. Grammars can crash or stall on odd files, so nothing is parsed anywhere else.
+
+It reads a list of jobs from standard input and writes one answer for each, all in `marshal`'s format behind their
+length. A job has the fields of `pool.Job`, and then a limit in seconds.
+"""
+
+import faulthandler
+import gc
+import marshal
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import tree_sitter
+
+from diffchunk.symbols.languages import Language, languages
+from diffchunk.symbols.messages import receive, send
+from diffchunk.symbols.model import Import, Use
+from diffchunk.symbols.outline import outline_of
+from diffchunk.symbols.syntax import syntax_for
+from diffchunk.symbols.syntax.base import is_field, names_in
+
+
+@cache
+def _tools(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
+    module, function = language.grammar.split(":")
+    grammar = tree_sitter.Language(getattr(import_module(module), function)())
+    return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, language.query)
+
+
+def _uses(
+    language: Language, root: tree_sitter.Node, source: bytes, names: list[str], imports: list[Import]
+) -> list[Use]:
+    if syntax := syntax_for(language):
+        return syntax(root, source).uses(names, imports)
+    nodes = list(names_in(root, source, names))
+    declared = {node.text for node in nodes if _is_declared(node)}
+    return [
+        Use(node.start_point[0] + 1, ((node.text or b"").decode(),), None)
+        for node in nodes
+        if node.text not in declared
+    ]
+
+
+def _is_declared(name: tree_sitter.Node) -> bool:
+    """A name that a file declares, as a variable or a parameter say, is taken to mean that all through the file."""
+    holder = name.parent.type if name.parent else ""
+    declares = any(word in holder for word in ("decl", "param", "pattern", "assignment"))
+    return declares and (is_field(name, "name", "declarator", "pattern", "left") or holder.endswith("parameters"))
+
+
+def _answer(name: str, source: bytes, names: list[str], known: list[Any] | None) -> tuple[bytes, list[Any]]:
+    language = languages()[name]
+    parser, query = _tools(language)
+    root = parser.parse(source).root_node
+    if known is None:
+        outline = outline_of(language, query, root, source)
+        packed, imports = marshal.dumps(outline.packed()), outline.imports
+    else:
+        packed, imports = b"", [*map(Import._make, known)]
+    uses = _uses(language, root, source, names, imports) if names else []
+    return packed, [(line, expression, arguments and tuple(arguments)) for line, expression, arguments in uses]
+
+
+def _serve() -> None:
+    gc.disable()  # Outlines have no cycles, and collecting takes a tenth of the time.
+    with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt, BrokenPipeError):
+        while (jobs := receive(sys.stdin.buffer)) is not None:
+            for *job, seconds in jobs:
+                # This watchdog is a thread in C, so it ends the process even while a grammar holds the GIL.
+                faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+                try:
+                    answer: object = _answer(*job)
+                except RecursionError:
+                    answer = "it is nested too deeply"
+                except Exception as error:
+                    sys.excepthook(type(error), error, error.__traceback__)
+                    answer = f"a bug in diffchunk ({type(error).__name__})"
+                faulthandler.cancel_dump_traceback_later()
+                send(sys.stdout.buffer, answer)
+
+
+if __name__ == "__main__":
+    _serve()
