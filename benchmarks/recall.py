@@ -37,10 +37,9 @@ def mutated(text, symbol, kind, family):
     else:
         first = r"(?:(?:self|cls)\b,? ?)?" if family == "python" else ""
         pattern = rf"\b{name}\b(?: = (?:async )?)?\({first}"
-        insert = lambda found: (
-            found[0] + (", " if found[0].endswith(("self", "cls")) else "") + PARAMETER[family] + ", "
-        )
-        lines[symbol.line - 1] = re.sub(pattern, insert, line, count=1)
+        if found := re.search(pattern, line):
+            gap = ", " if found[0].endswith(("self", "cls")) else ""
+            lines[symbol.line - 1] = f"{line[: found.end()]}{gap}{PARAMETER[family]}, {line[found.end() :]}"
     return "\n".join(lines)
 
 
@@ -82,6 +81,7 @@ def main(repo, folder, seeds, *checker):
                     print(
                         f"{kind} of {symbol.name} in {path}: {len(missed)} of {len(truth)} not sure",
                         missed[:3],
+                        [use.reason for use in broken.possible[:1]],
                         flush=True,
                     )
             (clone / path).write_text(text)

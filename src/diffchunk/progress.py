@@ -1,5 +1,6 @@
 """Long work says how far it is. Whoever started it may listen, and may stop it by raising."""
 
+from _thread import LockType
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,3 +23,14 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def holding(lock: LockType) -> Iterator[None]:
+    """Hold a lock. The wait for it can be stopped like any other long work."""
+    while not lock.acquire(timeout=0.1):
+        report("Waiting for another call")
+    try:
+        yield
+    finally:
+        lock.release()

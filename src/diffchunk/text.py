@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import AnyStr
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -48,3 +49,9 @@ def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
         else:
             high = middle - 1
     return low
+
+
+def common_start(texts: Sequence[AnyStr]) -> AnyStr:
+    """The start that all of the texts share."""
+    first, last = min(texts), max(texts)
+    return first[: shared_start(first, last)]

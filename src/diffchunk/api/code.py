@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
-from diffchunk import progress
 from diffchunk.api.environment import Environment
 from diffchunk.cache import key_of
 from diffchunk.diff.model import Section
+from diffchunk.digest.model import Digest
 from diffchunk.errors import DiffchunkError
+from diffchunk.progress import holding
 from diffchunk.sources.loading import Loaded
 from diffchunk.symbols.languages import language_of
 from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
@@ -25,16 +27,20 @@ class Code:
     ) -> None:
         self._loaded, self._encoding, self._environment, self._category = loaded, encoding, environment, category
         self._report: SymbolReport | None = None
+        self._digests: dict[frozenset[int], tuple[Digest, BrokenUses]] = {}
         self._lock = threading.Lock()
 
     def report(self) -> SymbolReport:
-        while not self._lock.acquire(timeout=0.1):
-            progress.report("Waiting for another call")
-        try:
+        with holding(self._lock):
             self._report = self._report or self._recalled_or_made()
             return self._report
-        finally:
-            self._lock.release()
+
+    def digest(self, generated: frozenset[int]) -> tuple[Digest, BrokenUses]:
+        """`generated` has the indexes of the sections that are only to be named."""
+        with holding(self._lock):
+            if generated not in self._digests:
+                self._digests[generated] = self._recalled_or_made_digest(generated)
+            return self._digests[generated]
 
     def broken(self, incoming: tuple[str, ...]) -> BrokenUses:
         names = (name for section in self._loaded.diff.sections for name in section.names)
@@ -86,3 +92,19 @@ class Code:
         if not any(file.may_pass for file in report.not_parsed):
             cache.remember(key, report.packed())
         return report
+
+    def _recalled_or_made_digest(self, generated: frozenset[int]) -> tuple[Digest, BrokenUses]:
+        cache, key = self._environment.cache, self.key("digest", sorted(generated))
+        if packed := cache.recall(key):
+            return Digest.unpacked(packed[0]), BrokenUses.unpacked(packed[1])
+        diff = self._loaded.diff
+        if self._loaded.built:
+            digest, broken = self._environment.ask(self.sides().digest, diff, self.changes(), set(generated))
+        else:
+            from diffchunk.digest.build import build_digest
+
+            digest = self._environment.workers.call(build_digest, diff, self.changes(), set(generated), None)
+            broken = BrokenUses()
+        if not any(file.may_pass for file in broken.not_parsed):
+            cache.remember(key, [digest.packed(), astuple(broken)])
+        return digest, broken

@@ -102,12 +102,8 @@ class Navigator:
         for attempt in range(1, _ATTEMPTS + 1):
             started = False
             try:
-                while not session.lock.acquire(timeout=0.1):
-                    progress.report("Waiting for another call")
-                try:
+                with progress.holding(session.lock):
                     opened, changed = self._refresh(session, source, settings or session.settings), session.changed
-                finally:
-                    session.lock.release()
                 started = True
                 result = action(opened, changed)
             except SourceChanged:

@@ -13,6 +13,7 @@ from diffchunk.analysis.manifests import is_manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
 from diffchunk.api.by_file import ByFile
 from diffchunk.api.code import Code
+from diffchunk.api.digest_view import DigestView
 from diffchunk.api.environment import Environment
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
 from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
@@ -29,7 +30,7 @@ from diffchunk.diff.trim import trim
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.model import BuildFacts, Commit, Resolved
 from diffchunk.sources.loading import Loaded
-from diffchunk.symbols.model import Symbol, SymbolReport
+from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
 from diffchunk.text import as_bytes, clip, some
 
 if TYPE_CHECKING:
@@ -255,16 +256,28 @@ class OpenDiff:
     def symbol_changes(self) -> SymbolReport:
         """The definitions that changed in the included files, and the uses that are in them or that they broke."""
         report = self.code.report()
-        if len(self.included) == sum(bool(section.path) for section in self.diff.sections):
+        if self._is_whole:
             return report
         paths = {name for file in self.included for name in file.names}
         rows = [row for row in report.symbols if row.path in paths or row.old_path in paths]
         names = {name for row in rows for name in (row.name, row.old_name)}
-        sure, possible = (
-            [use for use in uses if use.name in names or self._admits(use.path)]
-            for uses in (report.broken.sure, report.broken.possible)
+        return replace(report, symbols=rows, broken=self._uses_in_scope(report.broken, names))
+
+    @cached_property
+    def digest(self) -> DigestView:
+        """What a careful reviewer must read of the included files, and the class of each of their changed lines."""
+        sections = self.diff.sections
+        generated = frozenset(
+            index
+            for index, file in enumerate(sections)
+            if file.path and self.settings.skip_generated and counts_as_generated(file.path, self._facts.generated)
         )
-        return replace(report, symbols=rows, broken=replace(report.broken, sure=sure, possible=possible))
+        digest, broken = self.code.digest(generated)
+        included = set(self.included)
+        files = {index: file for index, file in enumerate(sections) if file in included}
+        if not self._is_whole and (broken.sure or broken.possible):
+            broken = self.symbol_changes().broken
+        return DigestView(digest, files, broken)
 
     def definitions(self, path: str, name: str, side: str = FILE_SIDES[0]) -> list[Symbol]:
         """The definitions of a name in a file, as in `Cart.total`. The start of the name may be left out."""
@@ -318,6 +331,17 @@ class OpenDiff:
         from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
 
         return Tree(side, resolved.old if side == "old" else resolved.new, resolved.untracked, self.settings.encoding)
+
+    @property
+    def _is_whole(self) -> bool:
+        return len(self.included) == sum(bool(section.path) for section in self.diff.sections)
+
+    def _uses_in_scope(self, broken: BrokenUses, names: set[str | None]) -> BrokenUses:
+        sure, possible = (
+            [use for use in uses if use.name in names or self._admits(use.path)]
+            for uses in (broken.sure, broken.possible)
+        )
+        return replace(broken, sure=sure, possible=possible)
 
     def _admits(self, path: str) -> bool:
         """Whether the scope and the filters would let a file in, changed or not."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from diffchunk.cache import Cache
 from diffchunk.diff.document import Diff
+from diffchunk.digest.build import build_digest
+from diffchunk.digest.model import Digest
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import read_commit
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Resolved
@@ -42,6 +44,12 @@ class Sides:
     def report(self, engine: Engine, changes: list[FileChange]) -> SymbolReport:
         with self.compared(engine, changes) as code:
             return SymbolReport(symbol_changes(code), broken_uses(code), code.not_parsed())
+
+    def digest(
+        self, engine: Engine, diff: Diff, changes: dict[int, FileChange], generated: set[int]
+    ) -> tuple[Digest, BrokenUses]:
+        with self.compared(engine, list(changes.values())) as code:
+            return build_digest(diff, changes, generated, code), broken_uses(code)
 
     def broken(self, engine: Engine, incoming: tuple[str, ...]) -> BrokenUses:
         """`incoming` names the commits that are being merged in. Those of a merge commit are known without it."""

@@ -1,6 +1,7 @@
 """One file's patch in git's format. libgit2 finds the hunks; the header is written here, so no setting changes it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ MOST_CONTEXT = 0xFFFF  # pygit2 keeps only the low 16 bits
 _FLAGS = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
 _SPECIAL = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
+_RANGES = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _NO_NEWLINE = b"\n\\ No newline at end of file\n"
 
 
@@ -49,6 +51,17 @@ def hunks_between(old: Any, new: Any, context: int) -> bytes:
     """The hunks between two blobs or byte strings, from the LF before the first. Empty if there are none."""
     data = Patch.create_from(old, new, flag=_FLAGS, context_lines=min(context, MOST_CONTEXT)).data
     return data[data.index(b"\n@@ ") :] if b"\n@@ " in data else b""
+
+
+def differences(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int, int, int]]:
+    """Where two lists of lines or words differ: a start and an end in the old, and in the new. No item has an LF."""
+    found = []
+    before, after = (b"\n".join([*items, b""]) for items in (old, new))
+    for old_start, old_count, new_start, new_count in _RANGES.findall(hunks_between(before, after, 0)):
+        removed, added = int(old_count or 1), int(new_count or 1)
+        first, second = int(old_start) - bool(removed), int(new_start) - bool(added)
+        found.append((first, first + removed, second, second + added))
+    return found
 
 
 def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: bool | None) -> tuple[bytes, int]:

@@ -55,7 +55,11 @@ def why_changed(language: Language, old: Symbol, new: Symbol) -> str | None:
     if kinds[0] != kinds[1]:
         # A variable may hold anything, and a class is called as a function is.
         return f"now a {kinds[1]}" if set(kinds) == {"function", "property"} or kinds == ("type", "function") else None
-    if old.parameters is not None and new.parameters is not None:
+    if (
+        old.parameters is not None
+        and new.parameters is not None
+        and (old.parameters, old.header) != (new.parameters, new.header)
+    ):
         signatures = [signature_of(language, symbol.parameters or "") for symbol in (old, new)]
         if language.family == "python" and old.kind == "method":
             signatures = [
@@ -91,6 +95,8 @@ def why_added(new: Unit) -> str | None:
         return None
     if any(sibling.local_name == new.local_name for sibling in parent.twin.children):
         return None
+    if not all(symbol.required for symbol in new.file.outline.by_name[new.symbol.name]):
+        return None  # An extension gives it a default.
     if parent.symbol.kind != "interface":
         return "new abstract method"
     return f"{'method' if new.symbol.kind in FUNCTIONS else 'required field'} added to an interface"

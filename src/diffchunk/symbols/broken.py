@@ -75,7 +75,7 @@ class _Judge:
 
     def alarms(self, path: str, names: set[str], uses: list[Use]) -> Iterator[tuple[int, _Alarm]]:
         if not is_resolved(self._language):
-            yield from ((use.line, alarm) for use in uses if (alarm := self._by_name(use.expression[-1])))
+            yield from ((use.line, alarm) for use in uses if (alarm := self._by_name(path, use.expression[-1])))
             return
         outline = self._code.new.outline(path)
         for found in outline.imports if outline else ():
@@ -93,6 +93,8 @@ class _Judge:
         if isinstance(meaning, Missing):
             # If a module is gone or a name has an alias, the import alone needs mending.
             return self._missing(meaning, use.line) if meaning.name == use.expression[-1] else None
+        if isinstance(meaning, Found) and (alarm := self._gone_from_one_build(use, meaning)):
+            return alarm
         if not use.arguments:
             return None
         if isinstance(meaning, Found):
@@ -100,6 +102,24 @@ class _Judge:
         is_member = len(use.expression) > 1 and use.expression[0] != IMPORTED
         if is_member and self._new.resolve(path, use.expression[:-1]) is not Opaque.OUTSIDE:
             return self._call_on_unknown(path, use) if meaning is Opaque.UNKNOWN else None
+        return None
+
+    def _gone_from_one_build(self, use: Use, meaning: Found) -> _Alarm | None:
+        """Go defines a name once for each build constraint, so the others don't make up for one that is gone."""
+        path, symbol = meaning.definitions[0]
+        for unit in self._suspect(use.expression[-1]).units if self._language.family == "go" else ():
+            is_gone = not unit.twin or unit.twin.symbol.name != symbol.name
+            if (
+                is_gone
+                and unit.symbol.name == symbol.name
+                and self._new.module_of(unit.file.path) == self._new.module_of(path)
+            ):
+                sources = [self._code.new.source(p) for p in (unit.file.path, path) if p in self._code.new.files]
+                is_as_before = all(found.path not in self._code.categories for found in meaning.definitions)
+                if is_as_before and sum(b"//go:build" in source for source in sources) == 2:
+                    return _Alarm(
+                        symbol.name, f"{self._fate(unit, meaning)}, for the builds that take {unit.file.path}"
+                    )
         return None
 
     def _missing(self, missing: Missing, line: int) -> _Alarm | None:
@@ -248,7 +268,7 @@ class _Judge:
         meanings = [self._new.step(Importer(path), found.module) for found in outline.imports] if outline else []
         return all(isinstance(meaning, Module) for meaning in meanings)
 
-    def _by_name(self, name: str) -> _Alarm | None:
+    def _by_name(self, path: str, name: str) -> _Alarm | None:
         suspect = self._suspect(name)
         if not (suspect.units and suspect.is_complete) or self._definitions(self._code.new, name):
             return None
@@ -257,7 +277,16 @@ class _Judge:
             return None
         if is_common_method(self._language, name) or not (reason := self._fate(unit, Opaque.UNKNOWN)):
             return None
+        if self._is_newly_imported(path, name):
+            return None
         return _Alarm(unit.symbol.name, reason, "a library or a macro defines it")
+
+    def _is_newly_imported(self, path: str, name: str) -> bool:
+        """Whether the change has a file take the name from somewhere else."""
+        imports = re.compile(rb"^\s*(?:import|use|using)\b.*\b%s\b" % re.escape(name.encode()), re.MULTILINE).findall
+        old_path, old = self._code.old_path(path), self._code.old
+        before = imports(old.source(old_path)) if old_path in old.files else []
+        return not set(imports(self._code.new.source(path))) <= set(before)
 
     def _find_definitions(self, side: Codebase, name: str) -> tuple[Definition, ...]:
         """Every definition of a name on one side, local ones too."""
@@ -277,7 +306,7 @@ class _Judge:
     def _find_assignment(self, name: str) -> bool:
         """Whether any code gives an object a member of this name, or makes an object that has one."""
         word = re.escape(name.encode())
-        pattern = rb"\.%s\s*=(?!=)|setattr\([^()]*[\"']%s[\"']" % (word, word)
+        pattern = rb"\.%s\s*=(?!=)|(?:setattr\(|__slots__ = [(\[])[^()\]]*[\"']%s[\"']" % (word, word)
         if self._language.family == "script":
             pattern += rb"|[{,]\s*%s\s*[:,}]" % word
         search = re.compile(pattern).search

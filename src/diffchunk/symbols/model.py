@@ -171,6 +171,12 @@ class BrokenUses:
     resolved: list[str] = field(default_factory=list)  # The languages whose imports and calls were checked.
     by_name: list[str] = field(default_factory=list)  # The languages where only removed names were looked for.
 
+    @staticmethod
+    def unpacked(values: list[Any]) -> "BrokenUses":
+        """The reverse of `dataclasses.astuple`."""
+        sure, possible = ([BrokenUse(*use) for use in listed] for listed in values[:2])
+        return BrokenUses(sure, possible, [NotParsed(*file) for file in values[2]], *values[3:])
+
     def add(self, other: "BrokenUses") -> None:
         """Take in what another search found. A place that both found is kept once."""
         known = {(use.path, use.line) for use in self.sure}
@@ -199,11 +205,11 @@ class SymbolReport:
 
     @staticmethod
     def unpacked(values: list[Any]) -> "SymbolReport":
-        rows, (sure, possible, unread, *languages), not_parsed, warnings = values
-        uses = [[BrokenUse(*use) for use in listed] for listed in (sure, possible)]
+        """The reverse of `packed`."""
+        rows, broken, not_parsed, warnings = values
         return SymbolReport(
             [SymbolChange(*row[:4], Change(row[4]), *row[5:]) for row in rows],  # type: ignore[call-arg]
-            BrokenUses(uses[0], uses[1], [NotParsed(*file) for file in unread], *languages),
+            BrokenUses.unpacked(broken),
             [NotParsed(*file) for file in not_parsed],
             warnings,
         )

@@ -117,7 +117,7 @@ def _score(old: Unit, new: Unit, likeness: float, size: int) -> float:
     if same_name and (old.symbol.name == new.symbol.name or same_place):
         least = _SAME_NAME
     elif same_name:  # Many types have a method of one name, such as a constructor.
-        least = _SAME_PLACE if size >= _FEW_SHINGLES else 0.9
+        least = _ELSEWHERE if size >= _FEW_SHINGLES else 0.9
     elif same_place and old.symbol.kind in VARIABLES:
         is_telling = size >= _FEW_SHINGLES or (old.symbol.value not in _EMPTY and _neighbour(old) == _neighbour(new))
         least = 0.75 if is_telling else _NEVER

@@ -173,7 +173,7 @@ def breaks(language: Language, old: Signature, new: Signature) -> Iterator[str]:
             yield f"parameter {_called(parameter)} {'moved' if now in new_places else 'is now keyword-only'}"
         elif now.required and not parameter.required:
             yield f"parameter {_called(now)} is now required"
-        elif language.checks_types and not accepts(now.type, parameter.type):
+        elif language.checks_types and not accepts(now.type + ("?" if now.default == "null" else ""), parameter.type):
             yield f"type of {_called(now)} changed"
     for parameter in new.parameters:
         if parameter.required and parameter not in matched:
@@ -192,7 +192,7 @@ def _counterpart(old: Parameter, at_place: Parameter | None, new: Signature, old
 
 def accepts(wider: str, narrower: str) -> bool:
     """Whether one type takes all that another does, as far as their text shows. A missing type takes anything."""
-    if not wider or not narrower or wider in ("any", "unknown", "mixed", "interface{}"):
+    if wider in ("", "?") or not narrower or wider in ("any", "unknown", "mixed", "interface{}"):
         return True
     options = {_bare(option).strip("?") for option in split_list(wider, "|")}
     if "?" in (narrower[0], narrower[-1]) and "?" not in (wider[0], wider[-1]):

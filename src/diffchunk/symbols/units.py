@@ -63,6 +63,7 @@ class SourceFile:
 
     def __init__(self, path: str, source: bytes, outline: Outline) -> None:
         self.path = path
+        self.source = source
         self.outline = outline
         self.lines = source.replace(b"\r\n", b"\n").split(b"\n")
         self.root = Unit(self, _WHOLE_FILE._replace(end=len(self.lines)), None)

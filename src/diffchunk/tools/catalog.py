@@ -6,7 +6,19 @@ from typing import TypeVar
 
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.chunking.settings import Settings
-from diffchunk.tools import cards, chunks, dependencies, files, history, loading, merges, search, summary, symbols
+from diffchunk.tools import (
+    cards,
+    chunks,
+    dependencies,
+    digest,
+    files,
+    history,
+    loading,
+    merges,
+    search,
+    summary,
+    symbols,
+)
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Command, Needs, Positional
 from diffchunk.tools.methods import TOOLS, Toolbox, diff_tool, other_tool
@@ -35,6 +47,15 @@ class Tools(Toolbox):
             "summary",
             'diffchunk summary\ndiffchunk summary main...HEAD\ndiffchunk summary --since "2 weeks"',
             json=summary.as_json,
+        ),
+    )
+    get_digest = diff_tool(
+        digest.get_digest,
+        "The best way to read a whole change: edits by word, moved code against its origin, repeats once, broken uses.",
+        Command(
+            "digest",
+            "diffchunk digest main...HEAD\ndiffchunk digest v1..v2 --max-tokens 0\ndiffchunk digest x.diff --part 2",
+            json=digest.as_json,
         ),
     )
     list_files = diff_tool(

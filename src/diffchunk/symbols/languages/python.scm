@@ -8,6 +8,6 @@
 ((pattern_list (attribute object: (identifier) @_object attribute: (_) @name) @definition.attribute) (#eq? @_object "self"))
 
 (decorated_definition) @wrapper
-[(import_statement) (import_from_statement)] @import
+[(import_statement) (import_from_statement) (future_import_statement)] @import
 (string) @literal
 (comment) @comment

@@ -14,7 +14,7 @@ _COMPILED_FORMS = (".pyx", ".c", ".cpp", ".so", ".pyd", ".py.in")
 
 class PythonNames(Names):
     EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
-    CATCH_ALL = ("__getattr__", "__getattribute__", "__slots__")
+    CATCH_ALL = ("__getattr__", "__getattribute__")
 
     def module(self, importer: str, name: str) -> Meaning:
         dots, parts = len(name) - len(name.lstrip(".")), [part for part in name.split(".") if part]
@@ -60,6 +60,8 @@ class PythonNames(Names):
         imports = [found for found in outline.imports if not found.local]
         binding = [found for found in imports if found.alias == name]
         defined = self.defined(path, name)
+        if defined:  # A module's own demonstration may import from the module itself.
+            binding = [found for found in binding if self.step(Importer(path), found.module) != Module(path)]
         if len({(found.module, found.name) for found in binding}) + bool(defined) > 1:
             return Opaque.UNKNOWN
         if defined:

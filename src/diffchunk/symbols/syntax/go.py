@@ -58,9 +58,9 @@ class GoSyntax(Syntax):
             return None
         listed = call.child_by_field_name("arguments")
         given = [child for child in listed.named_children if child.type != "comment"] if listed else []
-        spread = any(child.type == "variadic_argument" for child in given)
+        single = [child for child in given if child.type != "variadic_argument"]  # `rest...` fills no other parameter.
         # In `f(g())`, g may give several values.
-        return Arguments(len(given), (), spread or [child.type for child in given] == ["call_expression"])
+        return Arguments(len(single), (), [child.type for child in given] == ["call_expression"])
 
     def steps(self, node: Node, depth: int) -> Expression:
         if node.type in _NAMES:

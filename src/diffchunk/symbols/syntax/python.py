@@ -33,6 +33,7 @@ class PythonSyntax(Syntax):
             indented = node.start_point[1] > 0
             local, guarded = (bool(self.scope_of(node)), self._is_guarded(node)) if indented else (False, False)
             module = self.field_text(node, "module_name").replace(" ", "")
+            module = "__future__" if node.type == "future_import_statement" else module
             names = node.children_by_field_name("name")
             if module and not names:
                 outline.imports.append(Import(node.start_point[0] + 1, module, "*", "", local, guarded))
@@ -121,6 +122,9 @@ class PythonSyntax(Syntax):
         scope = bindings[0].scope
         if scope and scope.type == "class_definition":
             return UNKNOWN if self.scope_of(use) == scope else None
+        body = scope.child_by_field_name("body") if scope and scope.type == "function_definition" else None
+        if body and use.start_byte < body.start_byte:
+            return None  # Defaults and annotations are worked out round the function.
         if len(bindings) > 4:
             return UNKNOWN
         values = {self._value_of(binding, depth + 2 * len(bindings) - 2) for binding in bindings}

@@ -1,0 +1,70 @@
+"""Cutting a digest into parts that fill a budget. A part that starts in mid-file repeats the headings above it."""
+
+from dataclasses import dataclass, field
+
+from diffchunk.chunking.budget import Budget
+from diffchunk.diff.tokens import weigh_text
+from diffchunk.digest.model import TITLES, Entry, Row
+
+_MOST_ROWS = 1900  # One client cuts a reply at 2,000 lines.
+
+
+@dataclass
+class Part:
+    text: str = ""
+    files: set[int] = field(default_factory=set)  # The sections that it tells of.
+    goes_on: bool = False  # Its first entry began in the part before.
+
+
+def cut_into_parts(entries: list[Entry], first_room: Budget, room: Budget, *, whole: bool) -> list[Part]:
+    """With `whole`, there is one part however many rows it has."""
+    parts, lines = [Part()], list[str]()
+    weight, size, rows = first_room.weight, first_room.size, 0
+    current: Entry | None = None
+    topic, place = None, ""
+    heading_room = room.share(0.1)
+    for entry in entries:
+        for at, row in enumerate(_cut_rows(entry.rows, room.share(0.5))):
+            for is_retry in (False, True):
+                text = f"# {TITLES[entry.topic]}\n" if entry.topic != topic and entry.topic in TITLES else ""
+                is_same_list = current and (current.topic, current.heading) == (entry.topic, entry.heading)
+                if entry.heading and not is_same_list:
+                    text += f"## {heading_room.clip(entry.heading)}{', continued' if at else ''}\n"
+                if row.place != (place if entry is current else "") and not row.text.startswith("@ "):
+                    text += f"@ {heading_room.clip(_short(row.place, place if entry is current else ''))}\n"
+                text += row.text + "\n"
+                cost, height = weigh_text(text), text.count("\n")
+                if is_retry or whole or (cost <= weight and len(text) <= size and rows + height <= _MOST_ROWS):
+                    break
+                parts[-1].text = "".join(lines)
+                parts.append(Part(goes_on=at > 0))
+                lines, weight, size, rows, topic, current = [], room.weight, room.size, 0, None, None
+            lines.append(text)
+            if entry is not current:
+                parts[-1].files.update(entry.files)
+            weight, size, rows = weight - cost, size - len(text), rows + height
+            topic, current, place = entry.topic, entry, row.place
+    parts[-1].text = "".join(lines)
+    return parts
+
+
+def _short(place: str, before: str) -> str:
+    """A member of the same type as the one before leaves the type's name out."""
+    owner, dot, name = place.rpartition(".")
+    is_sibling = owner and owner in (before, before.rpartition(".")[0])
+    return dot + name if is_sibling else place or "top level"
+
+
+def _cut_rows(rows: list[Row], room: Budget) -> list[Row]:
+    """A row that is too long goes on in further rows, which start with an ellipsis."""
+    cut = []
+    for row in rows:
+        if room.surely_fits(row.text) or room.fits(row.text):
+            cut.append(row)
+            continue
+        at = 0
+        while at < len(row.text):
+            piece = room.prefix(row.text[at : at + room.size]) or row.text[at]
+            cut.append(Row(row.place, f"…{piece}" if at else piece))
+            at += len(piece)
+    return cut

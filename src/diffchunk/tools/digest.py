@@ -1,0 +1,103 @@
+"""The digest, part by part."""
+
+from typing import Any
+
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.pages import require_in_range
+from diffchunk.chunking.budget import Budget
+from diffchunk.diff.tokens import heaviest
+from diffchunk.digest.model import LEGEND, Entry, Fate, Row, Topic
+from diffchunk.digest.parts import Part, cut_into_parts
+from diffchunk.text import count, one_line, some
+from diffchunk.tools.arguments import Category, Pattern
+from diffchunk.tools.arguments import Part as PartNumber
+from diffchunk.tools.call import DiffCall
+from diffchunk.tools.fitting import bracketed
+from diffchunk.tools.uses import use_records, use_rows, use_tally
+
+_CLASSES = {
+    Fate.SHOWN: "shown",
+    Fate.MOVED: "moved unchanged",
+    Fate.REPEATED: "in repeated edits",
+    Fate.LAYOUT: "layout only",
+    Fate.REMOVED: "in removed code",
+    Fate.GENERATED: "in generated files",
+}
+_NOTES_SHARE = 0.03
+_FRAME = heaviest("Part 0000 of 0000.\n[Next: --part 0000]\n")
+
+
+def get_digest(call: DiffCall, part: PartNumber = 1, pattern: Pattern = "", category: Category = "") -> str:
+    call = call.scoped(pattern, category)
+    parts = digest_parts(call.opened, call.budget)
+    require_in_range("part", part, len(parts))
+    following = f"Next: {call.spelling.argument('part', part + 1)}" if part < len(parts) else "End of the digest"
+    text = f"Part {part} of {len(parts)}.\n{parts[part - 1].text}[{following}]\n"
+    notes = call.notes(call.opened.warnings if part == 1 else [], ["include_patterns", "exclude_patterns", "encoding"])
+    if part == 1 and call.opened.digest.totals()[Fate.REMOVED]:
+        reader = (
+            call.spelling.call("read_file", side="old") if call.opened.resolved else call.spelling.call("get_file_diff")
+        )
+        notes.insert(0, f"To read removed code: {reader}")
+    return bracketed(notes, call.budget.less(text)) + text
+
+
+def digest_parts(opened: OpenDiff, budget: Budget) -> list[Part]:
+    """The parts, each with the legend. They depend on nothing but the diff, the scope and the budget."""
+    view = opened.digest
+    if budget not in view.parts:
+        room = budget.share(1 - _NOTES_SHARE).less(_FRAME)
+        legend = f"{LEGEND}\n" if room.share(0.2).fits(LEGEND) else ""
+        entries = [*_overview(opened), *view.entries()]
+        unlimited = budget == Budget.of(0)
+        first_room = room.share(0.93 if opened.warnings else 1).less(legend)
+        parts = cut_into_parts(entries, first_room, room.less(legend), whole=unlimited)
+        for part in parts if view.entries() else ():
+            part.text = legend + part.text
+        view.parts[budget] = parts
+    return view.parts[budget]
+
+
+def _overview(opened: OpenDiff) -> list[Entry]:
+    view = opened.digest
+    totals = view.totals()
+    classes = ", ".join(f"{totals[fate]:,} {words}" for fate, words in _CLASSES.items() if totals[fate])
+    rows = [
+        f"{count(len(view.files), 'file')}, {count(totals.total(), 'changed line')}{': ' if classes else ''}{classes}."
+    ]
+    if tally := use_tally(view.broken):
+        rows.append(f"{tally}.")
+    if not opened.resolved:
+        rows.append("A diff file is compared by lines alone, and its uses are not checked.")
+    if unread := [one_line(f"{file.path} ({file.reason})") for file in view.broken.not_parsed]:
+        rows.append(f"Not parsed, so compared by lines: {some(unread)}.")
+    return [
+        Entry(Topic.TOTALS, "", [], [Row("", row) for row in rows]),
+        Entry(Topic.BROKEN, "", [], [Row("", row) for row in use_rows(view.broken)]),
+    ]
+
+
+def as_json(call: DiffCall, pattern: str, category: str) -> object:
+    opened = call.scoped(pattern, category).opened
+    view = opened.digest
+    files: list[dict[str, Any]] = [
+        {
+            "path": file.path,
+            "old_path": file.old_path,
+            "lines": [
+                {"side": "new" if run.sign == "+" else "old", "first": run.first, "last": run.last, "class": run.fate}
+                | ({"from": run.source} if run.source else {})
+                for run in runs
+            ],
+        }
+        for file, runs in view.runs()
+    ]
+    totals = view.totals()
+    return {
+        "changed_lines": totals.total(),
+        "totals": {fate: totals[fate] for fate in Fate},
+        "parts": len(digest_parts(opened, call.budget)),
+        "files": files,
+        **use_records(view.broken),
+        "warnings": opened.warnings,
+    }
