@@ -20,6 +20,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("DIFFCHUNK_CACHE_DIR", str(home / "cache"))
+    monkeypatch.setenv("DIFFCHUNK_DATA_DIR", str(home / "data"))
     return home
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from diffchunk.diff.tokens import estimate_tokens
     from diffchunk.errors import DiffchunkError, SourceChanged
     from diffchunk.git.model import Revisions
+    from diffchunk.records.model import Review
     from diffchunk.sources.loading import DiffFile, DiffStream
     from diffchunk.tools.catalog import Tools
 
@@ -26,6 +27,7 @@ __all__ = [
     "Hit",
     "Navigator",
     "OpenDiff",
+    "Review",
     "Revisions",
     "SearchResult",
     "Settings",
@@ -47,6 +49,7 @@ _EXPORTS = {
     "Hit": "api.results",
     "Navigator": "api.navigator",
     "OpenDiff": "api.open_diff",
+    "Review": "records.model",
     "Revisions": "git.model",
     "SearchResult": "api.results",
     "Settings": "chunking.settings",

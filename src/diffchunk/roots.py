@@ -26,3 +26,6 @@ class Roots:
                 f"Use a path in {', '.join(map(str, self.folders))}, or start the server with another --root.",
             )
         return real
+
+    def admits(self, path: str) -> bool:
+        return not self.folders or any(map(Path(os.path.realpath(path)).is_relative_to, self.folders))

@@ -55,8 +55,8 @@ def test_questions_in_a_repository(repo):
     assert ask("search", "3", "side", "--side", "added")["total"] == 1
     assert ask("deps", "side")["dependencies"][0]["new"] == "v1"
     assert [commit["subject"] for commit in ask("commits", "--since", "1 day")["commits"]] == ["Ours", "Base"]
-    assert ask("conflicts", "main", "side", status=1) == {"conflicts": [{"path": "a", "kind": "content"}]}
-    assert ask("conflicts", "HEAD~") == {"conflicts": []}
+    assert ask("conflicts", "main", "side", status=1)["conflicts"] == [{"path": "a", "kind": "content"}]
+    assert ask("conflicts", "HEAD~") == {"conflicts": [], "broken": [], "possible": []}
     assert ask("files") == {"files": [], "warnings": []}
 
 

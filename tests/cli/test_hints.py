@@ -32,7 +32,7 @@ def test_hints_keep_the_source_and_the_settings(repo, tmp_path):
     results = run_hints(diffchunk("summary", *arguments), tmp_path)
     assert "added flask" in results["deps"] and "0001_a.py" in results["files"] and "2 commits" in results["commits"]
     assert "a: content" in results["conflicts"] and "0 hits" in results["search"]
-    assert results["chunk"] == diffchunk("chunk", 1, *arguments, "--format", "folded")
+    assert results["digest"] == diffchunk("digest", *arguments) and "breaking" in results["symbols"]
 
 
 def test_the_rest_of_a_cut_line_is_where_the_hint_says(saved, tmp_path):

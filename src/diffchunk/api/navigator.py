@@ -5,14 +5,15 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from diffchunk import limits, progress
 from diffchunk.api.environment import Environment
 from diffchunk.api.merging import Merge, predict_merge
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.pins import WHOLE_DIFF, RecordCopy, pinned_source
 from diffchunk.api.served import Served
 from diffchunk.cache import Cache
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
@@ -21,11 +22,24 @@ from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.files import holds_repository
 from diffchunk.git.model import HEAD, WORKING, Revisions
 from diffchunk.git.repository import Repository
+from diffchunk.records.model import Pin, Review, is_record_id
 from diffchunk.roots import Roots
-from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, load_built, load_file, spool
+from diffchunk.sources.loading import (
+    DiffFile,
+    DiffStream,
+    Loaded,
+    load_built,
+    load_copy,
+    load_file,
+    load_interdiff,
+    spool,
+)
 from diffchunk.workers import InProcess, Workers
 
-Source = DiffFile | DiffStream | Revisions
+if TYPE_CHECKING:
+    from diffchunk.records.store import Store
+
+Source = DiffFile | DiffStream | Revisions | Review | RecordCopy
 T = TypeVar("T")
 
 _ATTEMPTS = 3
@@ -52,7 +66,7 @@ class Navigator:
     """Opens diffs and keeps the last few. It is safe to share between threads.
 
     `roots` confines it to those folders. With `workers`, git work runs in child processes, so that it
-    stalls no other thread. With `shell`, hints name commands in place of tools.
+    stalls no other thread. With `shell`, hints name commands in place of tools. Review records are kept in `data_dir`.
     """
 
     def __init__(
@@ -63,6 +77,7 @@ class Navigator:
         cache_dir: str | Path | None = None,
         workers: bool = False,
         shell: bool = False,
+        data_dir: str | Path | None = None,
     ) -> None:
         self.budget = Budget.of(max_tokens)
         self.max_tokens = max_tokens
@@ -72,6 +87,7 @@ class Navigator:
         if missing := [root for root in self._roots.folders if not root.is_dir()]:
             raise DiffchunkError(f"The root {missing[0]} is not a folder.", "Check the path.")
         self._workers = Workers() if workers else InProcess()
+        self._data_dir = data_dir
         self._lock = threading.Lock()
         self._sessions: OrderedDict[object, _Session] = OrderedDict()
         self._served: dict[Path, Served] = defaultdict(Served)
@@ -81,6 +97,13 @@ class Navigator:
 
     def __exit__(self, *_: object) -> None:
         self._workers.close()
+
+    @cached_property
+    def store(self) -> "Store":
+        """Where the review records are kept."""
+        from diffchunk.records.store import Store, default_folder
+
+        return Store(Path(self._data_dir).expanduser() if self._data_dir else default_folder(), self._roots)
 
     def open(self, source: Source, settings: Settings | None = None) -> OpenDiff:
         """The diff as it is now. Settings stay in force for the source until others are given."""
@@ -98,6 +121,11 @@ class Navigator:
 
         The action's second argument is true if the diff has changed since the last action that succeeded.
         """
+        if isinstance(source, Review):
+            pin = self.store.pin(source.id)
+            settings = settings if settings and settings != Settings() else Settings(**pin.settings)
+            source = pinned_source(pin, source.id, whole=False)
+        source = self.with_record(source)
         session = self._session(source)
         for attempt in range(1, _ATTEMPTS + 1):
             started = False
@@ -136,6 +164,24 @@ class Navigator:
         """The top folder of the repository that holds a folder."""
         return self._workers.call(self.repository(Revisions(repo_path)).locate).root
 
+    def with_record(self, source: Source) -> Source:
+        """If `since` names a record: the source with the earlier change, and with the record's range if it has none."""
+        if not isinstance(source, Revisions) or source.earlier or source.pinned or not is_record_id(source.since):
+            return source
+        pin = self.store.pin(review := source.since.strip())
+        if pin.whole and source.rev_range.strip():
+            return replace(source, earlier=pin.whole)
+        if pin.whole:
+            return replace(source, repo_path=pin.place, rev_range=pin.rev_range, earlier=pin.whole)
+        if source.rev_range.strip() or not Path(pin.place).is_file():
+            raise DiffchunkError(f"The record {review} is of a diff, not of a range.", "Give the diff as it is now.")
+        return DiffFile(pin.place, review)
+
+    def pin(self, source: Revisions) -> Pin:
+        """The sides of a range as they are now, in a form that later changes to the repository don't touch."""
+        shown, whole = self._workers.call(self.repository(source).pin)
+        return Pin(str(self.top_folder(source.repo_path)), source.rev_range, source.since, shown=shown, whole=whole)
+
     def repository(self, source: Revisions) -> Repository:
         """The repository of a source, confined to the roots."""
         return Repository(replace(source, repo_path=self._roots.admit(source.repo_path)), self.cache, self._roots)
@@ -143,7 +189,7 @@ class Navigator:
     def _session(self, source: Source) -> _Session:
         key: object = source
         if isinstance(source, DiffFile):
-            key = self._roots.admit(source.path)
+            key = (self._roots.admit(source.path), source.since)
         elif isinstance(source, Revisions):
             # Every folder of a repository, and both spellings of the default range, name the same diff.
             folder = self._roots.admit(source.repo_path)
@@ -168,17 +214,35 @@ class Navigator:
             repository = self.repository(source)
             built = self._workers.call(repository.build, settings.built_context, settings.encoding)
             place, name, loaded = built.location.root, _range_name(source), load_built(built, self.cache, before)
+        elif isinstance(source, RecordCopy):
+            place, name = Path(source.review), f"the diff of {source.review}"
+            loaded = before or replace(self._load_copy(source.review, source.name), notes=source.notes)
         else:
+            assert not isinstance(source, Review)
             if isinstance(source, DiffStream):
                 session.spooled = session.spooled or spool(source.stream, self.cache)
                 place, name = session.spooled, "standard input"
             else:
                 place, name = self._roots.admit(source.path), str(source.path)
             loaded = before or load_file(place, settings.encoding, self.cache)
+            if source.since and not before:
+                loaded = load_interdiff(self._earlier_diff(source.since), loaded, self.cache)
+                name += f" since {source.since}"
         if kept and loaded == before and settings == session.settings:
             return kept
         environment = Environment(self.budget.for_content(), self._workers, repository, self._served[place], self.cache)
         return self._keep(session, OpenDiff(name, loaded, settings, environment), loaded)
+
+    def _earlier_diff(self, review: str) -> Loaded:
+        if not is_record_id(review) or self.store.pin(review).whole:
+            raise DiffchunkError(
+                "For a diff file, `since` names a review record of an earlier diff file.",
+                "Leave it out, or use a range.",
+            )
+        return self._load_copy(review, WHOLE_DIFF)
+
+    def _load_copy(self, review: str, name: str) -> Loaded:
+        return load_copy(f"{review} {name}", lambda: self.store.copy(review, name), self.cache)
 
     def _keep(self, session: _Session, opened: OpenDiff, loaded: Loaded) -> OpenDiff:
         if session.checksum not in (None, loaded.diff.checksum) and opened.settings == session.settings:

@@ -76,6 +76,10 @@ class OpenDiff:
             if settings.context_lines is not None and not loaded.built:
                 sections = [trim(reader, section, settings.context_lines) for section in sections]
             self.sections = files = [section for section in sections if section.path]
+            conflicted = set(self.resolved.conflicted) if self.resolved else set()
+            for file in files if conflicted else ():
+                if not conflicted.isdisjoint(file.names):
+                    file.remark = "resolves a conflict with the new base"
             self.sections = self.matching(scope.pattern, scope.category)
             self.skipped = skip_reasons(reader, self.sections, settings, self._facts.generated)
             wanted = served(sections, set(files).difference(self.sections).union(self.skipped))
@@ -117,7 +121,7 @@ class OpenDiff:
         """The warnings about the diff as a whole."""
         if self._loaded.built:
             return self._loaded.built.warnings
-        return context_warnings(self.settings.context_lines) + self.diff.general_warnings
+        return [*self._loaded.notes, *context_warnings(self.settings.context_lines), *self.diff.general_warnings]
 
     @property
     def warnings(self) -> list[str]:
@@ -330,7 +334,7 @@ class OpenDiff:
             )
         from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
 
-        return Tree(side, resolved.old if side == "old" else resolved.new, resolved.untracked, self.settings.encoding)
+        return Tree(side, resolved, self.settings.encoding)
 
     @property
     def _is_whole(self) -> bool:

@@ -71,7 +71,7 @@ class Sides:
             return outline.symbols if outline else codebase.not_parsed.get(path, "there is no parser for its kind")
 
     def _snapshot(self, engine: Engine, side: str) -> Snapshot:
-        return Snapshot.of(engine, self.resolved.old if side == "old" else self.resolved.new, self.resolved.untracked)
+        return Snapshot.of(engine, self.resolved, side)
 
 
 def report_of_hunks(diff: Diff, cache: Cache, changes: dict[int, FileChange]) -> SymbolReport:

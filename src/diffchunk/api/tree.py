@@ -9,6 +9,7 @@ from diffchunk.analysis.search import Search
 from diffchunk.api.results import FileText, Hit, SearchResult
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Engine
+from diffchunk.git.model import Resolved
 from diffchunk.git.patch import is_binary, recoded
 from diffchunk.git.snapshot import Snapshot, TooLarge
 from diffchunk.patterns import Patterns
@@ -17,25 +18,24 @@ from diffchunk.text import clip, decode, some
 
 @dataclass(frozen=True)
 class Tree:
-    """One side of a change. `revision` and `untracked` are as `Snapshot.of` takes them."""
+    """One side of a change."""
 
     side: str
-    revision: str
-    untracked: bool
+    resolved: Resolved
     encoding: str | None
 
     def read(self, engine: Engine, name: str) -> FileText:
-        snapshot = Snapshot.of(engine, self.revision, self.untracked)
+        snapshot = Snapshot.of(engine, self.resolved, self.side)
         path = self._find(snapshot, name)
         text = self._text(snapshot.read(path))
         if text is None:
             raise DiffchunkError(f"{path} is a binary file.", "If it is text, such as UTF-16, set `encoding`.")
         lines = decode(text).removeprefix("\ufeff").split("\n")
-        return FileText(path, self.revision, lines if lines[-1] else lines[:-1])
+        return FileText(path, self.resolved.side(self.side)[0], lines if lines[-1] else lines[:-1])
 
     def search(self, engine: Engine, query: str, pattern: str, wanted: range, whole_lines: bool) -> SearchResult:
         """Every hit is counted, and those whose index is in `wanted` are given."""
-        search, snapshot = Search(query), Snapshot.of(engine, self.revision, self.untracked)
+        search, snapshot = Search(query), Snapshot.of(engine, self.resolved, self.side)
         paths = list(snapshot.files)
         if pattern:
             paths = list(filter(Patterns(pattern, paths).matches, paths))

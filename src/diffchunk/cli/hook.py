@@ -77,17 +77,18 @@ def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: in
     navigator = options.navigator(max_tokens)
     given = os.fsdecode(sys.stdin.buffer.read()) if name == PUSH else ""
     hook_run = HookRun(name, merges_only, Path.cwd(), os.environ, arguments, given)
-    blocked = False
+    blocked, to_mend = False, ""
     try:
         for title, source in hook_run.sources(navigator):
             policy = read_policy(navigator, hook_run.repository)
             result = review(navigator, source, policy, incoming=hook_run.incoming(navigator))
             say(f"diffchunk reviews {title}\n{as_text(result)}")
             blocked |= bool(result.blocking)
+            to_mend = "the review command" if result.reviewer_did_not_start else to_mend
     except DiffchunkError as error:
-        raise DiffchunkError(f"diffchunk could not review this. {error}", hook_run.advice(navigator)) from None
+        raise DiffchunkError(f"diffchunk could not review this. {error}", hook_run.advice(navigator, "that")) from None
     if blocked:
-        say(hook_run.advice(navigator))
+        say(hook_run.advice(navigator, to_mend))
         sys.exit(FINDINGS)
 
 

@@ -15,6 +15,7 @@ from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import INDEX, Revisions
+from diffchunk.records.model import Review
 from diffchunk.sources.loading import DiffFile, DiffStream
 from diffchunk.tools.catalog import Tools
 
@@ -43,7 +44,8 @@ pattern = click.option("-p", "--pattern", default="", help="Only these paths: co
 _SOURCE = [
     click.argument("source", required=False, default="", type=click.Path(allow_dash=True, readable=False)),
     repo,
-    click.option("--since", default="", help='A period up to SOURCE or HEAD: "2 weeks", 2026-11-01.'),
+    click.option("--since", default="", help='A period ("2 weeks"), a record\'s id, or with A...B an earlier head.'),
+    click.option("--review", default="", metavar="ID", help="The change of a review record, in place of SOURCE."),
     click.option("--include", "--include-patterns", "include_patterns", help="Put only these files in chunks."),
     click.option("--exclude", "--exclude-patterns", "exclude_patterns", help="Leave these files out of chunks."),
     click.option("--skip-trivial/--no-skip-trivial", default=Settings.skip_trivial, help="Skip whitespace-only files."),
@@ -72,9 +74,12 @@ def with_source(command: Function) -> Function:
     """Adds SOURCE and the settings, and hands them to the command as one `Job`."""
 
     @wraps(command)
-    def run(source: str, repo: str | None, since: str, max_tokens: int, **options: Any) -> Any:
+    def run(source: str, repo: str | None, since: str, review: str, max_tokens: int, **options: Any) -> Any:
+        if review and (source or since):
+            raise DiffchunkError("--review stands in place of SOURCE and --since.", "Give one or the other.")
         settings = Settings(**{field.name: options.pop(field.name) for field in fields(Settings)})
-        return command(Job(Tools(navigator(max_tokens), settings), _source(source, repo, since), repo), **options)
+        named = Review(review.strip()) if review else _source(source, repo, since)
+        return command(Job(Tools(navigator(max_tokens), settings), named, repo), **options)
 
     for parameter in reversed(_SOURCE):
         run = parameter(run)
@@ -86,9 +91,7 @@ def _source(text: str, repo: str | None, since: str) -> Source:
         # Inside a hook, what is staged may be in an index of git's choosing.
         index = os.environ.get("GIT_INDEX_FILE") if text.endswith(INDEX) and text != "unstaged" and not repo else None
         return Revisions(repo or os.curdir, text, since, index and os.path.abspath(index))
-    if since:
-        raise DiffchunkError("--since does not apply to a diff file.", "Leave it out, or name a revision.")
-    return DiffStream(sys.stdin.buffer) if text == "-" else DiffFile(text)
+    return DiffStream(sys.stdin.buffer, since) if text == "-" else DiffFile(text, since)
 
 
 def _names_a_file(text: str, repo: str | None) -> bool:

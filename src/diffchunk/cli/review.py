@@ -9,6 +9,8 @@ import click
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import FINDINGS, Command
 from diffchunk.cli.terminal import say, say_json
+from diffchunk.records.exports import JSON_FORMATS, exported
+from diffchunk.review.policy import REVIEW_INPUTS
 
 
 @click.command(
@@ -20,7 +22,9 @@ from diffchunk.cli.terminal import say, say_json
     """,
 )
 @with_source
-@click.option("--format", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True)
+@click.option(
+    "--format", type=click.Choice(["text", "markdown", "json", *JSON_FORMATS]), default="text", show_default=True
+)
 @click.option(
     "--review-command",
     "command",
@@ -33,6 +37,8 @@ from diffchunk.cli.terminal import say, say_json
     help="Seconds for each chunk. Default: diffchunk.reviewTimeout.",
 )
 @click.option("--review-jobs", "jobs", type=click.IntRange(1), help="Chunks at a time. Default: diffchunk.reviewJobs.")
+@click.option("--review-input", "input", type=click.Choice(REVIEW_INPUTS), help="Default: diffchunk.reviewInput.")
+@click.option("--review-cache/--no-review-cache", "remembers", default=None, help="Skip what has passed before.")
 def review(job: Job, format: str, **flags: object) -> None:
     """Check a change before it is merged.
 
@@ -46,6 +52,8 @@ def review(job: Job, format: str, **flags: object) -> None:
     result = run.review(navigator, job.source, policy, job.tools.settings)
     if format == "json":
         say_json(report.as_json(result))
+    elif format in JSON_FORMATS:
+        say(exported(report.as_export(result, run.whole_change(navigator, job.source, result.opened)), format))
     else:
         say(report.as_text(result) if format == "text" else report.as_markdown(result))
     sys.exit(FINDINGS if result.blocking else 0)

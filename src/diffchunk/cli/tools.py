@@ -22,8 +22,9 @@ from diffchunk.tools.declaration import Needs, Parameter, Positional, Printed, T
 
 def add_tool_commands(main: click.Group) -> None:
     for tool in TOOLS.values():
-        if tool.command:
-            *group_name, name = tool.command.name.split()
+        for full_name in (tool.command.name, *tool.command.other_names) if tool.command else ():
+            assert tool.command
+            *group_name, name = full_name.split()
             group = main.commands[group_name[0]] if group_name else main
             assert isinstance(group, click.Group)
             group.add_command(_ToolCommand(tool, tool.command).build(name))
@@ -46,7 +47,7 @@ class _ToolCommand:
         if self._tool.needs is Needs.REPOSITORY:
             decorators.append(options.repo)
         decorators.append(with_source if self._tool.needs is Needs.DIFF else options.max_tokens)
-        decorators += map(_option, flags)
+        decorators += map(_option, [*flags, *self._command.options])
         if self._command.json:
             decorators.append(options.as_json)
 
@@ -89,7 +90,7 @@ class _ToolCommand:
         """A value for each of the tool's parameters."""
         values = {
             name: parameter.default if given.get(name) is None else given[name]
-            for name, parameter in self._tool.parameters.items()
+            for name, parameter in (self._tool.parameters | {p.name: p for p in self._command.options}).items()
         }
         for word in self._required:
             if word.parse:

@@ -69,7 +69,9 @@ def build_digest(
     renamed = [file for file in files if file.section.old_path]
     digest.entries += rename_entries(renamed, code.new.files if code else ())
     digest.entries += [entry for what, found in unshown.items() for entry in _named(diff, what, found)]
-    digest.entries.sort(key=lambda entry: entry.topic)
+    # A slip is easiest to miss in code that moved, so those files come first among the edits.
+    with_edited_moves = {site.new.file.index for site in sites if site.is_moved and not site.is_folded}
+    digest.entries.sort(key=lambda e: (e.topic, e.topic is Topic.EDITS and e.files[0] not in with_edited_moves))
     for file in files:
         digest.runs[file.index] = [*_runs("-", file.old), *_runs("+", file.new)]
     return digest
@@ -124,7 +126,7 @@ def _file_entry(file: File, sites: list[Site]) -> Entry | None:
     facts += [*file.remarks, *([f"commit {section.commit[:10]}"] if section.commit else [])]
     facts += ["binary"] if section.binary else []
     heading = one_line(section.path) + (f" ({', '.join(facts)})" if facts else "")
-    files = sorted({file.index, *(site.old.file.index for site in sites)})
+    files = list(dict.fromkeys([file.index, *(site.old.file.index for site in sites)]))
     return Entry(_topic(file, sites), heading, files, rows or [Row("", "no other change")])
 
 

@@ -17,6 +17,7 @@ _TELLING = re.compile(rb"[A-Za-z_]\w{2}")
 _WORD_BYTE = re.compile(rb"\w")
 _MOST_REPEATS = 2000
 _KEPT_PLACES = 200
+_FEW = 5
 
 
 class Leftover(NamedTuple):
@@ -26,7 +27,7 @@ class Leftover(NamedTuple):
 
 
 def find_leftovers(repeats: list[Repeat], tree: Codebase) -> dict[Key, list[Leftover]]:
-    """For each repeat that was looked for, its first places."""
+    """For each repeat, the first places. Where the old form is common, those that look like the sites are taken."""
     searched = [repeat for repeat in repeats if _is_searchable(repeat)][:_MOST_REPEATS]
     found: dict[Key, list[Leftover]] = defaultdict(list, {repeat.key: [] for repeat in searched})
     if not searched:
@@ -37,15 +38,26 @@ def find_leftovers(repeats: list[Repeat], tree: Codebase) -> dict[Key, list[Left
     for repeat in searched:
         forms.Add(_old_form(repeat))
     forms.Compile()
+    alike: dict[Key, list[Leftover]] = defaultdict(list)
     for done, path in enumerate(tree.files):
         progress.report("Looking for old forms", done, len(tree.files))
         if is_generated(path) or category_of(path, generated=False, binary=False) in ("translation", "migration"):
             continue
         source = tree.source(path)
         for index in () if is_binary(source) else forms.Match(source) or ():
-            places = found[searched[index].key]
-            places += _places(searched[index], path, source, _KEPT_PLACES - len(places))
+            repeat = searched[index]
+            found[repeat.key] += _places(repeat, b"", path, source, _KEPT_PLACES - len(found[repeat.key]))
+            for lead in () if repeat.before else repeat.leads:
+                alike[repeat.key] += _places(repeat, lead, path, source, _KEPT_PLACES - len(alike[repeat.key]))
+    for repeat in searched:
+        if is_common(repeat, found[repeat.key]) and alike[repeat.key]:
+            found[repeat.key] = alike[repeat.key]
     return found
+
+
+def is_common(repeat: Repeat, leftovers: list[Leftover]) -> bool:
+    """Whether the old form remains too often for that to be a slip."""
+    return len(leftovers) > max(_FEW, min(len(repeat.sites) // 2, _KEPT_PLACES - 1))
 
 
 def _is_searchable(repeat: Repeat) -> bool:
@@ -62,8 +74,8 @@ def _old_form(repeat: Repeat) -> bytes:
     return (repeat.before + repeat.key.old + after).strip()
 
 
-def _places(repeat: Repeat, path: str, source: bytes, most: int) -> list[Leftover]:
-    old, new = _old_form(repeat), (repeat.before + repeat.key.new).strip()
+def _places(repeat: Repeat, lead: bytes, path: str, source: bytes, most: int) -> list[Leftover]:
+    old, new = lead + _old_form(repeat), (lead + repeat.before + repeat.key.new).strip()
     places: list[Leftover] = []
     line, counted, at = 1, 0, source.find(old)
     while at >= 0 and len(places) < most:

@@ -7,8 +7,8 @@ from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
 LEGEND = (
-    "Rows start with a line number: `7 a [-old-]{+new+}` is an edit, `+7` a new line, `-7` a dropped line by its old "
-    "number, `=7` context. All rows of a new file or under `@ new` are new. Moved code shows only what differs."
+    "Rows start with a line number, or follow on. `7 a [-old-]{+new+}` is an edit, `=7` context, `-7` a dropped line "
+    "(numbered where it was). `+7` is a new line, as is a plain row in new code. Moved code shows only what differs."
 )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from diffchunk.chunking.budget import Budget
 from diffchunk.diff.tokens import weigh_text
-from diffchunk.digest.model import TITLES, Entry, Row
+from diffchunk.digest.model import TITLES, Entry, Row, Topic
 
 _MOST_ROWS = 1900  # One client cuts a reply at 2,000 lines.
 
@@ -13,7 +13,7 @@ _MOST_ROWS = 1900  # One client cuts a reply at 2,000 lines.
 class Part:
     text: str = ""
     files: set[int] = field(default_factory=set)  # The sections that it tells of.
-    goes_on: bool = False  # Its first entry began in the part before.
+    topics: list[Topic] = field(default_factory=list)
 
 
 def cut_into_parts(entries: list[Entry], first_room: Budget, room: Budget, *, whole: bool) -> list[Part]:
@@ -37,11 +37,13 @@ def cut_into_parts(entries: list[Entry], first_room: Budget, room: Budget, *, wh
                 if is_retry or whole or (cost <= weight and len(text) <= size and rows + height <= _MOST_ROWS):
                     break
                 parts[-1].text = "".join(lines)
-                parts.append(Part(goes_on=at > 0))
+                parts.append(Part())
                 lines, weight, size, rows, topic, current = [], room.weight, room.size, 0, None, None
             lines.append(text)
             if entry is not current:
                 parts[-1].files.update(entry.files)
+            if entry.topic != topic:
+                parts[-1].topics.append(entry.topic)
             weight, size, rows = weight - cost, size - len(text), rows + height
             topic, current, place = entry.topic, entry, row.place
     parts[-1].text = "".join(lines)

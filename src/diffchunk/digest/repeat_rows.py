@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from diffchunk.digest.leftovers import Leftover
+from diffchunk.digest.leftovers import Leftover, is_common
 from diffchunk.digest.model import Entry, Fate, Row, Topic
 from diffchunk.digest.repeats import FOLDER, Key, Repeat
 from diffchunk.digest.rows import marked, marked_text
@@ -26,6 +26,7 @@ def repeat_entries(repeats: list[Repeat], leftovers: dict[Key, list[Leftover]]) 
             site.old.settle(site.olds, Fate.REPEATED)
             site.new.settle(site.news, Fate.REPEATED)
         texts = _edit_rows(group)
+        texts += ["(‹folder› is the one that each file moved into)"] if "‹folder›" in texts[0] else []
         texts += dict.fromkeys(text for repeat in group for text in _exceptions(repeat, leftovers.get(repeat.key, [])))
         files = sorted({side.file.index for site in sites for side in (site.old, site.new)})
         heading = f"{len(sites):,}× in {_where(group[0].sites)}"
@@ -67,8 +68,7 @@ def _exceptions(repeat: Repeat, leftovers: list[Leftover]) -> Iterator[str]:
     yield from (odd := lacking + differing)[:_MOST_EXCEPTIONS]
     if len(odd) > _MOST_EXCEPTIONS:
         yield f"and {len(odd) - _MOST_EXCEPTIONS} more that differ, shown with their files"
-    if len(leftovers) > max(_MOST_EXCEPTIONS, len(repeat.sites) // 2):
-        yield "(the old form is still common)"
+    if is_common(repeat, leftovers):
         return
     for path, line, text in leftovers[:_MOST_EXCEPTIONS]:
         yield f"OLD FORM REMAINS: {one_line(path)}:{line} {decode(text)}"

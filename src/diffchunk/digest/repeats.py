@@ -18,6 +18,7 @@ _LEAST_IF_PLAIN = 8  # An edit such as `0` to `1` or `and` to `or` can recur by 
 _NEARLY_ALWAYS = 0.8
 _LONG_WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]{5}")
 _WORD_AT_START, _WORD_AT_END = re.compile(rb"^\w+"), re.compile(rb"\w+$")
+_LEAD = re.compile(rb"\w+\W*$")
 _BRACKETS = re.compile(rb"[()]+")
 _LAST_COMMA = re.compile(rb",(?=[)\]}])")
 _LONGEST_RUN = 12
@@ -35,6 +36,7 @@ class Repeat:
     sites: list[Site] = field(default_factory=list)
     before: bytes = b""  # The text that stands round the edit at every site.
     after: bytes = b""
+    leads: tuple[bytes, ...] = ()  # Words that stand before it at many sites, if not at all.
     differing: list[tuple[Site, Edit]] = field(default_factory=list)  # There the old text became something else.
     lacking: list[tuple[Site, Key]] = field(default_factory=list)  # There an edit that goes with this one is missing.
 
@@ -59,6 +61,10 @@ def fold_repeats(sites: list[Site]) -> list[Repeat]:
     for key, repeat in repeats.items():
         if not key.is_lines:
             repeat.before, repeat.after = _common_context([folded[site][key] for site in repeat.sites])
+            leads = Counter(lead[0] for site in repeat.sites if (lead := _LEAD.search(folded[site][key].before)))
+            repeat.leads = tuple(
+                lead for lead, number in leads.most_common(3) if number >= max(_LEAST, len(repeat.sites) / 4)
+            )
     _note_differing(repeats.values(), {site: found for site, found in keys.items() if site not in folded}, repeats)
     for site, (key, missing) in odd.items():
         if key in repeats:
@@ -117,6 +123,8 @@ def _general(text: bytes, folders: list[bytes]) -> bytes:
 
 
 def _least(key: Key) -> int:
+    if re.search(rb"[{}%]", key.old + key.new) and not key.is_lines:
+        return _LEAST_IF_PLAIN * 4  # A piece of a format string can't be judged apart from its line.
     return _LEAST if _LONG_WORD.search(key.old + b" " + key.new) else _LEAST_IF_PLAIN
 
 
@@ -166,7 +174,7 @@ def _is_variant(edit: Edit, repeat: Repeat) -> bool:
     if SequenceMatcher(None, edit.new[:200], repeat.key.new[:200]).ratio() >= 0.6:
         return True
     in_same_place = edit.before.endswith(repeat.before) and edit.after.startswith(repeat.after)
-    return in_same_place and bool(edit.new and _LONG_WORD.search(repeat.before + edit.old + repeat.after))
+    return in_same_place and bool(edit.new and (repeat.before or repeat.after) and _LONG_WORD.search(edit.old))
 
 
 def _note_differing(repeats: Iterable[Repeat], unfolded: dict[Site, dict[Key, Edit]], known: dict[Key, Repeat]) -> None:

@@ -1,5 +1,6 @@
 """Writing a file's sites as rows. The lines that a row shows or names get their class here."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -13,10 +14,13 @@ from diffchunk.text import clip, decode, one_line
 
 _MARKS = (b"[-", b"-]", b"{+", b"+}")
 _RUN_TOGETHER = ("{+{+}", "{+}+}", "[--", "--]")
+_CONDITION = re.compile(rb"\s*(\} )?(if|elif|else if|while|unless)\b")
+_LOGIC = re.compile(rb"not|and|or|is|in|[!<>=&|]+")
 _LONG_LINE = 140
 _ROUND_EDIT = 40
 _MOST_DROPPED = {"source": 24, "test": 24, "translation": 2, "docs": 3}  # Of a longer run, only the start is shown.
 _SHORT_RUN = 3
+_SHORT_METHOD = 10  # One that a moved type has lost is shown up to this length, and named past it.
 
 
 def file_rows(file: File, sites: list[Site]) -> list[Row]:
@@ -55,6 +59,7 @@ class _Writer:
             pieces, key=lambda site: (site.position, 0 if self._ends_above(site) else order.get(site.kind, 3))
         )
         self._origins = {site.unit: site for site in sites if site.kind is Kind.MOVED and site.unit}
+        self._edited_lines = {number for site in sites if site.kind is not Kind.MOVED for number in site.news}
         self._written: set[int] = set()
         self._named: dict[str, Side] = {}
 
@@ -118,6 +123,10 @@ class _Writer:
         site.new.settle(site.news, Fate.SHOWN)
         self._written.update(site.news)
         yield f"{span(site.news)} {f'({site.indentation}) ' if site.indentation else ''}{text}"
+        following = site.news[-1] + 1
+        is_turned = _CONDITION.match(new) and any(_LOGIC.fullmatch(text) for edit in site.edits for text in edit[:2])
+        if is_turned and following not in self._edited_lines and self._new.line(following).strip():
+            yield self._context_row(following)
 
     def _is_only_renamed(self, site: Site) -> bool:
         """Whether the edit is that of a moved definition's name, which its heading tells."""
@@ -129,7 +138,8 @@ class _Writer:
 
     def _name_of(self, old: Side) -> str:
         """A file that code came from is named in full once, unless another has the same file name."""
-        name = old.path.rpartition("/")[2]
+        is_namesake = old.path.rpartition("/")[2] == self._new.path.rpartition("/")[2]
+        name = "/".join(old.path.split("/")[-2 if is_namesake else -1 :])
         is_known = self._named.get(name) is old
         self._named[name] = old
         return one_line(name if is_known else old.path)
@@ -141,7 +151,21 @@ class _Writer:
         first, last = sites[0].news[0], sites[-1].news[0]
         self._written.update(range(first, last + 1))
         ends = [clip(decode(self._new.line(number).strip()), 60) for number in dict.fromkeys((first, last))]
-        return [f"{span(list(dict.fromkeys((first, sites[-1].news[-1]))))} ({sites[0].indentation}) {' … '.join(ends)}"]
+        lines = span(list(dict.fromkeys((first, sites[-1].news[-1]))))
+        rows = [f"{lines} ({sites[0].indentation}) {' … '.join(ends)}"]
+        if self._new.source and not self._new.lexer.in_literal(first) and (holder := self._holder(first)):
+            rows[0] += f" (now inside {holder} `{clip(decode(self._new.line(holder).strip()), 60)}`)"
+        return rows
+
+    def _holder(self, number: int) -> int:
+        """The nearest line above that is less indented, or 0."""
+        depth = len(indentation_of(self._new.line(number)))
+        lines = ((above, self._new.line(above)) for above in range(number - 1, max(0, number - 200), -1))
+        return next((above for above, line in lines if line.strip() and len(indentation_of(line)) < depth), 0)
+
+    def _context_row(self, number: int) -> str:
+        self._written.add(number)
+        return f"={number} {clip(decode(self._new.relative_line(number)), _LONG_LINE)}"
 
     def _context(self, site: Site) -> Iterator[str]:
         """One unchanged line, for a short change that says little by itself."""
@@ -164,8 +188,7 @@ class _Writer:
             and not self._written & {above, number - 1}
             and new.fates.get(above) is not Fate.SHOWN
         ):
-            self._written.add(above)
-            yield f"={above} {clip(decode(new.relative_line(above)), _LONG_LINE)}"
+            yield self._context_row(above)
 
     def _shown(self, sign: str, side: Side, numbers: list[int]) -> Iterator[str]:
         side.settle(numbers, Fate.SHOWN)
@@ -202,10 +225,10 @@ class _Writer:
         if not left:
             return
         name = f"{unit.symbol.kind} {unit.symbol.name}" if unit else "the rest"
-        if moved * 2 >= len(left) or (unit and len(left) <= _SHORT_RUN):
+        if moved * 2 >= len(left) or (unit and len(left) <= (_SHORT_METHOD if site.is_moved else _SHORT_RUN)):
             yield from self._shown("-", old, left)
         elif unit or moved or old.source:
-            yield f"-{span(site.olds)} ({one_line(name)} {'dropped' if site.is_moved else 'removed'})"
+            yield f"-{span(site.olds)} ({one_line(name)} removed)"
 
     def _moved(self, site: Site) -> str:
         unit, old = site.unit, site.old

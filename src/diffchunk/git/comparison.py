@@ -9,6 +9,7 @@ from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
+from diffchunk.git.layers import with_layers
 from diffchunk.git.model import INDEX, WORKING, BuildFacts, Delta, Resolved, Stage, Version
 from diffchunk.git.parallel import map_in_order
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
@@ -24,6 +25,7 @@ class Comparison:
     def __init__(self, engine: Engine, resolved: Resolved) -> None:
         self._engine = engine
         self._resolved = resolved
+        engine.lend({**resolved.old_layer.blobs, **resolved.new_layer.blobs})
         self._local_attributes = local_rules(engine, "attributes")
         self._base = head_id(engine) if resolved.old == INDEX else resolved.old
         self._staged: list[Delta] = []
@@ -36,6 +38,7 @@ class Comparison:
 
     def key(self, options: PatchOptions) -> str:
         sides: list[object] = [self._resolved.old, self._resolved.new, self._local_attributes]
+        sides += [self._resolved.old_layer.changes, self._resolved.new_layer.changes]
         if self._resolved.new in (INDEX, WORKING):
             attributes = checkout_attributes(self._engine, _CONVERSIONS)
             rules = [attributes.of(delta.path) for delta in self._dirty.deltas], self._engine.all_settings()
@@ -45,7 +48,13 @@ class Comparison:
 
     def deltas(self, only: frozenset[str] | None = None) -> list[Delta]:
         """The files that differ, or those of them that `only` names. Renames are not paired."""
+        deltas = self._without_layers(only)
+        old, new = self._resolved.old_layer.changes, self._resolved.new_layer.changes
+        if not (old or new):
+            return deltas
+        return [delta for delta in with_layers(deltas, old, new) if only is None or decode(delta.path) in only]
 
+    def _without_layers(self, only: frozenset[str] | None) -> list[Delta]:
         def wanted(deltas: list[Delta]) -> list[Delta]:
             return deltas if only is None else [delta for delta in deltas if decode(delta.path) in only]
 

@@ -1,7 +1,7 @@
 """The few things that are asked of libgit2 or, where it can't be right, of the git program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,6 +39,7 @@ class Engine(ABC):
 
     location: Location
     index_file: str | None
+    lent: Mapping[str, bytes] = {}
     survives_fork = False
     note = ""  # what replies say about the engine
 
@@ -62,8 +63,15 @@ class Engine(ABC):
     @abstractmethod
     def all_settings(self) -> object: ...
 
+    def lend(self, blobs: Mapping[str, bytes]) -> None:
+        """Make blobs that the repository lacks readable, for as long as this engine is open."""
+        self.lent = {**self.lent, **blobs}
+
+    def read(self, object_id: str) -> bytes:
+        return self.lent[object_id] if object_id in self.lent else self.read_stored(object_id)
+
     @abstractmethod
-    def read(self, object_id: str) -> bytes: ...
+    def read_stored(self, object_id: str) -> bytes: ...
 
     def diffable(self, object_id: str) -> tuple[Any, bytes]:
         """A blob in the form that libgit2 compares fastest, and its bytes."""

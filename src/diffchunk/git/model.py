@@ -1,5 +1,6 @@
 """What is asked of a repository and what comes back. All of it can cross to another process."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -33,6 +34,8 @@ class Revisions:
     since: str = ""
     index_file: str | None = None  # in place of the repository's own, as git hands one to a hook
     old_attributes: bool = False  # so that a change can't mark its own files as binary or generated
+    pinned: "Resolved | None" = None  # The sides as a review record keeps them, in place of those of the range.
+    earlier: "Resolved | None" = None  # The change as it was when the record that `since` names was started.
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class Location:
     @property
     def root(self) -> Path:
         return self.worktree or self.git_dir
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Changes on top of a commit that exist only in memory, such as a replayed change or a copy of uncommitted work."""
+
+    changes: "tuple[Delta, ...]" = ()
+    blobs: Mapping[str, bytes] = field(default_factory=dict, compare=False, repr=False)  # Those that git may lack.
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,21 @@ class Resolved:
     warnings: tuple[str, ...] = ()
     message: str = ""  # The commit's message, if the range is one commit.
     names: tuple[str, ...] = ()  # The two ends of A..B or A...B, as they were written.
+    old_layer: Layer = Layer()
+    new_layer: Layer = Layer()
+    since: str = ""  # For the changes since an earlier version: what that was, and how the commits compare.
+    conflicted: tuple[str, ...] = ()  # The files in which replaying the earlier version left a conflict.
+
+    def side(self, side: str) -> tuple[str, Layer]:
+        """The commit or other side that "old" or "new" stands for, and what lies on top of it."""
+        return (self.old, self.old_layer) if side == "old" else (self.new, self.new_layer)
+
+    def label(self, side: str) -> str:
+        """A side as people read it."""
+        revision, layer = self.side(side)
+        if side == "old" and self.since:
+            return "the earlier version"
+        return f"uncommitted work on {side_name(revision)}" if layer.changes else side_name(revision)
 
 
 class Stage(StrEnum):

@@ -82,6 +82,8 @@ def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: boo
     if not before and not after:
         return header, 0
     if before and after:
+        if isinstance(old_blob, bytes) or isinstance(new_blob, bytes):
+            old_blob, new_blob = before, after
         hunks = with_headings(hunks_between(old_blob, new_blob, options.context), delta.path, before)
     else:
         hunks = _whole(b"-", before) if before else _whole(b"+", after)

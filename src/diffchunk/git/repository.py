@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -61,12 +61,13 @@ class Repository:
 
     def build(self, context: int, encoding: str | None, only: frozenset[str] | None = None) -> Built:
         """The diff as an entry of the cache, made if it is not there."""
+        from diffchunk.git import replay
         from diffchunk.git.comparison import Comparison
         from diffchunk.git.patch import PatchOptions
 
         def question(engine: Engine) -> Built:
             options = PatchOptions(context, encoding, only, self.source.old_attributes)
-            resolved = revisions.resolve(engine, self.source.rev_range, self.source.since)
+            resolved = replay.resolve(engine, self.source)
             comparison = Comparison(engine, resolved)
             key = comparison.key(options)
             learnt = BuildFacts()
@@ -76,6 +77,19 @@ class Repository:
             facts = BuildFacts(**entry.facts)
             warnings = [*resolved.warnings, *comparison.warnings, *facts.warnings, engine.note]
             return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning])
+
+        return self.ask(question)
+
+    def pin(self) -> tuple[Resolved, Resolved]:
+        """The sides of the source and those of the whole change, which differ with `since`, as they are now."""
+        from diffchunk.git import replay
+
+        def question(engine: Engine) -> tuple[Resolved, Resolved]:
+            shown = replay.pinned(engine, replay.resolve(engine, self.source))
+            if not shown.since:
+                return shown, shown
+            whole = replay.pinned(engine, revisions.resolve(engine, self.source.rev_range, ""))
+            return shown, replace(whole, new=shown.new, new_layer=shown.new_layer)
 
         return self.ask(question)
 

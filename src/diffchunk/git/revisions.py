@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import TypeVar
 
 from diffchunk.errors import DiffchunkError
@@ -121,7 +122,7 @@ def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
     if behind and dots == "..":
         warnings.append(
             f"{left} has {count(behind, 'commit')} that {right} lacks, shown here as if undone. "
-            f"For what {right} did, use {left}...{right}."
+            + _better_range(engine, left, right, start, tip)
         )
     return Resolved(
         old,
@@ -137,9 +138,28 @@ def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
     )
 
 
+def _better_range(engine: Engine, left: str, right: str, start: str, tip: str) -> str:
+    """After a rebase, the left side is an earlier version of the right, and their merge base is far back."""
+    theirs, ours = (
+        {read_commit(engine, commit).subject for commit in islice(engine.walk(one, [other]), 100)}
+        for one, other in ((start, tip), (tip, start))
+    )
+    if len(theirs & ours) * 2 < len(theirs):
+        return f"For what {right} did, use {left}...{right}."
+    base = main_branch(engine) or "BASE"
+    return f"It looks like an earlier version: for what changed, use {base}...{right} with since {left}."
+
+
 def _since(engine: Engine, spec: str, since: str) -> Resolved:
     if ".." in spec or spec == "unstaged":
-        raise DiffchunkError("`since` goes with one revision, not a range.", "Give a branch, or nothing for HEAD.")
+        raise DiffchunkError(
+            "A period goes with one revision, not a range.", "Give a branch, or for an earlier head, a range A...B."
+        )
+    if not _is_time(since) and since.isprintable() and engine.commit_id(since):
+        raise DiffchunkError(
+            f"{clip(since, 60)} is a revision, and the changes since one need a range with its base.",
+            f"Give one such as {main_branch(engine) or 'main'}...{spec or HEAD}.",
+        )
     moment = parse_time(since, datetime.now().astimezone()).timestamp()
     uncommitted = spec in (WORKING, INDEX)
     old = tip = commit_id(engine, HEAD if uncommitted or not spec else spec)
@@ -150,6 +170,13 @@ def _since(engine: Engine, spec: str, since: str) -> Resolved:
         warnings.append(f"No commit since {since!r}: the last is from {read_commit(engine, tip).date}.")
     new = spec if uncommitted else tip
     return Resolved(old, new, old, tip, *divergence(engine, tip, old), spec == WORKING, tuple(warnings))
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return bool(parse_time(text, datetime.now().astimezone()))
+    except DiffchunkError:
+        return False
 
 
 def parse_time(text: str, now: datetime) -> datetime:

@@ -38,12 +38,10 @@ class Snapshot:
         self._changes = list(changes)
 
     @staticmethod
-    def of(engine: Engine, side: str, untracked: bool = False) -> "Snapshot":
-        """`side` is a commit's id, `NOTHING`, `INDEX` or `WORKING`."""
-        if side not in (INDEX, WORKING):
-            return Snapshot(engine, side)
-        head = head_id(engine)
-        return Snapshot(engine, head, Comparison(engine, Resolved(head, side, untracked=untracked)).deltas())
+    def of(engine: Engine, resolved: Resolved, side: str) -> "Snapshot":
+        """`side` is "old" or "new"."""
+        commit, changes = base_and_changes(engine, resolved, side)
+        return Snapshot(engine, commit, changes)
 
     @cached_property
     def entries(self) -> dict[str, Version]:
@@ -71,6 +69,16 @@ class Snapshot:
         if version.id == UNREAD or len(data := self.engine.read(version.id)) > limits.READ_BYTES:
             raise TooLarge(path)
         return data
+
+
+def base_and_changes(engine: Engine, resolved: Resolved, side: str) -> tuple[str, Iterable[Delta]]:
+    """One side as a commit and changes on top of it, whose blobs the engine can read."""
+    revision, layer = resolved.side(side)
+    if revision not in (INDEX, WORKING):
+        engine.lend(layer.blobs)
+        return revision, layer.changes
+    head = head_id(engine)
+    return head, Comparison(engine, Resolved(head, revision, untracked=resolved.untracked)).deltas()
 
 
 def _listing(engine: Engine, commit: str) -> dict[str, Version]:

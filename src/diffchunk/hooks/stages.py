@@ -42,8 +42,10 @@ class HookRun:
         """With `git --git-dir`, nothing in the working folder leads to it."""
         return self.folder if holds_repository(self.folder) else self.folder / self.env.get("GIT_DIR", "")
 
-    def advice(self, navigator: Navigator) -> str:
-        return _PUSH_ADVICE if self.hook == PUSH else _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
+    def advice(self, navigator: Navigator, to_mend: str = "") -> str:
+        """`to_mend` stands in place of the files, where the fault is not in them."""
+        text = _PUSH_ADVICE if self.hook == PUSH else _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
+        return re.sub(r"fix the (files, `git add` them|commits)", f"mend {to_mend}", text) if to_mend else text
 
     def sources(self, navigator: Navigator) -> Iterator[tuple[str, Revisions]]:
         """A title and a change for each thing to review."""

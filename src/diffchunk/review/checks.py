@@ -25,6 +25,11 @@ class Finding:
     path: str
     line: int | None
     message: str
+    is_note: bool = False
+
+    @property
+    def severity(self) -> str:
+        return "blocker" if self.level is Level.BLOCK else "note" if self.is_note else "warning"
 
 
 def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:

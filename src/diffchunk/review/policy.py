@@ -27,6 +27,8 @@ CHECKS = {
     "brokenUses": Level.WARN,
 }
 
+REVIEW_INPUTS = ("chunks", "digest")
+
 _NUMBERS = {"large_file_bytes": "largeFileBytes", "timeout": "reviewTimeout", "jobs": "reviewJobs"}
 _SCALES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
@@ -39,6 +41,8 @@ class Policy:
     command: str = ""
     timeout: int = 300
     jobs: int = 4
+    input: str = REVIEW_INPUTS[0]
+    remembers: bool = True  # Whether a passing result of the command is used again.
 
 
 def policy_from(settings: dict[str, Setting]) -> Policy:
@@ -56,7 +60,12 @@ def policy_from(settings: dict[str, Setting]) -> Policy:
             f"{PREFIX}reviewCommand is not run: it comes from a file in the working tree, which a branch could change.",
             f"Remove it there, and set it with `git config {PREFIX}reviewCommand`.",
         )
-    return Policy(levels, text("unchecked"), command=text("reviewCommand"), **numbers)
+    review_input = text("reviewInput").lower() or Policy.input
+    require_choice(f"{PREFIX}reviewInput value", review_input, REVIEW_INPUTS)
+    remembers = text("reviewCache").lower() not in ("false", "no", "off", "0")
+    return Policy(
+        levels, text("unchecked"), command=text("reviewCommand"), input=review_input, remembers=remembers, **numbers
+    )
 
 
 def _number(name: str, text: str) -> int:

@@ -1,11 +1,15 @@
 """A review as text, Markdown or JSON. A report is for people and pipelines, so it has no budget."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from diffchunk.analysis.dependencies import as_records, in_order
+from diffchunk.api.anchors import placed
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.markdown import code_span, fenced
+from diffchunk.records import model
+from diffchunk.records.exports import Export
 from diffchunk.review.checks import Finding
 from diffchunk.review.policy import Level
 from diffchunk.review.reviewer import Verdict
@@ -16,6 +20,7 @@ from diffchunk.tools.files import file_row
 from diffchunk.tools.summary import summary_for_people, summary_record
 
 _ROWS = 30
+_FINDING_FIELDS = ("check", "level", "path", "line", "message", "severity")
 
 
 def as_text(review: Review) -> str:
@@ -36,16 +41,16 @@ def as_markdown(review: Review) -> str:
     """All that comes from the diff stands in code spans and fences, where it can't become markup."""
     blocks = [f"## diffchunk review\n\n**{_verdict(review)}**"]
     if review.findings:
-        rows = (f"- **{found.level}** {_code(_place(found))}: {_message(found)}" for found in review.findings)
+        rows = (f"- **{found.level}** {code_span(_place(found))}: {_message(found)}" for found in review.findings)
         blocks += ["### Findings", "\n".join(rows)]
-    blocks += ["### Summary", _fenced(_summary(review))]
+    blocks += ["### Summary", fenced(_summary(review))]
     for title, listed in _lists(review):
-        blocks += [f"### {title}", "\n".join(f"- {_code(row)}" for row in listed)]
+        blocks += [f"### {title}", "\n".join(f"- {code_span(row)}" for row in listed)]
     for verdict in _notable(review):
         blocks += [
             f"### {_reviewer(verdict)}",
-            _code(_files(verdict)),
-            *([_fenced(verdict.output)] if verdict.output else []),
+            code_span(_files(verdict)),
+            *([fenced(verdict.output)] if verdict.output else []),
         ]
     return visible("\n\n".join(blocks) + "\n")
 
@@ -55,7 +60,7 @@ def as_json(review: Review) -> dict[str, Any]:
     return {
         "blocked": bool(review.blocking),
         "summary": summary_record(opened),
-        "findings": [asdict(finding) for finding in review.findings],
+        "findings": [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in review.findings],
         **as_records(review.manifests),
         "migrations": [{"path": file.path, "status": file.status} for file in review.migrations],
         "conflicts": review.conflicts and [{"path": c.path, "kind": c.kind} for c in review.conflicts],
@@ -64,8 +69,18 @@ def as_json(review: Review) -> dict[str, Any]:
     }
 
 
+def as_export(review: Review, whole: OpenDiff) -> Export:
+    """`whole` is all of the change with the usual context, as a code host shows it."""
+    findings = [placed(whole, model.Finding(f.path, f.line, f.message, f.severity)) for f in review.findings]
+    remarks = [_verdict(review), *review.warnings]
+    remarks += [f"{_reviewer(verdict)}\n{verdict.output}".strip() for verdict in _notable(review)]
+    return Export(findings, whole.resolved, [*map(visible, remarks)])
+
+
 def _summary(review: Review) -> str:
     notices = [warning for warning in review.warnings if warning not in review.opened.warnings]
+    if remembered := sum(verdict.remembered for verdict in review.verdicts):
+        notices.append(f"The reviewer passed {count(remembered, 'chunk')} before, and was not run again on that.")
     return summary_for_people(review.opened, notices).rstrip()
 
 
@@ -89,7 +104,9 @@ def _lists(review: Review) -> Iterator[tuple[str, list[str]]]:
 
 
 def _notable(review: Review) -> list[Verdict]:
-    return [verdict for verdict in review.verdicts if verdict.output or verdict.failure]
+    """The verdicts that have more to say than their findings, each with just that."""
+    verdicts = (replace(verdict, output=review.split(verdict)[1]) for verdict in review.verdicts)
+    return [verdict for verdict in verdicts if verdict.output or verdict.failure]
 
 
 def _reviewer(verdict: Verdict) -> str:
@@ -101,8 +118,8 @@ def _files(verdict: Verdict) -> str:
 
 
 def _message(finding: Finding) -> str:
-    """The reason for a broken use holds names from the code."""
-    return _code(finding.message) if finding.check == "brokenUses" else finding.message
+    """These two kinds hold text from the code or from the reviewer."""
+    return code_span(finding.message) if finding.check in ("brokenUses", "reviewer") else finding.message
 
 
 def _place(finding: Finding) -> str:
@@ -111,19 +128,8 @@ def _place(finding: Finding) -> str:
 
 def _verdict(review: Review) -> str:
     warnings = sum(finding.level is Level.WARN for finding in review.findings)
+    if review.reviewer_did_not_start:
+        return "Blocked: the review command could not be started. Check diffchunk.reviewCommand and the PATH."
     if review.blocking:
         return f"Blocked: {count(review.blocking, 'blocking finding')}."
     return f"Passed, with {count(warnings, 'warning')}." if warnings else "Passed."
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
-
-
-def _code(text: str) -> str:
-    ticks, gap = _ticks(text, 1), " " if "`" in text else ""
-    return f"{ticks}{gap}{text}{gap}{ticks}"
-
-
-def _fenced(text: str) -> str:
-    return f"{_ticks(text, 3)}text\n{text}\n{_ticks(text, 3)}"

@@ -7,15 +7,19 @@ from diffchunk.analysis.dependencies import Manifest
 from diffchunk.api.merging import Merge
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.pins import pinned_source
 from diffchunk.api.results import FileInfo
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.patterns import Patterns
+from diffchunk.records.model import Review as Record
 from diffchunk.review.checks import Finding, run_checks
 from diffchunk.review.policy import PREFIX, Level, Policy, policy_from
-from diffchunk.review.reviewer import Verdict, run_reviewer
+from diffchunk.review.remarks import split_output
+from diffchunk.review.reviewer import NOT_STARTED, Verdict, portions_of, run_reviewer
+from diffchunk.sources.loading import DiffFile
 from diffchunk.spelling import Spelling
 from diffchunk.text import one_line, some
 from diffchunk.tools.catalog import Tools
@@ -31,6 +35,15 @@ class Review:
     conflicts: list[Conflict] | None = None  # None unless the range is A...B
     verdicts: list[Verdict] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def split(self, verdict: Verdict) -> tuple[list[Finding], str]:
+        """The findings in a verdict's output, and the rest of it."""
+        others = {finding.path for finding in self.findings if finding.check == "brokenUses"}
+        return split_output(verdict.output, self.opened.by_file.sections.keys() | others)
+
+    @property
+    def reviewer_did_not_start(self) -> bool:
+        return any(verdict.failure == NOT_STARTED for verdict in self.verdicts)
 
     @property
     def blocking(self) -> int:
@@ -73,7 +86,9 @@ def review(
     if policy.command and any(found.check == "privateKeys" and found.level is Level.BLOCK for found in result.findings):
         result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
     elif policy.command:
-        result.verdicts = run_reviewer(opened, policy, opened.worktree)
+        result.verdicts = run_reviewer(opened, portions_of(opened, policy, navigator.budget), policy, navigator.cache)
+        remarks = (found for verdict in result.verdicts for found in result.split(verdict)[0])
+        result.findings += dict.fromkeys(remarks)
     result.findings.sort(key=lambda finding: finding.level is not Level.BLOCK)
     return result
 
@@ -122,3 +137,15 @@ def _check_uses(result: Review, policy: Policy, merge: Merge | None, incoming: t
     if broken.not_parsed:
         files = [f"{one_line(file.path)} ({file.reason})" for file in broken.not_parsed]
         result.warnings.append(f"Not checked for broken uses: {some(files, 3)}.")
+
+
+def whole_change(navigator: Navigator, source: Source, opened: OpenDiff) -> OpenDiff:
+    """All of the change that was reviewed, with the usual context, even where only what is new in it was."""
+    settings = Settings(encoding=opened.settings.encoding)
+    source = navigator.with_record(source)
+    if isinstance(source, Record):
+        return navigator.open(pinned_source(navigator.store.pin(source.id), source.id, whole=True), settings)
+    if isinstance(source, Revisions):
+        is_narrowed = opened.resolved and opened.resolved.since
+        return navigator.open(replace(source, since="", earlier=None) if is_narrowed else source, settings)
+    return navigator.open(DiffFile(opened.path), settings)

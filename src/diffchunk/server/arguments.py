@@ -8,6 +8,7 @@ from diffchunk.api.navigator import Source
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
+from diffchunk.records.model import Review, is_record_id
 from diffchunk.server.project import project_repository
 from diffchunk.server.schemas import source_arguments
 from diffchunk.sources.loading import DiffFile
@@ -27,7 +28,10 @@ def run_tool(tools: Tools, tool: Tool, arguments: dict[str, Any], host_has_apps:
     if tool.has_view:
         values["as_app"] = host_has_apps
     named = {name: _converted(name, given.get(name, ""), str) for name in source_arguments(tool)}
-    if tool.needs is not Needs.NOTHING and not named["repo_path"] and not named.get("absolute_file_path"):
+    is_named = any(named.get(name) for name in ("repo_path", "absolute_file_path", "review"))
+    if not is_named and is_record_id(named.get("since", "")):
+        named["repo_path"] = os.path.abspath(tools.navigator.store.get(named["since"].strip()).pin.place)
+    elif not is_named and tool.needs is not Needs.NOTHING:
         named["repo_path"] = project_repository(tools.navigator)
         notices.append(f"Repository: {one_line(named['repo_path'])}")
     if tool.needs is Needs.DIFF:
@@ -71,7 +75,11 @@ def _converted(name: str, value: object, kind: type) -> Any:
     raise DiffchunkError(f"The argument {name} can't be {clip(repr(value), 60)}.", f"Give {_WANTED[kind]}.")
 
 
-def _source(absolute_file_path: str, repo_path: str, rev_range: str, since: str) -> Source:
+def _source(absolute_file_path: str, repo_path: str, rev_range: str, since: str, review: str) -> Source:
+    if review and (absolute_file_path or rev_range or since):
+        raise DiffchunkError("review stands in place of a file, a range and since.", "Give one or the other.")
+    if review:
+        return Review(review.strip())
     if not absolute_file_path:
         return Revisions(_require_absolute("repo_path", repo_path), rev_range, since)
     if repo_path:
@@ -79,9 +87,9 @@ def _source(absolute_file_path: str, repo_path: str, rev_range: str, since: str)
             "Both absolute_file_path and repo_path are given.",
             "Give one: absolute_file_path for a diff file, or repo_path (with rev_range or since) for a repository.",
         )
-    if rev_range or since:
+    if rev_range or (since and not is_record_id(since)):
         raise DiffchunkError("rev_range and since don't apply to a diff file.", "Leave them out, or use repo_path.")
-    return DiffFile(_require_absolute("absolute_file_path", absolute_file_path))
+    return DiffFile(_require_absolute("absolute_file_path", absolute_file_path), since.strip())
 
 
 def _require_absolute(name: str, path: str) -> str:

@@ -9,9 +9,9 @@ from diffchunk.git.model import HEAD
 from diffchunk.server.project import project_repository
 
 _READ = (
-    'Then read it all with get_chunk(format="folded"), from chunk 1 to the last. Use '
-    'get_file_diff(format="annotated") for a line number, and read_file or search_diff(scope="tree") to see the code '
-    "round a change. "
+    "Then read it all with get_digest, from part 1 to the last. Use get_file_diff(function_context=true), read_file "
+    'or search_diff(scope="tree") to see the code round a change. If there are many parts, call start_review first, '
+    "share them out, and keep findings with add_finding. "
     "Report faults by severity, each with path:line and a fix. Say what was skipped or left unread."
 )
 
@@ -48,7 +48,7 @@ PROMPTS = {
         "Summarise what happened in a period.",
         ("repo_path", "since"),
         'Summarise what happened at repo_path="{repo_path}", since="{since}". Call summarize_diff and list_commits. '
-        "Group the work by theme, and name migrations, dependency changes and anything that breaks callers. "
+        'Group the work by theme, and name migrations, dependency changes and list_symbol_changes(only="breaking"). '
         "Read a file only where a commit's subject leaves doubt.",
     ),
     "check_before_merge": Prompt(
@@ -56,7 +56,8 @@ PROMPTS = {
         ("repo_path", "base", "branch"),
         'Check whether {branch} is ready to merge into {base} at repo_path="{repo_path}". '
         'Call find_conflicts(ours="{base}", theirs="{branch}"). Then, with rev_range="{base}...{branch}", call '
-        'summarize_diff, list_dependency_changes, and list_files for the categories "migration" and "api". '
+        'summarize_diff, list_symbol_changes(only="breaking"), list_dependency_changes, and list_files for the '
+        'categories "migration" and "api". '
         "End with a verdict and the steps that must go with the merge.",
     ),
 }

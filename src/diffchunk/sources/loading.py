@@ -2,9 +2,10 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +14,7 @@ import webencodings
 from diffchunk.cache import Cache, Entry, key_of
 from diffchunk.diff import cleanup
 from diffchunk.diff.document import Diff
+from diffchunk.diff.interdiff import interdiff
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.repository import Built
 from diffchunk.sources.store import FileStore
@@ -22,9 +24,10 @@ _BLOCK = 1 << 18
 
 @dataclass(frozen=True)
 class DiffFile:
-    """A diff that is saved in a file."""
+    """A diff that is saved in a file. With `since`, it is what changed in it since that review record was started."""
 
     path: str | Path
+    since: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class DiffStream:
     """A diff that can be read only once, such as standard input."""
 
     stream: IO[bytes]
+    since: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Loaded:
     store: FileStore  # what the index points into
     origin: FileStore | None = None  # the user's file, for a diff file
     built: Built | None = None  # for a range
+    notes: tuple[str, ...] = ()  # Warnings about how the diff was made.
 
     def is_current(self) -> bool:
         return self.store.is_current() and (not self.origin or self.origin.is_current())
@@ -77,6 +82,19 @@ def load_built(built: Built, cache: Cache, before: Loaded | None) -> Loaded:
     if before and before.built and before.built.entry == built.entry:
         return replace(before, built=built)
     return replace(_load_entry(built.entry, cache), built=built)
+
+
+def load_copy(name: str, read: Callable[[], bytes], cache: Cache) -> Loaded:
+    """A diff that never changes, such as a review record's copy."""
+    key = key_of("copy", name)
+    return _load_entry(cache.get(key) or cache.put(key, [read()]), cache)
+
+
+def load_interdiff(earlier: Loaded, now: Loaded, cache: Cache) -> Loaded:
+    from diffchunk.git.patch import differences
+
+    text, notes = interdiff(earlier.diff, now.diff, differences)
+    return replace(load_copy(sha256(text).hexdigest(), lambda: text, cache), origin=now.origin, notes=tuple(notes))
 
 
 def _store_of(entry: Entry) -> FileStore:

@@ -27,12 +27,12 @@ def broken_in_merge(
     needed = set[str]().union(*needs.values())
     for snapshot in incoming if needed else ():
         theirs = Codebase(snapshot, parsers)
-        changes = [change for change in _changes(theirs, result) if change.old_path and is_code(change)]
-        related = {path for path, _ in theirs.mentions(needed, [change.name for change in changes])}
-        related |= {path for path, language in theirs.code_files.items() if module_word(language, path) in needed}
-        added = [change for change in _changes(theirs, result) if not change.old_path]
-        lost_a_file = any(not change.path and change.name in related for change in changes)
-        chosen = [change for change in changes if change.name in related] + (added if lost_a_file else [])
+        changes = list(filter(is_code, _changes(theirs, result)))
+        languages = {path: theirs.code_files[path] for c in changes if (path := c.old_path or "") in theirs.code_files}
+        related = {path for path, _ in theirs.mentions(needed, languages)}
+        related |= {path for path, language in languages.items() if module_word(language, path) in needed}
+        related |= {path for path, _ in result.mentions(needed, [c.name for c in changes if not c.old_path])}
+        chosen = [change for change in changes if (change.old_path or change.name) in related]
         found.add(broken_uses(CodeComparison(theirs, result, chosen), only=needs))
     return found
 
@@ -53,9 +53,10 @@ def _changes(old: Codebase, new: Codebase) -> list[FileChange]:
 
 def _needs_of_new_lines(before: Codebase, result: Codebase, changes: list[FileChange]) -> dict[str, set[str]]:
     """For each file, the names that its new lines use or import. Our side may be far ahead, and only these matter."""
-    words, numbers = {}, {}
+    words: dict[str, set[str]] = {}
+    numbers = {}
     for change in changes:
-        if change.path and is_code(change):
+        if change.path in result.code_files:
             known = set(before.source(change.old_path).split(b"\n")) if change.old_path else set()
             lines = {n: line for n, line in enumerate(result.source(change.path).split(b"\n"), 1) if line not in known}
             numbers[change.path] = lines.keys()

@@ -135,7 +135,8 @@ class _Outliner:
             self._close(holders.pop())
 
     def _define(self, kind: str, node: Node, captures: _Captures, settings: dict[str, str | None]) -> None:
-        language, holders, body_end = self._language, self._holders, node.end_byte
+        language, holders = self._language, self._holders
+        body_end = node.end_byte if kind in FUNCTIONS else 0
         node = self._wrapped.get(node.id, node)
         while language.wrappers and kind != "macro" and (above := node.parent) and above.type in language.wrappers:
             node = above

@@ -94,8 +94,10 @@ def _pair_by_likeness(old: list[Unit], new: list[Unit]) -> None:
     for one, other in tried:
         likeness = similarity(old_shingles[one], new_shingles[other])
         if score := _score(old[one], new[other], likeness, len(old_shingles[one])):
-            scored.append((-score, one, other))
-    for _, one, other in sorted(scored):
+            # An inner type waits for the one round it, whose twin may have one of the same name.
+            is_inner = old[one].symbol.kind in TYPES and bool(old[one].symbol.owner)
+            scored.append((is_inner, -score, one, other))
+    for _, _, one, other in sorted(scored):
         if not (old[one].twin or new[other].twin):
             _join(old[one], new[other])
 
@@ -123,6 +125,8 @@ def _score(old: Unit, new: Unit, likeness: float, size: int) -> float:
         least = 0.75 if is_telling else _NEVER
     elif same_place:
         least = _SAME_PLACE if size >= _FEW_SHINGLES else 0.8
+    elif old.parent and new.parent and old.parent.parent and not old.parent.twin:
+        least = 0.9 if size >= _FEW_SHINGLES else _NEVER  # Its type was removed, so it likely went with it.
     else:
         least = _ELSEWHERE if size >= _FEW_SHINGLES else _NEVER
     same_file_name = old.file.path.rpartition("/")[2] == new.file.path.rpartition("/")[2]

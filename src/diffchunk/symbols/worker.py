@@ -8,6 +8,7 @@ import faulthandler
 import gc
 import marshal
 import os
+import re
 import sys
 from contextlib import suppress
 from functools import cache
@@ -56,6 +57,9 @@ def _answer(name: str, source: bytes, names: list[str], known: list[Any] | None)
     language = languages()[name]
     parser, query = _tools(language)
     root = parser.parse(source).root_node
+    if root.has_error and language.mend:
+        mended = parser.parse(re.sub(language.mend[0].encode(), language.mend[1].encode(), source)).root_node
+        root = root if mended.has_error else mended
     if known is None:
         outline = outline_of(language, query, root, source)
         packed, imports = marshal.dumps(outline.packed()), outline.imports

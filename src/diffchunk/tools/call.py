@@ -6,7 +6,10 @@ from typing import Any
 
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.pages import Pages
+from diffchunk.api.reviews import Reviews
 from diffchunk.chunking.budget import Budget
+from diffchunk.records.model import Review
 from diffchunk.spelling import Spelling
 from diffchunk.text import clip
 from diffchunk.tools.fitting import bracketed, compact, fit_notes, page
@@ -44,6 +47,17 @@ class DiffCall(Call):
     def scoped(self, pattern: str, category: str) -> "DiffCall":
         """The same call, on some of the files. Another reader's filters don't apply to it."""
         return replace(self, opened=self.opened.scoped(pattern, category, keep_filters=self.own_settings))
+
+    @property
+    def review(self) -> str | None:
+        """The id of the record that this call reads through."""
+        return self.source.id if isinstance(self.source, Review) else None
+
+    def note_served(self, pages: Pages, number: int) -> None:
+        """Remember that a chunk or a part of a file was served."""
+        self.opened.served.add(pages.marks(number))
+        if self.review:
+            Reviews(self.navigator).note_lines(self.review, self.opened, pages, number)
 
     def notes(self, warnings: list[str], only: Container[str] | None = None) -> list[str]:
         """The notices, these warnings and the settings. `only` names the settings that bear on the reply."""

@@ -15,12 +15,13 @@ from diffchunk.tools import (
     history,
     loading,
     merges,
+    records,
     search,
     summary,
     symbols,
 )
 from diffchunk.tools.call import DiffCall
-from diffchunk.tools.declaration import Command, Needs, Positional
+from diffchunk.tools.declaration import Command, Needs, Parameter, Positional
 from diffchunk.tools.methods import TOOLS, Toolbox, diff_tool, other_tool
 
 __all__ = ["TOOLS", "Tools"]
@@ -57,6 +58,7 @@ class Tools(Toolbox):
             "diffchunk digest main...HEAD\ndiffchunk digest v1..v2 --max-tokens 0\ndiffchunk digest x.diff --part 2",
             json=digest.as_json,
         ),
+        offers_review=True,
     )
     list_files = diff_tool(
         files.list_files,
@@ -86,6 +88,7 @@ class Tools(Toolbox):
             words=(Positional("PATH", ("file_path",)),),
             json=files.read_as_json,
         ),
+        offers_review=True,
     )
     list_symbol_changes = diff_tool(
         symbols.list_symbol_changes,
@@ -122,6 +125,45 @@ class Tools(Toolbox):
             json=merges.as_json,
         ),
     )
+    start_review = diff_tool(
+        records.start_review,
+        "Pin a change in a record that outlasts this session, and deal its digest to readers. Gives the id and a plan.",
+        Command(
+            "record start",
+            "diffchunk record start main...HEAD --readers 3\ndiffchunk record start --since rv-k3f9x2",
+            json=records.start_as_json,
+        ),
+        writes=True,
+    )
+    add_finding = other_tool(
+        records.add_finding,
+        Needs.NOTHING,
+        "Record a finding. The reply quotes its line, so check that it is the one you mean.",
+        Command(
+            "record add",
+            "diffchunk record add rv-k3f9x2 src/cart.py:12-14 'The total ignores tax.' --severity blocker",
+            words=(
+                Positional("ID", ("review",)),
+                Positional("PATH:LINE", ("file_path", "line", "end_line"), records.parse_place),
+                Positional("TEXT", ("text",)),
+            ),
+        ),
+        writes=True,
+    )
+    get_review = other_tool(
+        records.get_review,
+        Needs.NOTHING,
+        "Give a record's findings and what nobody has read yet, or list the records.",
+        Command(
+            "record show",
+            "diffchunk record list\ndiffchunk record show rv-k3f9x2 --format github",
+            words=(Positional("ID", ("review",)),),
+            text=records.show_as_text,
+            json=records.show_as_json,
+            options=(Parameter("format", str, "text", records.EXPORT_FORMAT),),
+            other_names=("record list",),
+        ),
+    )
     list_chunks = diff_tool(
         chunks.list_chunks,
         "List the chunks of a diff with their files and token counts.",
@@ -142,6 +184,7 @@ class Tools(Toolbox):
             words=(Positional("NUMBER", ("chunk_number",)),),
             prints_diff=True,
         ),
+        offers_review=True,
         lenient=True,
     )
     get_file_diff = diff_tool(
@@ -153,6 +196,7 @@ class Tools(Toolbox):
             words=(Positional("PATH", ("file_path",)),),
             prints_diff=True,
         ),
+        offers_review=True,
         lenient=True,
     )
     find_chunks_for_files = diff_tool(
@@ -175,6 +219,7 @@ class Tools(Toolbox):
     show_diff = diff_tool(
         cards.show_diff,
         "Show a change to the person as diff cards. You get only a short text back.",
+        offers_review=True,
         has_view=True,
     )
 

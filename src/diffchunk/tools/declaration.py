@@ -80,6 +80,8 @@ class Command:
     text: Callable[..., object] | None = None  # It is given where people need another text than agents do.
     json: Callable[..., object] | None = None
     prints_diff: bool = False
+    options: tuple[Parameter, ...] = ()  # The tool lacks these, and `text` or `json` takes them.
+    other_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class Tool:
     command: Command | None = None
     writes: bool = False  # Such a tool is never run twice for one call, and is not marked read-only.
     lenient: bool = False  # An unknown argument is passed over with a notice, as diffchunk 0.2.0 did.
+    offers_review: bool = False  # Its schema has `review`. Every tool that works on a diff accepts it.
     has_view: bool = False  # A host with MCP Apps shows its cards, and it then gets `as_app`.
     name: str = field(init=False)
 

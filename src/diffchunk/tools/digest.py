@@ -4,10 +4,13 @@ from typing import Any
 
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pages import require_in_range
+from diffchunk.api.reviews import Reviews
 from diffchunk.chunking.budget import Budget
 from diffchunk.diff.tokens import heaviest
 from diffchunk.digest.model import LEGEND, Entry, Fate, Row, Topic
 from diffchunk.digest.parts import Part, cut_into_parts
+from diffchunk.errors import DiffchunkError
+from diffchunk.records import store
 from diffchunk.text import count, one_line, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.arguments import Part as PartNumber
@@ -29,17 +32,45 @@ _FRAME = heaviest("Part 0000 of 0000.\n[Next: --part 0000]\n")
 
 def get_digest(call: DiffCall, part: PartNumber = 1, pattern: Pattern = "", category: Category = "") -> str:
     call = call.scoped(pattern, category)
-    parts = digest_parts(call.opened, call.budget)
-    require_in_range("part", part, len(parts))
-    following = f"Next: {call.spelling.argument('part', part + 1)}" if part < len(parts) else "End of the digest"
-    text = f"Part {part} of {len(parts)}.\n{parts[part - 1].text}[{following}]\n"
+    body, last = _recorded_part(call, part) if call.review and not (pattern or category) else _fresh_part(call, part)
+    following = f"Next: {call.spelling.argument('part', part + 1)}" if part < last else "End of the digest"
+    text = f"Part {part} of {last}.\n{body}[{following}]\n"
     notes = call.notes(call.opened.warnings if part == 1 else [], ["include_patterns", "exclude_patterns", "encoding"])
-    if part == 1 and call.opened.digest.totals()[Fate.REMOVED]:
+    if part == 1 and f" {_CLASSES[Fate.REMOVED]}" in body:
         reader = (
             call.spelling.call("read_file", side="old") if call.opened.resolved else call.spelling.call("get_file_diff")
         )
         notes.insert(0, f"To read removed code: {reader}")
     return bracketed(notes, call.budget.less(text)) + text
+
+
+def _fresh_part(call: DiffCall, number: int) -> tuple[str, int]:
+    """The text, and how many parts there are. In a record, a scope's files count once all of its parts are served."""
+    parts = digest_parts(call.opened, call.budget)
+    require_in_range("part", number, len(parts))
+    if call.review:
+        reviews, scope = Reviews(call.navigator), f"{call.opened.scope} {call.budget}"
+        served = reviews.note(call.review, store.SCOPED_PART, [f"{scope} {number}"])
+        if all(f"{scope} {other}" in served for other in range(1, len(parts) + 1)):
+            reviews.note(call.review, store.FILE, (file.path for file in call.opened.included))
+    return parts[number - 1].text, len(parts)
+
+
+def _recorded_part(call: DiffCall, number: int) -> tuple[str, int]:
+    """All readers of a record get the same parts, whatever their server's budget or version."""
+    assert call.review
+    reviews = Reviews(call.navigator)
+    plan = reviews.get(call.review).plan
+    require_in_range("part", number, len(plan.parts))
+    text = reviews.part(call.review, number)
+    if not call.budget.less(_FRAME).fits(text):
+        raise DiffchunkError(
+            f"This record's parts were cut for a budget of {plan.max_tokens or 'any number of'} tokens, "
+            "and this one doesn't fit.",
+            "Raise --max-tokens, start a record here, or read it with the pattern *.",
+        )
+    reviews.note(call.review, store.PART, [str(number)])
+    return text, len(plan.parts)
 
 
 def digest_parts(opened: OpenDiff, budget: Budget) -> list[Part]:
@@ -65,6 +96,8 @@ def _overview(opened: OpenDiff) -> list[Entry]:
     rows = [
         f"{count(len(view.files), 'file')}, {count(totals.total(), 'changed line')}{': ' if classes else ''}{classes}."
     ]
+    if opened.resolved and opened.resolved.since:
+        rows.append(f"{one_line(opened.resolved.since)}.")
     if tally := use_tally(view.broken):
         rows.append(f"{tally}.")
     if not opened.resolved:

@@ -11,10 +11,12 @@ from diffchunk.api.function_context import FunctionContext
 from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages, require_in_range
 from diffchunk.api.results import FileInfo, FileText
+from diffchunk.api.reviews import Reviews
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.diff.model import Kind, Section, Status
 from diffchunk.errors import DiffchunkError, require_choice
-from diffchunk.git.model import Stage, side_name
+from diffchunk.git.model import Stage
+from diffchunk.records import store
 from diffchunk.text import clip, count, one_line, some
 from diffchunk.tools.arguments import Category, Format, Offset, Part, Pattern
 from diffchunk.tools.call import DiffCall
@@ -111,7 +113,7 @@ def get_file_diff(
         if pages.chunk(part).pieces[0].section.kind is Kind.REST_OF_LINE:
             notes.append("This is more of the line that was cut")
     for number in served:
-        opened.served.add(pages.marks(number))
+        call.note_served(pages, number)
     body = with_footer(body, part, last, spelling)
     return bracketed(list(dict.fromkeys(notes)), budget.less(body)) + body
 
@@ -155,8 +157,24 @@ def read_file(
         rows.append(f"{number} {first}")
         rows += [f"{number}…{piece}" for piece in rest]
     head = call.preamble([], only=["encoding"])
-    head += f"{one_line(file.path)} in {side_name(file.revision)}, {count(len(file.lines), 'line')}"
+    assert call.opened.resolved
+    head += f"{one_line(file.path)} in {call.opened.resolved.label(side)}, {count(len(file.lines), 'line')}"
+    if call.review:
+        _note_read(
+            call,
+            file.path,
+            is_whole=len(numbers) == len(file.lines) and call.budget.share(0.9).fits("\n".join(rows)) and not offset,
+        )
     return call.page_of(head, rows, offset)
+
+
+def _note_read(call: DiffCall, path: str, is_whole: bool) -> None:
+    """Reading a file shows its changes only if all of it was added or deleted."""
+    assert call.review
+    reviews = Reviews(call.navigator)
+    reviews.note(call.review, store.READ, [path])
+    if is_whole and [file.status for file in call.opened.by_file.sections.get(path, ())] in (["added"], ["deleted"]):
+        reviews.note(call.review, store.FILE, [path])
 
 
 def read_as_json(call: DiffCall, file_path: str, side: str, lines: str, symbol: str) -> object:

@@ -4,12 +4,13 @@ import os
 import shlex
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from diffchunk.api.navigator import Source
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS
 from diffchunk.chunking.settings import Settings
 from diffchunk.git.model import Revisions
+from diffchunk.records.model import Review
 from diffchunk.sources.loading import DiffFile, DiffStream
 from diffchunk.spelling import Spelling
 from diffchunk.tools.declaration import Needs, Tool
@@ -45,18 +46,20 @@ class ShellSpelling(Spelling):
         words += [word for name, value in arguments.items() for word in _option(name, value)]
         return f"`{_joined(words)}`"
 
+    def without_source(self) -> "ShellSpelling":
+        return replace(self, source=None, settings=Settings())
+
     def part_of_file(self, path: str, part: int) -> str:
         return self.call("get_file_diff", file_path=path, part=part)
 
     def _source_words(self) -> list[str]:
         words = []
-        if isinstance(self.source, DiffFile):
-            words.append(str(self.source.path))
-        elif isinstance(self.source, DiffStream):
-            words.append("-")
-        elif self.source:
-            words += [self.source.rev_range] if self.source.rev_range else []
-            words += ["--since", self.source.since] if self.source.since else []
+        source = self.source
+        if isinstance(source, Review):
+            words += ["--review", source.id]
+        elif isinstance(source, DiffFile | DiffStream | Revisions):
+            name = source.rev_range if isinstance(source, Revisions) else str(getattr(source, "path", "-"))
+            words += ([name] if name else []) + (["--since", source.since] if source.since else [])
         return words + [word for name, value in self.settings.changed().items() for word in _option(name, value)]
 
 

@@ -29,7 +29,7 @@ def find_conflicts(
 
 def as_text(call: Call, repo_path: str, ours: str, theirs: str, offset: int) -> Printed:
     merge = call.navigator.conflicts(repo_path, ours, theirs)
-    return Printed(_reply(call, merge, offset), findings=bool(merge.conflicts))
+    return Printed(_reply(call, merge, offset), findings=bool(merge.conflicts or merge.broken.sure))
 
 
 def as_json(call: Call, repo_path: str, ours: str, theirs: str) -> Printed:
@@ -40,7 +40,7 @@ def as_json(call: Call, repo_path: str, ours: str, theirs: str) -> Printed:
         record["not_parsed"] = [*map(asdict, merge.broken.not_parsed)]
     if merge.warnings:
         record["warnings"] = merge.warnings
-    return Printed(record, findings=bool(merge.conflicts))
+    return Printed(record, findings=bool(merge.conflicts or merge.broken.sure))
 
 
 def _reply(call: Call, merge: Merge, offset: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from diffchunk.analysis.rollup import Total, total, totals_by, totals_by_folder
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
-from diffchunk.git.model import NOTHING, side_name
+from diffchunk.git.model import NOTHING
 from diffchunk.text import clip, count, one_line, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.call import DiffCall, settings_notes
@@ -55,6 +55,7 @@ def summary_record(opened: OpenDiff) -> dict[str, Any]:
         "categories": [asdict(row) for row in totals_by(opened.included, opened.category)],
         "folders": [asdict(row) for row in totals_by_folder(opened.included)],
         "message": opened.resolved.message if opened.resolved else "",
+        "since": opened.resolved.since if opened.resolved else "",
     }
 
 
@@ -73,10 +74,12 @@ def _fitted(opened: OpenDiff, preamble: str, room: Budget, bars: bool) -> str:
 def _range(opened: OpenDiff, message_room: Budget) -> Iterator[str]:
     if not (resolved := opened.resolved):
         return
-    line = f"{clip(one_line(opened.name), 100)}: {side_name(resolved.old)} -> {side_name(resolved.new)}"
+    line = f"{clip(one_line(opened.name), 100)}: {resolved.label('old')} -> {resolved.label('new')}"
     if resolved.tip != NOTHING:
         line += f"; {count(resolved.ahead, 'commit')} ahead, {resolved.behind:,} behind"
     yield line
+    if resolved.since:
+        yield one_line(resolved.since)
     if resolved.message:
         yield message_room.clip("\n".join(f"> {one_line(text)}" for text in resolved.message.split("\n") if text))
 
@@ -148,10 +151,12 @@ def _next_calls(call: DiffCall) -> str:
         calls.append(spell("list_commits"))
     if resolved and resolved.behind and resolved.names:
         calls.append(spell("find_conflicts", ours=resolved.names[0], theirs=resolved.names[1]))
+    if "source" in categories and resolved:
+        calls.append(spell("list_symbol_changes", only="breaking", **scope))
     if opened.chunk_count > 3:
         calls.append(spell("search_diff"))
     if opened.chunk_count:
-        calls.append(f"{spell('get_chunk', chunk_number=1, format='folded', **scope)} and on, to read it all for less")
+        calls.insert(0, f"{spell('get_digest', **scope)} to read it all for less")
     else:
         calls.append(spell("list_files", **scope))
     return f"Next: {'; '.join(calls)}\n"

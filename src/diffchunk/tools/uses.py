@@ -30,7 +30,7 @@ def use_tally(broken: BrokenUses) -> str:
     """How many there are, and which languages were checked how."""
     how = []
     if broken.resolved:
-        how.append(f"imports and calls checked in {', '.join(broken.resolved)}")
+        how.append(f"imports and calls checked in {', '.join(broken.resolved)}, but not strings or templates")
     if broken.by_name:
         how.append(f"only removed names looked for in {', '.join(broken.by_name)}")
     if not how:

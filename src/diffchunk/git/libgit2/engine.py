@@ -82,13 +82,15 @@ class Libgit2Engine(Engine):
     def all_settings(self) -> object:
         return [(entry.raw_name, entry.raw_value) for entry in self.repo.config]
 
-    def read(self, object_id: str) -> bytes:
+    def read_stored(self, object_id: str) -> bytes:
         try:
             return self.repo.odb.read(object_id)[1]
         except KeyError:
             raise MissingObject(object_id) from None
 
     def diffable(self, object_id: str) -> tuple[Any, bytes]:
+        if object_id in self.lent:
+            return super().diffable(object_id)
         blob = _object(self._objects_alone, object_id).peel(pygit2.Blob)
         return blob, blob.data
 

@@ -65,7 +65,7 @@ class ProgramEngine(Engine):
     def all_settings(self) -> object:
         return self._git("config", "--list")
 
-    def read(self, object_id: str) -> bytes:
+    def read_stored(self, object_id: str) -> bytes:
         data = self._object(object_id.encode(), object_id in self._stored)
         if data is None:
             raise MissingObject(object_id)

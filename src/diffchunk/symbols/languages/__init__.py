@@ -21,6 +21,7 @@ class Language:
     parameter: str
     family: str = ""
     wrappers: list[str] = field(default_factory=list)
+    mend: list[str] = field(default_factory=list)
     public_by_default: bool = True
     public_header: str = _NEVER
     private_header: str = _NEVER

@@ -105,6 +105,10 @@ class Names:
             return Opaque.UNKNOWN
         return self.defined(module.path, name) or Missing(module, name)
 
+    def may_inherit(self, base: str, name: str) -> bool:
+        """Whether a type from outside the repository may have a member of this name."""
+        return True
+
     def defined(self, path: str, name: str) -> Found | None:
         outline = self.codebase.outline(path)
         symbols = outline.by_name.get(name) if outline else None
@@ -194,7 +198,7 @@ class Names:
                     doubt = doubt or inherited.doubt
                 elif isinstance(base, Found):
                     return inherited
-                else:
+                elif self.may_inherit(written, name):
                     doubt = doubt or f"it is inherited from {written}"
         return Missing(holder, name, doubt)
 

@@ -53,6 +53,10 @@ class PythonNames(Names):
             meaning = self._at(folder + name) or meaning
         return meaning if isinstance(meaning, Missing) and meaning.holder == module else passed_on(meaning)
 
+    def may_inherit(self, base: str, name: str) -> bool:
+        built_in = getattr(builtins, base.lower() if base in ("List", "Dict", "Set", "Tuple") else base, None)
+        return not isinstance(built_in, type) or hasattr(built_in, name)
+
     def _bound(self, holder: Scope | Module, name: str) -> Meaning:
         path = holder.path
         if not (outline := self.codebase.outline(path)):

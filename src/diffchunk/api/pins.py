@@ -1,0 +1,31 @@
+"""From what a record pinned to a source that can be opened."""
+
+from dataclasses import dataclass
+
+from diffchunk.git.model import Revisions
+from diffchunk.records.model import Pin
+
+# The names of a record's copies. Those of blobs are their ids, which have no space.
+WHOLE_DIFF, SHOWN_DIFF = "whole diff", "shown diff"
+
+
+@dataclass(frozen=True)
+class RecordCopy:
+    """A record's copy of a diff file."""
+
+    review: str
+    name: str
+    notes: tuple[str, ...] = ()
+
+
+def pinned_source(pin: Pin, review: str, *, whole: bool) -> Revisions | RecordCopy:
+    """With `whole`, all of the change, even where the record is about what is new in it."""
+    if pin.shown:
+        is_narrowed = bool(pin.shown.since)
+        since = "" if whole and is_narrowed else pin.since
+        return Revisions(pin.place, pin.rev_range, since, pinned=pin.whole if whole else pin.shown)
+    return RecordCopy(review, SHOWN_DIFF, pin.notes) if pin.since and not whole else RecordCopy(review, WHOLE_DIFF)
+
+
+def part_name(number: int) -> str:
+    return f"part {number}"

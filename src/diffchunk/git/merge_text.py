@@ -1,0 +1,70 @@
+"""A plain three-way merge of files, for replays that git's own merge can't express."""
+
+from collections.abc import Iterable
+from hashlib import sha1
+
+from diffchunk.git.engine import Engine
+from diffchunk.git.model import FILE, Conflict, Delta, Merged, Version
+from diffchunk.git.patch import differences, is_binary
+from diffchunk.git.renames import pair_renames
+from diffchunk.text import decode
+
+
+def apply_to(engine: Engine, base_changes: list[Delta], changes: Iterable[Delta]) -> Merged:
+    """Both lead away from one tree. This gives what `changes` does to the result of `base_changes`."""
+    ours = {delta.old_path or delta.path: delta for delta in pair_renames(engine, base_changes)[0]}
+    result, conflicts = [], []
+    for change in pair_renames(engine, list(changes))[0]:
+        origin = change.old_path or change.path
+        other = ours.get(origin, Delta(origin, change.old, change.old))
+        version, is_clean = _merged(engine, change.old, other.new, change.new)
+        if change.old_path:
+            result.append(Delta(other.path, other.new, None))
+            result.append(Delta(change.path, ours[change.path].new if change.path in ours else None, version))
+        else:
+            result.append(Delta(other.path, other.new, version))
+        if not is_clean:
+            conflicts.append(Conflict(decode(result[-1].path), "content"))
+    return Merged(conflicts, [], [delta for delta in result if delta.old != delta.new])
+
+
+def _merged(
+    engine: Engine, base: Version | None, ours: Version | None, theirs: Version | None
+) -> tuple[Version | None, bool]:
+    if ours in (base, theirs):
+        return theirs, True
+    if not (ours and theirs) or any(version.mode >> 12 != FILE >> 12 for version in (base or ours, ours, theirs)):
+        return theirs or ours, False
+    texts = [engine.read(version.id) if version else b"" for version in (base, ours, theirs)]
+    if any(map(is_binary, texts)):
+        return theirs, False
+    lines, is_clean = merge_lines(*(text.split(b"\n") for text in texts))
+    text = b"\n".join(lines)
+    blob = sha1(b"blob %d\0" % len(text) + text).hexdigest()
+    engine.lend({blob: text})
+    return Version(ours.mode if base and theirs.mode == base.mode else theirs.mode, blob), is_clean
+
+
+def merge_lines(base: list[bytes], ours: list[bytes], theirs: list[bytes]) -> tuple[list[bytes], bool]:
+    """Changes that touch or overlap clash, unless they are the same."""
+    sides = (ours, theirs)
+    hunks = sorted((*span, side) for side, lines in enumerate(sides) for span in differences(base, lines))
+    merged: list[bytes] = []
+    done, shifts, is_clean, at = 0, [0, 0], True, 0
+    while at < len(hunks):
+        start = end = hunks[at][0]
+        starts = [start + shift for shift in shifts]
+        while at < len(hunks) and hunks[at][0] <= end:
+            _, old_end, _, new_end, side = hunks[at]
+            end, shifts[side], at = max(end, old_end), new_end - old_end, at + 1
+        mine, yours = (sides[side][starts[side] : end + shifts[side]] for side in (0, 1))
+        merged += base[done:start]
+        if mine in (yours, base[start:end]):
+            merged += yours
+        elif yours == base[start:end]:
+            merged += mine
+        else:
+            merged += [b"<<<<<<< new base", *mine, b"=======", *yours, b">>>>>>> earlier version"]
+            is_clean = False
+        done = end
+    return merged + base[done:], is_clean

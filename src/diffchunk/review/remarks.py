@@ -1,0 +1,32 @@
+"""Findings in a reviewer's output: lines of the form `path:line: [severity:] text`."""
+
+import re
+from collections.abc import Container
+
+from diffchunk.review.checks import Finding
+from diffchunk.review.policy import Level
+
+_REMARK = re.compile(
+    r"\s*(?:[-*] |\d+\. )?[`*]*(?P<path>\S.{0,500}?):(?P<line>[1-9]\d{0,8})(?:-\d+|:\d+)?[`*]*:[`*]*\s+"
+    r"(?:\[?(?P<severity>blocker|error|warning|warn|note|info|nit)(?:\]:?|:)\s*)?(?P<text>\S.*)",
+    re.IGNORECASE,
+)
+_NOTES = ("note", "info", "nit")
+
+
+def split_output(output: str, paths: Container[str]) -> tuple[list[Finding], str]:
+    """The findings about these files, and the rest of the output."""
+    findings, rest = [], []
+    for line in output.split("\n"):
+        match = _REMARK.fullmatch(line.rstrip())
+        written = match["path"].replace("\\", "/") if match else ""
+        path = next(
+            (name for name in (written, written.removeprefix("./"), written.removeprefix("b/")) if name in paths), None
+        )
+        if not (match and path):
+            rest.append(line)
+            continue
+        severity = (match["severity"] or "").lower()
+        level = Level.BLOCK if severity == "blocker" else Level.WARN
+        findings.append(Finding("reviewer", level, path, int(match["line"]), match["text"], is_note=severity in _NOTES))
+    return findings, "\n".join(rest).strip("\n")

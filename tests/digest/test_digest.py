@@ -1,0 +1,185 @@
+"""What the digest shows, folds and names."""
+
+import json
+import re
+
+import pytest
+from support.oracle import changed_lines
+from support.programs import FIXTURES, diffchunk, server
+
+from diffchunk import DiffchunkError, DiffFile, Navigator, Tools, estimate_tokens
+
+SENDER = """\
+class Sender:
+    @retry(times=3)
+    def send(self, user, text):
+        if not self.quota.take(user):
+            raise OverQuota(user.name)
+        self.log.append((user.name, text))
+        return self.gateway.post(user.phone, text)
+
+    def is_enabled(self, user):
+        if user.is_blocked:
+            return False
+        return user.phone is not None
+"""
+OTHER = "".join(f"def other_{n}(value):\n    return value * {n} + offset({n})\n\n\n" for n in range(12))
+
+
+@pytest.fixture
+def digest(repo, isolated):
+    def make(old, new):
+        repo.commit(old)
+        repo.commit(new)
+        return Tools(Navigator(0, cache_dir=isolated / "cache")).get_digest(repo.range("HEAD"))
+
+    return make
+
+
+def moved(digest, text):
+    return digest({"all.py": OTHER + SENDER}, {"all.py": OTHER, "sms.py": text})
+
+
+def test_code_that_moved_unchanged_is_only_named(digest):
+    text = moved(digest, SENDER)
+    assert "@ Sender, 1-12, moved from all.py:49" in text and "quota" not in text
+    assert "24 changed lines: 24 moved unchanged" in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("    @retry(times=3)\n", "", "-50 @retry(times=3)"),
+        ("        self.log.append((user.name, text))\n", "", "-54 self.log.append((user.name, text))"),
+        (SENDER[SENDER.index("\n    def is_enabled") :], "", "-57 def is_enabled(self, user):"),
+        ("        self.log", "            self.log", "6 (indent +4) self.log.append((user.name, text))"),
+        ("is not None", "is None", "12 return user.phone is [-not-] None"),
+        ("class Sender", "class Texter", "@ Texter (was Sender), 1-12"),
+    ],
+)
+def test_moved_code_shows_just_what_differs(digest, old, new, shown):
+    text = moved(digest, SENDER.replace(old, new))
+    assert shown in text and "gateway" not in text
+
+
+def test_blocks_are_paired_in_a_diff_file_and_without_a_parser(tools, repo, saved):
+    lines = [f"step number {n} of the long procedure\n" for n in range(12)]
+    keep = "".join(f"kept {n}\n" * 3 for n in range(30))
+    repo.commit({"a.txt": keep + "".join(lines), "b.txt": "start\n"})
+    repo.commit({"a.txt": keep, "b.txt": "start\n" + "".join(lines[:5] + lines[6:])})
+    for source in (repo.range("HEAD"), saved(repo.raw("diff", "HEAD~"))):
+        text = tools.get_digest(source)
+        assert "2-12 (moved from a.txt:91)" in text and "-96 step number 5 " in text and "number 8" not in text
+
+
+def test_a_long_line_is_shown_round_its_change(digest):
+    line = " ".join(f"word{n}" for n in range(3000))
+    text = digest({"a.txt": line + "\n"}, {"a.txt": line.replace("word1500", "other") + "\n"})
+    assert "word1499 [-word1500-]{+other+} word1501" in text and len(text) < 900
+
+
+def test_a_repeated_edit_is_shown_once_with_its_exceptions(digest):
+    old = {f"m{n}.py": f'x{n} = patch("app.senders.curl")\n' for n in range(9)}
+    new = {path: text.replace("senders", "http") for path, text in old.items()}
+    text = digest(old, new | {"m7.py": new["m7.py"].replace("http", "htp"), "m8.py": old["m8.py"]})
+    assert "## 7× in 7 files" in text and "x3" not in text
+    assert "DIFFERS: m7.py:1 [-senders-]{+htp+}" in text and "OLD FORM REMAINS: m8.py:1" in text
+
+
+def test_a_site_that_lacks_a_part_of_the_repeated_edit_is_not_folded(digest):
+    old = "".join(f"a{n} = get_object(key{n})\n" for n in range(8))
+    new = old.replace("get_object(", "fetch_object(repository, ").replace("repository, key5", "key5")
+    text = digest({"a.py": old}, {"a.py": new})
+    assert (
+        "DIFFERS: a.py:6 lacks the usual {+repository,+}" in text
+        and "6 a5 = [-get_object-]{+fetch_object+}(key5)" in text
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_layout"),
+    [
+        ("a.py", "x = f(a,b)\n", "x = f(\n    a, b\n)\n\n", True),
+        ("a.c", "int f() { return 1; }\n", "int f()\n{\n\treturn 1;\n}\n", True),
+        ("a.py", "x = 'a b'\n", "x = 'a  b'\n", False),
+        ("a.py", "x = '''\na\n'''\n", "x = '''\n  a\n'''\n", False),
+        ("a.py", "x = '''\na\n'''\n", "x = '''\na\n\n'''\n", False),
+        ("a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n", False),
+        ("a.py", "x = a\n(b)\n", "x = a(b)\n", False),
+        ("a.py", "x = [a,  # note\n  b,\n]\n", "x = [a,  # note b,\n]\n", False),
+        ("a.yaml", "a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n", False),
+        ("a.js", "function f() { return x }\n", "function f() { return\nx }\n", False),
+        ("a.js", "x = `a\nb`\n", "x = `a \nb`\n", False),
+        ("a.c", "int x = a + +b;\n", "int x = a ++b;\n", False),
+        ("a.c", "#define F(x) 1\n", "#define F (x) 1\n", False),
+        ("a.c", "// note\nint x;\n", "// note int x;\n", False),
+    ],
+)
+def test_layout_is_only_what_changes_no_token_and_no_structure(digest, path, old, new, is_layout):
+    assert ("## " not in digest({path: old}, {path: new})) == is_layout
+
+
+def test_the_order(digest):
+    test = "def test_a():\n    run()\n    assert one()\n    assert two()\n"
+    text = digest(
+        {"z.py": "def gone():\n    return 1\nx = 1\n", "use.py": "from z import gone\n", "tests/test_z.py": test},
+        {
+            "z.py": "x = 2\n",
+            "tests/test_z.py": test.replace("    assert two()\n", ""),
+            "a/migrations/0001_a.py": "up = 1\n",
+            "b.py": "new = 1\n",
+            "tests/test_a.py": "fresh = 1\n",
+            "README.md": "Hello\n",
+        },
+    )
+    places = ["broken: use.py:1", "## z.py", "## tests/test_z", "## a/migr", "## b.py", "## tests/test_a", "## README"]
+    assert sorted(places, key=text.index) == places
+
+
+def test_renamed_paths_are_told_by_their_pattern(digest):
+    old = {f"img/{name}.txt": f"all about {name}\n" for name in ("sms", "mail", "chat", "page")}
+    new = {f"apps/{path[4:-4].replace('page', 'sms')}/{path}": text for path, text in old.items()}
+    text = digest(old, dict.fromkeys(old) | new)
+    assert "img/*.txt → apps/*/img/*.txt, where * is chat, mail, sms" in text and "img/page.txt → apps/sms/img/" in text
+
+
+def test_json_gives_the_class_of_every_changed_line(repo):
+    repo.commit({"all.py": OTHER + SENDER, "gone.txt": "a\nb\n", "uv.lock": "a\n"})
+    repo.commit(
+        {"all.py": OTHER.replace("* 3", "*3"), "sms.py": SENDER + "x = 1\n", "gone.txt": None, "uv.lock": "b\n"}
+    )
+    found = json.loads(diffchunk("digest", "HEAD", "--json", cwd=repo.path))
+    lines = [
+        ("+" if run["side"] == "new" else "-", file["path"], number)
+        for file in found["files"]
+        for run in file["lines"]
+        for number in range(run["first"], run["last"] + 1)
+    ]
+    assert sorted(lines) == sorted(line[:3] for line in changed_lines(repo.git("diff", "HEAD~") + "\n"))
+    assert found["totals"] == {"shown": 1, "moved": 24, "repeated": 0, "layout": 2, "removed": 2, "generated": 2}
+
+
+@pytest.mark.parametrize("path", sorted((FIXTURES / "cases").glob("*.*")), ids=lambda path: path.name)
+def test_the_totals_add_up_for_every_kind_of_diff_file(tools, path):
+    try:
+        opened = tools.navigator.open(DiffFile(path))
+    except DiffchunkError:
+        pytest.skip("It is not a diff that can be read.")
+    assert opened.digest.totals().total() == sum(file.additions + file.deletions for file in opened.sections)
+    assert tools.get_digest(DiffFile(path)) and tools.list_symbol_changes(DiffFile(path))
+
+
+@pytest.mark.parametrize("budget", [200, 1000])
+def test_parts_fit_fill_the_budget_and_lose_nothing(repo, budget):
+    repo.commit(
+        {f"f{n}.py": "".join(f"name_{n}_{m} = {m}\n" for m in range(40)) for n in range(9)} | {"z.txt": "Q" * 9000}
+    )
+    with server("--max-tokens", budget) as session:
+        replies = [session.call("get_digest", repo_path=repo.path, rev_range="HEAD")]
+        while following := re.search(r"\[Next: part=(\d+)\]", replies[-1]):
+            replies.append(session.call("get_digest", repo_path=repo.path, rev_range="HEAD", part=following[1]))
+        scoped = session.call("get_digest", repo_path=repo.path, rev_range="HEAD", pattern="f3.py")
+    costs = sorted(map(estimate_tokens, replies))
+    assert costs[-1] <= budget and costs[len(costs) // 2] > 0.45 * budget
+    assert len(set(re.findall(r"name_\d+_\d+", "".join(replies)))) == 360 and "".join(replies).count("Q") == 9000
+    assert "1 file, 40 changed lines" in scoped and "name_2_" not in scoped

@@ -1,0 +1,108 @@
+"""What changed since an earlier head."""
+
+import random
+
+import pytest
+from fixtures.repos.builder import lines
+from support.oracle import changed_lines, whole_text
+
+from diffchunk import DiffchunkError
+from diffchunk.git.merge_text import merge_lines
+
+
+@pytest.fixture(params=["libgit2", "program"])
+def reviewed(request, repo):
+    """The branch `side` has two commits and was reviewed at the tag `old`. Then main moved on."""
+    repo.commit({"a.txt": lines("a"), "b.txt": lines("b"), "c.txt": lines("c")}, "Base")
+    repo.git("checkout", "-qb", "side")
+    repo.commit({"a.txt": lines("a", l3="feature")}, "Feature")
+    repo.commit({"b.txt": lines("b", l10="safety check")}, "Check")
+    repo.git("tag", "old")
+    repo.git("checkout", "-q", "main")
+    repo.commit({"a.txt": lines("a", l18="main"), "c.txt": None, "d.txt": lines("c")}, "Main")
+    repo.git("checkout", "-q", "side")
+    if request.param == "program":
+        repo.git("config", "remote.origin.promisor", "true")
+    return repo
+
+
+def changes(navigator, repo, rev_range="main...side"):
+    before = repo.snapshot(times=False)
+    found = sorted(changed_lines(whole_text(navigator.open(repo.range(rev_range, "old")))))
+    assert repo.snapshot(times=False) == before
+    return found
+
+
+@pytest.mark.parametrize("how", [("rebase", "main"), ("merge", "--no-edit", "main")])
+def test_what_the_base_brought_in_is_not_shown(navigator, tools, reviewed, how):
+    reviewed.git(*how)
+    assert changes(navigator, reviewed) == []
+    assert "commits 2 the same, 0 amended, 0 new, 0 dropped" in tools.summarize_diff(
+        reviewed.range("main...side", "old")
+    )
+
+
+def test_amended_new_and_uncommitted_work(navigator, tools, reviewed):
+    reviewed.git("rebase", "main")
+    reviewed.write({"b.txt": lines("b", l10="weaker check")})
+    reviewed.git("commit", "-qa", "--amend", "--no-edit")
+    reviewed.commit({"e.txt": "more\n"})
+    amended = [("+", "b.txt", 10, "weaker check"), ("+", "e.txt", 1, "more"), ("-", "b.txt", 10, "safety check")]
+    assert changes(navigator, reviewed) == amended
+    source = reviewed.range("main...side", "old")
+    assert "commits 1 the same, 1 amended, 1 new, 0 dropped" in tools.summarize_diff(source)
+    assert navigator.open(source).read_file("a.txt", "old").lines == lines("a", l3="feature", l18="main").splitlines()
+    reviewed.write({"b.txt": lines("b", l10="safety check")})
+    assert changes(navigator, reviewed, "main...working") == [("+", "e.txt", 1, "more")]
+
+
+def test_a_dropped_change_shows_as_undone(navigator, tools, reviewed):
+    reviewed.git("rebase", "main")
+    reviewed.git("reset", "-q", "--hard", "HEAD~")
+    assert changes(navigator, reviewed) == [("+", "b.txt", 10, "b line number 10"), ("-", "b.txt", 10, "safety check")]
+    assert "0 new, 1 dropped" in tools.get_digest(reviewed.range("main...side", "old"))
+
+
+def test_a_resolution_is_shown_and_marked(navigator, tools, reviewed):
+    reviewed.git("checkout", "-q", "main")
+    reviewed.commit({"b.txt": lines("b", l10="clash")})
+    reviewed.git("checkout", "-q", "side")
+    reviewed.run("merge", "main")
+    reviewed.commit({"b.txt": lines("b", l10="both")})
+    assert {"both", "clash", "safety check", "======="} < {text for _, _, _, text in changes(navigator, reviewed)}
+    assert "## b.txt (resolves a conflict with the new base)" in tools.get_digest(reviewed.range("main...side", "old"))
+
+
+def test_a_rebase_onto_an_older_base(navigator, reviewed):
+    reviewed.git("rebase", "main")
+    reviewed.git("tag", "-f", "old")
+    reviewed.git("rebase", "--onto", "main~", "main")
+    assert changes(navigator, reviewed) == []
+
+
+def test_the_ways_to_get_it_wrong_say_what_to_do(navigator, reviewed):
+    reviewed.git("rebase", "main")
+    assert "use main...side with since old" in navigator.open(reviewed.range("old..side")).warnings[0]
+    for rev_range, since, message in [("main...side", "f" * 40, "is not here"), ("", "old", "main...HEAD")]:
+        with pytest.raises(DiffchunkError, match=message):
+            navigator.open(reviewed.range(rev_range, since))
+
+
+def test_the_plain_merge_agrees_with_git(repo):
+    chance = random.Random(5)
+    base = [b"line %d" % number for number in range(14)]
+
+    def edited(name):
+        result = list(base)
+        for _ in range(2):
+            at = chance.randrange(len(result))
+            result[at : at + chance.randrange(2)] = [b"%s %d" % (name, at)] * chance.randrange(3)
+        return result
+
+    for _ in range(40):
+        sides = {"ours": edited(b"ours"), "base": base, "theirs": edited(b"theirs")}
+        repo.write({name: b"\n".join([*text, b""]) for name, text in sides.items()})
+        done = repo.run("merge-file", "-p", *sides)
+        merged, is_clean = merge_lines(base, sides["ours"], sides["theirs"])
+        assert is_clean == (done.returncode == 0)
+        assert not is_clean or merged == done.stdout.splitlines()

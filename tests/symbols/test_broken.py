@@ -1,0 +1,181 @@
+"""Uses that a change leaves behind. A line that must be reported ends in BROKEN, and no other may be."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support.programs import diffchunk
+
+MAIL = "def notice(user, text):\n    return deliver(user.address, text, retries=3)\n"
+CART = "class Cart:\n    def add_item(self, item):\n        self.items.append(item)\n"
+SEND = "export function send(to: string, text: string) {\n  return post(to, text, 3);\n}\n"
+GO_MOD = "module example.com/shop\n"
+STORE = "package store\n\ntype Store struct{ Name string }\n\nfunc Open(path string) *Store { return &Store{} }\n\n"
+LOAD = "func (s *Store) LoadAll(limit int) int { return limit }\n"
+
+# The files before, and the replacements that make the change.
+CASES = {
+    "python rename": (
+        {
+            "app/__init__.py": "",
+            "app/mail.py": MAIL,
+            "app/a.py": "from app import mail\nmail.notice(1, 2)  # BROKEN\n",
+            "app/b.py": "from .mail import notice as tell  # BROKEN\ntell(1, 2)\n",
+            "c.py": "import app.mail as m\ndef f(notice):\n    notice(1)\n    m.notice(1, 2)  # BROKEN\n",
+            "d.py": "import other\nother.notice()\n'notice'\n"
+            "try:\n    from app.mail import notice\nexcept ImportError:\n    pass\n",
+        },
+        {"app/mail.py": ("def notice", "def send_notice")},
+    ),
+    "python arguments through a re-export": (
+        {
+            "src/app/__init__.py": "from .mail import *\n",
+            "src/app/mail.py": MAIL,
+            "a.py": "import app\napp.notice(1, text=2)  # BROKEN\napp.notice(1, 2)\napp.notice(*x)\napp.notice()\n",
+        },
+        {"src/app/mail.py": ("user, text)", "user, body)")},
+    ),
+    "python methods": (
+        {
+            "cart.py": CART + "class Big(Cart):\n    def fill(self):\n        self.add_item(1)  # BROKEN\n",
+            "a.py": "def f(thing):\n    thing.add_item(1)  # BROKEN\n    thing.add_item(1, 2, 3)\n",
+        },
+        {"cart.py": ("def add_item", "def put_item")},
+    ),
+    "python: a name that two classes had": (
+        {"cart.py": CART, "bag.py": CART.replace("Cart", "Bag"), "a.py": "def f(thing):\n    thing.add_item(1)\n"},
+        {"cart.py": ("def add_item", "def put_item")},
+    ),
+    "python: now inherited": (
+        {"a.py": CART + "class Big(Cart):\n    x = 1\n    def add_item(self, thing): pass\nBig().add_item(1)\n"},
+        {"a.py": ("    def add_item(self, thing): pass\n", "")},
+    ),
+    "python constructor": (
+        {"a.py": "class A:\n    def __init__(self): pass\n", "b.py": "from a import A\nA()  # BROKEN\n"},
+        {"a.py": ("(self)", "(self, size)")},
+    ),
+    "python import dropped": (
+        {"a.py": "import os\nimport re\ndef f():\n    return os.sep  # BROKEN\n"},
+        {"a.py": ("import os\nimport re\n", "\n\n")},
+    ),
+    "python module removed": (
+        {"p/__init__.py": "", "p/mail.py": MAIL, "a.py": "from p.mail import notice  # BROKEN\n"},
+        {"p/mail.py": None},
+    ),
+    "typescript": (
+        {
+            "tsconfig.json": '{ // a comment\n"compilerOptions": {"paths": {"@/*": ["./src/*"]},}}',
+            "src/mail.ts": SEND,
+            "src/index.ts": "export * from './mail.js';\n",
+            "src/a.ts": "import { send as s } from '@/index';\ns('a', 'b'); // BROKEN\ns(...x);\n",
+            "src/b.tsx": "import * as m from './mail';\nm.send('a', 'b'); // BROKEN\n(send) => send(1);\n",
+        },
+        {"src/mail.ts": ("text: string)", "text: string, from: string)")},
+    ),
+    "typescript workspace": (
+        {
+            "mail/package.json": '{"name": "@shop/mail", "main": "dist/index.js"}',
+            "mail/src/index.ts": SEND,
+            "web/a.ts": "import { send } from '@shop/mail'; // BROKEN\n",
+            "web/b.ts": "import { send } from 'other';\n",
+        },
+        {"mail/src/index.ts": ("export function", "function")},
+    ),
+    "commonjs": (
+        {
+            "m.js": "function go() { return 1; }\nmodule.exports = { go };\n",
+            "a.js": "const m = require('./m');\nm.go(); // BROKEN\n",
+        },
+        {"m.js": ("go", "run")},
+    ),
+    "go": (
+        {
+            "go.mod": GO_MOD,
+            "store/store.go": STORE + LOAD,
+            "store/more.go": "package store\n\nfunc f(s Store) { s.LoadAll(1) } // BROKEN\n",
+            "main.go": 'package main\n\nimport db "example.com/shop/store"\n\nfunc main() {\n\ts := db.Open("a")\n'
+            "\ts.LoadAll(1) // BROKEN\n\t_ = db.Store{Name: 1}\n}\n",
+        },
+        {"store/store.go": ("limit int)", "limit, offset int)")},
+    ),
+    "go field": (
+        {"go.mod": GO_MOD, "s/s.go": STORE, "s/t.go": 'package store\n\nvar x = Store{Name: "a"} // BROKEN\n'},
+        {"s/s.go": ("Name string", "Size int")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("form", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["clean", "windows"])
+def test_exactly_the_broken_uses_are_sure(navigator, repo, name, form):
+    files, edits = CASES[name]
+    repo.commit({path: text and form(text) for path, text in files.items()})
+    repo.write({path: edit and form(files[path].replace(*edit)) for path, edit in edits.items()})
+    expected = {
+        (path, number)
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if "BROKEN" in line
+    }
+    assert {(use.path, use.line) for use in navigator.open(repo.range()).symbol_changes().broken.sure} == expected
+
+
+def test_code_that_moved_without_its_import(navigator, repo):
+    function = "def where(name):\n    return os.path.join(os.getcwd(), 'data', name)\n"
+    repo.commit({"a.py": f"import os\n{function}", "b.py": "x = 1\n"})
+    repo.commit({"a.py": "import os\n", "b.py": f"x = 1\n{function}"})
+    [use] = navigator.open(repo.range("HEAD")).symbol_changes().broken.sure
+    assert (use.path, use.line, use.name) == ("b.py", 3, "os")
+
+
+def test_other_languages_give_possible_uses_and_the_reply_says_so(tools, repo):
+    repo.commit(
+        {"A.java": "class A { static void sendAll() {} }\n", "B.java": "class B { void f() { A.sendAll(); } }\n"}
+    )
+    repo.commit({"A.java": "class A { }\n"})
+    reply = tools.list_symbol_changes(repo.range("HEAD"))
+    assert "No broken use found, 1 possible (only removed names looked for in Java)" in reply
+    assert "possibly broken: B.java:1 A.sendAll was removed" in reply
+
+
+@pytest.fixture(params=["theirs renames", "ours renames"])
+def clean_in_text(request, repo):
+    renamed = {"mail.py": MAIL.replace("notice", "send_notice")}
+    calls = {"job.py": "import mail\n\nmail.notice(1, 2)\n"}
+    repo.diverge({"mail.py": MAIL}, *((calls, renamed) if request.param == "theirs renames" else (renamed, calls)))
+    return repo
+
+
+@pytest.mark.parametrize("engine", ["libgit2", "program"])
+def test_a_merge_that_is_clean_in_text(clean_in_text, engine):
+    repo = clean_in_text
+    if engine == "program":
+        repo.git("config", "remote.origin.promisor", "true")
+    before = repo.snapshot(times=False)
+    found = json.loads(diffchunk("conflicts", "side", "--json", cwd=repo.path, status=1))
+    assert found["conflicts"] == []
+    assert found["broken"] == [{"path": "job.py", "line": 3, "name": "notice", "reason": "notice is now send_notice"}]
+    assert "warn  job.py:3: broken use: after the merge" in diffchunk("review", "main...side", cwd=repo.path)
+    assert repo.snapshot(times=False) == before
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_the_hook_catches_it(clean_in_text, how):
+    repo = clean_in_text
+    diffchunk("hook", "install", cwd=repo.path)
+    repo.git("config", "diffchunk.brokenUses", "block")
+    done = repo.run("merge", how, "side")
+    done = repo.run("commit", "-m", "Merge") if how == "--squash" else done
+    assert done.returncode and b"block job.py:3: broken use: notice is now send_notice" in done.stdout + done.stderr
+
+
+def test_a_change_with_no_code_starts_no_parser(repo):
+    repo.diverge({"a.py": MAIL}, {"a.txt": "a\n"}, {"b.txt": "b\n"})
+    script = (
+        "import sys; from diffchunk.cli import main\n"
+        "try: main(['review', 'main...side'])\n"
+        "finally: print([name for name in sys.modules if name.endswith(('tree_sitter', 'symbols.pool'))])"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=repo.path, capture_output=True, text=True)
+    assert done.stdout.endswith("Passed.\n[]\n")
