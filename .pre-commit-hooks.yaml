@@ -6,6 +6,7 @@
   stages: [pre-commit, pre-merge-commit]
   pass_filenames: false
   always_run: true
+  verbose: true
   minimum_pre_commit_version: "3.2.0"
 - id: diffchunk-push
   name: diffchunk (push)
@@ -15,4 +16,5 @@
   stages: [pre-push]
   pass_filenames: false
   always_run: true
+  verbose: true
   minimum_pre_commit_version: "3.2.0"

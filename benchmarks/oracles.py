@@ -1,8 +1,8 @@
 """Compare with the tools that know better.
 
-    python benchmarks/oracles.py ast REPO                  # definitions, against Python's parser
-    python benchmarks/oracles.py typescript REPO FOLDER    # the same against TypeScript's; FOLDER has its node_modules
-    python benchmarks/oracles.py replay REPO COUNT         # `since`, against git's own automatic merges
+python benchmarks/oracles.py ast REPO                  # definitions, against Python's parser
+python benchmarks/oracles.py typescript REPO FOLDER    # the same against TypeScript's; FOLDER has its node_modules
+python benchmarks/oracles.py replay REPO COUNT         # `since`, against git's own automatic merges
 """
 
 import ast

@@ -1,11 +1,12 @@
 """Fit or check the token estimate against o200k.
 
     python benchmarks/token_model.py check FOLDER...
-    python benchmarks/token_model.py fit FOLDER...      (needs SciPy; prints the table for diff/tokens.py)
+    python benchmarks/token_model.py fit FOLDER...      (needs SciPy; rewrites the weights in src/diffchunk/diff/)
 
 Samples are runs of whole lines, 1 to 12 KB long, from the text files under the folders: as they are,
 as added lines and as numbered lines. A file belongs to the fitting half or to the checking half by
 a hash of its name. Each kind of text (a language, lock files, a script of translations) counts the same.
+Files that end in .reply hold the output of diffchunk's own commands.
 """
 
 import base64
@@ -20,10 +21,17 @@ from statistics import median
 
 import bpe_openai
 
+from diffchunk.diff import tokens
+
 PER_KIND = 150
-PULL = 0.9  # how hard each weight is held to its class, so that odd text stays in range
+PULL = 0.25  # how hard each weight is held to its usual value, so that odd text stays in range
+# The scripts whose characters often merge into longer tokens. Any other character weighs what it costs alone.
+BLOCKS = [
+    *((0x80, 0x250), (0x370, 0x400), (0x400, 0x460), (0x590, 0x600), (0x600, 0x700), (0x900, 0xA00), (0xB80, 0xC00)),
+    *((0xE00, 0xE80), (0x1E00, 0x1F00), (0x3040, 0x3100), (0x4E00, 0xA000), (0xAC00, 0xD7B0)),
+]
 CODE = {".py", ".js", ".ts", ".c", ".h", ".rs", ".go", ".java", ".css", ".html", ".sh", ".pm", ".sql"}
-DATA = {".json", ".md", ".rst", ".yaml", ".toml", ".xml", ".svg", ".map", ".diff"}
+DATA = {".json", ".md", ".rst", ".yaml", ".toml", ".xml", ".svg", ".map", ".diff", ".reply"}
 LOCKS = re.compile(r"(\.lock|-lock\.(json|yaml)|^go\.sum|^RECORD)$")
 SCRIPTS = {
     "cjk": {"ja", "ko", "zh_Hans", "zh_Hant"},
@@ -42,6 +50,8 @@ def kind_of(path):
         return "cjk prose"
     if path.name.endswith(".min.js"):
         return "minified"
+    if path.suffix == ".reply":
+        return f"{path.stem.partition('-')[0]} reply"
     return path.suffix if path.suffix in CODE | DATA else None
 
 
@@ -51,7 +61,7 @@ def sample(path, rng):
     lines = data[start : start + rng.randint(1000, 12000)].decode("utf-8", "ignore").split("\n")
     if path.suffix == ".po" and rng.random() < 0.3:  # the translated text alone, as a stand-in for prose
         lines = [line[8:-1] for line in lines if line.startswith("msgstr ")]
-    prefix = rng.choice(["", "+", "-", " ", "{:4} +"]) if path.suffix != ".diff" else ""
+    prefix = rng.choice(["", "+", "-", " ", "{:4} +"]) if path.suffix not in (".diff", ".reply") else ""
     return "".join(prefix.format(number) + line + "\n" for number, line in enumerate(lines, rng.randrange(2000)))
 
 
@@ -63,6 +73,15 @@ def made_up(rng):
             lambda: base64.b64encode(rng.randbytes(57)).decode(),
             lambda: str(uuid.UUID(bytes=rng.randbytes(16))),
             lambda: ",".join(f"{rng.random() * 1000:.3f}" for _ in range(8)),
+            lambda: " ".join(rng.choices("0123456789", k=40)),
+            lambda: "".join(rng.choices("0123456789", k=70)),
+            lambda: f"{rng.getrandbits(24):08x}: {rng.randbytes(16).hex(' ')}",
+            lambda: ", ".join(f"0x{byte:02X}" for byte in rng.randbytes(12)),
+            lambda: "".join(rng.choices("ACGT", k=70)),
+            lambda: "".join(rng.choices("acgt", k=60)),
+            lambda: " ".join("".join(rng.choices("acgt", k=10)) for _ in range(6)),
+            lambda: "".join(rng.choices("ACDEFGHIKLMNPQRSTVWY", k=60)),
+            lambda: "".join(chr(rng.randrange(0x1200, 0x1248)) for _ in range(20)),
             lambda: "".join(chr(rng.randrange(0x1F600, 0x1F650)) for _ in range(8)),
         ]
     )
@@ -74,7 +93,9 @@ def collect(folders, half):
     files = defaultdict(list)
     for path in sorted(path for folder in folders for path in Path(folder).rglob("*")):
         kind = kind_of(path)
-        shared = kind in ("lock files", ".diff")  # few and large: both halves sample them, at other places
+        shared = (
+            kind in ("lock files", ".diff") or path.suffix == ".reply"
+        )  # few and large: both halves sample them, at other places
         in_half = shared or zlib.crc32(str(path).encode()) % 2 == half
         if kind and in_half and path.is_file() and path.stat().st_size > 1000:
             files[kind].append(path)
@@ -82,7 +103,7 @@ def collect(folders, half):
         kind: [sample(rng.choice(paths), rng) for _ in range(min(PER_KIND, 40 * len(paths)))]
         for kind, paths in files.items()
     }
-    texts["hashes, numbers"] = [made_up(rng) for _ in range(PER_KIND)]
+    texts["hashes, numbers"] = [made_up(rng) for _ in range(2 * PER_KIND)]
     encoder = bpe_openai.get_encoding("o200k_base")
     return [
         (kind, text.encode(), len(encoder.encode(text, disallowed_special=())))
@@ -92,32 +113,71 @@ def collect(folders, half):
     ]
 
 
-def usual_cost(byte):
-    """Tokens for a byte of this class, roughly: where the fit starts, and what it keeps for unseen bytes."""
-    classes = {
-        rb"[a-z]": 0.2, rb"[A-Z]": 0.45, rb"[0-9]": 0.65, rb"[ \t\r]": 0.1, rb"[!-~]": 0.55, rb"[\x00-\x7f]": 1.0,
-        rb"[\x80-\xbf]": 0.15, rb"[\xc0-\xef]": 0.5, rb"[\xf0-\xff]": 1.5,
-    }  # fmt: skip
-    return next(cost for pattern, cost in classes.items() if re.match(pattern, bytes([byte])))
+def lone_costs():
+    """The tokens of each character by itself."""
+    encode = bpe_openai.get_encoding("o200k_base").encode
+    known = [0 if code < 128 else 3 if 0xD800 <= code < 0xE000 else len(encode(chr(code))) for code in range(0x20000)]
+    return known + [4] * (0x110000 - len(known))
 
 
-def fit(samples, unit):
-    """One weight per byte value, by least relative error, with estimates that are too low costing more."""
+def block_of(code, alone):
+    return next((at for at, (start, end) in enumerate(BLOCKS) if start <= code < end and alone[code] == 1), None)
+
+
+def features(data, alone):
+    """The counts that get a weight, and the tokens of the characters that get none."""
+    kinds = data.translate(tokens.TO_KINDS)
+    pairs = Counter(int(kinds[at : at + 2], 16) for at in range(len(kinds) - 1))
+    blocks, fixed = Counter(), 0
+    for character, number in Counter(data.decode()).items():
+        blocks[block := block_of(ord(character), alone)] += number
+        fixed += alone[ord(character)] * number if block is None else 0
+    runs = kinds.count(tokens.DIGIT_RUN), kinds.translate(tokens.TO_RUNS).count(tokens.LETTER_RUN)
+    return [*(pairs[pair] for pair in range(256)), *runs, *(blocks[at] for at in range(len(BLOCKS)))], fixed
+
+
+def usual_cost(pair):
+    """Roughly: where the fit starts, and what it keeps for pairs that it hardly sees."""
+    before, kind = divmod(pair, 16)
+    is_in_word = 3 <= kind <= 7 and (1 <= before <= 7 and before != 2)
+    return 0 if kind == 14 else 0.2 if is_in_word else 0.1 if kind == before == 1 else 1 if kind == 15 else 0.7
+
+
+def fit(samples):
+    """By least relative error, with estimates that are too low costing more."""
     import numpy
     from scipy.optimize import lsq_linear
 
-    rows = numpy.array(
-        [numpy.bincount(numpy.frombuffer(data, "u1"), minlength=256) / real for _, data, real in samples]
+    alone = lone_costs()
+    counted = [(*features(data, alone), real) for _, data, real in samples]
+    rows = numpy.array([numpy.array(counts) / real for counts, _, real in counted])
+    fixed = numpy.array([fixed / real for _, fixed, real in counted])
+    prior = numpy.array([*map(usual_cost, range(256)), 1, 6, *[0.7] * len(BLOCKS)])
+    most = numpy.array([1.5] * 256 + [3, 16] + [1.2] * len(BLOCKS))
+    pull = numpy.array([PULL] * 256 + [0.01] * (2 + len(BLOCKS)))
+    least = numpy.array([-0.22 if kind.endswith(".po") or "hashes" in kind else -0.09 for kind, _, _ in samples])
+    emphasis = numpy.where(fixed < 0.5, 1.0, 0.01)
+    for _ in range(25):
+        system = numpy.vstack([rows * emphasis[:, None], numpy.diag(pull)])
+        goal = numpy.concatenate([emphasis * (1.025 - fixed), prior * pull])
+        weights = lsq_linear(system, goal, bounds=(0, most), method="bvls").x
+        emphasis = numpy.where(rows @ weights + fixed - 1 < least * 0.8, emphasis * 1.2, emphasis).clip(max=6)
+    return [round(weight * tokens.UNIT) for weight in weights], alone
+
+
+def write(weights, alone):
+    folder = Path(tokens.__file__).parent
+    table = "".join(" ".join(f"{weight:2}" for weight in weights[row : row + 16]) + "\n" for row in range(0, 256, 16))
+    (folder / "token_weights.py").write_text(
+        '"""The weights of `tokens`. benchmarks/token_model.py writes this file and character_weights.zlib."""\n\n'
+        "# A row for each kind of byte, and a column for the kind of the byte that follows it.\n"
+        f'PAIRS = """\n{table}"""\nDIGIT_RUN = {weights[256]}\nLETTER_RUN = {weights[257]}\n'
     )
-    prior = numpy.array([usual_cost(byte) for byte in range(256)])
-    emphasis = numpy.ones(len(rows))
-    for _ in range(30):
-        system = numpy.vstack([rows * emphasis[:, None], numpy.eye(256) * PULL])
-        goal = numpy.concatenate([emphasis * 1.015, prior * PULL])
-        weights = lsq_linear(system, goal, bounds=(1 / unit, 63 / unit), method="bvls").x
-        error = rows @ weights - 1
-        emphasis = numpy.where(error < -0.16, emphasis * 1.25, emphasis).clip(max=8)
-    return [round(weight * unit) for weight in weights]
+    blocks = (block_of(code, alone) if cost == 1 else None for code, cost in enumerate(alone))
+    characters = (
+        cost * tokens.UNIT if at is None else weights[258 + at] for cost, at in zip(alone, blocks, strict=True)
+    )
+    (folder / "character_weights.zlib").write_bytes(zlib.compress(bytes(characters), 9))
 
 
 def report(samples, estimate):
@@ -131,13 +191,8 @@ def report(samples, estimate):
 
 
 if __name__ == "__main__":
-    from diffchunk.diff import tokens
-
     action, *folders = sys.argv[1:]
     if action == "fit":
-        table = fit(collect(folders, 0), tokens.UNIT)
-        for row in range(0, 256, 16):
-            print(" ".join(f"{weight:2}" for weight in table[row : row + 16]))
-        report(collect(folders, 1), lambda data: sum(table[b] * n for b, n in Counter(data).items()) / tokens.UNIT)
+        write(*fit(collect(folders, 0)))
     else:
         report(collect(folders, 1), lambda data: tokens.weigh(data) / tokens.UNIT)

@@ -17,7 +17,7 @@ from zlib import crc32
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 2
+FORMAT = 3
 
 _IN_USE_SECONDS = 60
 _ABANDONED_SECONDS = 3600
@@ -112,11 +112,15 @@ class Cache:
     def discard(self, key: str) -> None:
         self._remove([self.folder / f"{key}.json", self.folder / f"{key}.diff"])
 
+    def remove_drafts(self, process: int) -> None:
+        """Clean up after a process that was killed."""
+        self._remove(list(self.folder.glob(f"{process}-*.tmp")))
+
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         with self._explained():
             self._make()
-            folder = Path(tempfile.mkdtemp(".tmp", dir=self.folder))
+            folder = Path(tempfile.mkdtemp(".tmp", f"{os.getpid()}-", self.folder))
         try:
             yield folder
         finally:
@@ -173,13 +177,13 @@ class Cache:
     def _writing(self, name: str) -> Iterator[IO[bytes]]:
         with self._explained():
             self._make()
-            descriptor, draft = tempfile.mkstemp(".tmp", dir=self.folder)
+            descriptor, draft = tempfile.mkstemp(".tmp", f"{os.getpid()}-", self.folder)
         out = os.fdopen(descriptor, "wb", 1 << 18)
         try:
             yield out
             with self._explained():
                 out.close()
-                os.replace(draft, self.folder / name)
+                _put_in_place(draft, self.folder / name)
         finally:
             with suppress(OSError):
                 out.close()
@@ -194,3 +198,12 @@ class Cache:
                 f"The cache folder {self.home} can't be written: {error.strerror}.",
                 "Free some space (`diffchunk cache clear`), or set DIFFCHUNK_CACHE_DIR to a folder that you can write.",
             ) from None
+
+
+def _put_in_place(draft: str, path: Path) -> None:
+    """Windows can't replace a file that another process is reading. That one has just written the same."""
+    try:
+        os.replace(draft, path)
+    except PermissionError:
+        if not path.exists():
+            raise

@@ -1,9 +1,13 @@
 """Long work says how far it is. Whoever started it may listen, and may stop it by raising."""
 
-from _thread import LockType
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _thread import LockType
+    from threading import Semaphore
 
 Listener = Callable[[str, int, int], None]
 
@@ -26,7 +30,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
-def holding(lock: LockType) -> Iterator[None]:
+def holding(lock: "LockType | Semaphore") -> Iterator[None]:
     """Hold a lock. The wait for it can be stopped like any other long work."""
     while not lock.acquire(timeout=0.1):
         report("Waiting for another call")

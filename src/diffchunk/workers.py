@@ -23,7 +23,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _TICK = 0.1
-_MOST_IDLE = 2
+_MOST_BUSY = 4  # More calls at once wait their turn, which is quicker than starting a process for each.
 
 
 class InProcess:
@@ -37,25 +37,26 @@ class InProcess:
 
 
 class Workers(InProcess):
-    """Runs the work in child processes, and keeps a few of them for the next call."""
+    """Runs the work in a few child processes, and keeps some for the next call. `clean_up` gets a killed one's id."""
 
-    def __init__(self) -> None:
+    def __init__(self, clean_up: Callable[[int], None]) -> None:
+        self._clean_up = clean_up
+        self._places = threading.Semaphore(_MOST_BUSY)
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        with self._lock:
-            self._idle = [worker for worker in self._idle if worker.alive]
-            worker = self._idle.pop() if self._idle else _Worker()
-        try:
-            kind, value = worker.ask((function, args, kwargs))
-        except BaseException:
-            worker.stop()
-            raise
-        with self._lock:
-            self._idle.append(worker)
-            while len(self._idle) > _MOST_IDLE:
-                self._idle.pop(0).stop()
+        with progress.holding(self._places):
+            with self._lock:
+                self._idle = [worker for worker in self._idle if worker.alive]
+                worker = self._idle.pop() if self._idle else _Worker()
+            try:
+                kind, value = worker.ask((function, args, kwargs))
+            except BaseException:
+                self._clean_up(worker.stop())
+                raise
+            with self._lock:
+                self._idle.append(worker)
         if kind == "error":
             raise value
         return value  # type: ignore[no-any-return]
@@ -94,11 +95,13 @@ class _Worker:
                 step = value
             progress.report(*step)
 
-    def stop(self) -> None:
+    def stop(self) -> int:
+        """Gives the id that the process had."""
         self._process.kill()
         self._process.wait()
         with suppress(OSError):
             self._process.stdin.close()  # type: ignore[union-attr]
+        return self._process.pid
 
     def _listen(self) -> None:
         assert self._process.stdout

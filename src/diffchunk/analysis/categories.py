@@ -37,7 +37,7 @@ _RULES = (
         folders="test tests __tests__ __mocks__ __snapshots__ testdata e2e cypress androidtest",
         endings=".snap .feature .t",
         name=r"test_.*\.\w+|.*[_.](test|spec)\.(?!ya?ml|json|md)\w+|.*\.cy\.\w+|conftest\.py|tests\.(py|rs)|.*_unittest\.\w+",
-        path=r"[a-z0-9](Tests?|Spec|IT)\.(java|kt|scala|cs|swift|php|groovy)$|\.Tests?/|^spec/.*\.(rb|js|ts|lua)$",
+        path=r"[a-z0-9](Tests?|Spec|IT)\.(java|kt|scala|cs|swift|php|groovy)$|\.Tests?/|^spec/.*\.(rb|js|ts|lua)$|^x?t/",
     ),
     # A migration is numbered, dated or SQL. The machinery in a folder of that name is source.
     _rule(

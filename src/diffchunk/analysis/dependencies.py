@@ -1,19 +1,28 @@
 """Added, removed and changed packages, from both sides of each manifest."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import webencodings
 
-from diffchunk.analysis.manifests import Parser, is_lock, parser_for
+from diffchunk.analysis.manifest_lines import owners
+from diffchunk.analysis.manifests import Parser, file_kind, is_lock, parser_for
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
-from diffchunk.diff.ranges import MINUS, PLUS
+from diffchunk.diff.ranges import MINUS, PLUS, SPACE
 from diffchunk.git.model import Resolved
 from diffchunk.git.repository import Repository
 from diffchunk.text import clip, decode
+
+_Versions = dict[tuple[str, str], set[str]]  # By name and group.
+
+_WORD = re.compile(r"@?\w(?:[\w./-]*\w)?")
+_MAJOR = re.compile(r"[/.]v\d+$")
+_SCRIPT_LINE = re.compile(r'"[^"]+": "[^"\d^~<>=*]\S* ')
+_FRAME = re.compile(r'\[\[packages?\]\]|require \(|\[[\w.-]*dependencies\]|"?\w*[dD]ependencies"?(: \{| = \[|:)')
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class DependencyChange:
     group: str
     direct: bool
     locked: bool
+    from_hunks: bool = False  # It was read from the hunks of a diff file, which show only a part of the manifest.
 
     @property
     def kind(self) -> str:
@@ -36,7 +46,7 @@ class Manifest:
     path: str
     changes: list[DependencyChange] = field(default_factory=list)
     not_parsed: str = ""  # why
-    lines: list[str] = field(default_factory=list)  # the changed ones, with their signs, if it was not parsed
+    lines: list[str] = field(default_factory=list)  # The changed lines that `changes` does not account for, with signs.
 
 
 def compare_manifests(repository: Repository, resolved: Resolved, names: list[tuple[str, str]]) -> list[Manifest]:
@@ -62,20 +72,117 @@ def _compare(old_path: str, path: str, sides: dict[str, tuple[bytes | None, byte
     (before, was_direct), (after, direct) = parsed
     manifest = Manifest(path)
     for key in sorted(before.keys() | after.keys()):
-        if before.get(key) != after.get(key):
-            old, new = (", ".join(sorted(side[key])) if key in side else None for side in (before, after))
+        was, now = before.get(key), after.get(key)
+        if was == now and key in was_direct and key in direct:  # The project may have switched between two of them.
+            was, now = was_direct[key], direct[key]
+        if was != now:
+            old, new = (", ".join(sorted(versions)) if versions else None for versions in (was, now))
             is_direct = key in (direct if new is not None else was_direct)
             manifest.changes.append(DependencyChange(key[0], old, new, path, key[1], is_direct, is_lock(path)))
+    texts = [_text(data).splitlines() for data in (sides[old_path][0], sides[path][1])]
+    manifest.lines = _unaccounted(path, manifest.changes, _changed(path, *texts))
+    manifest.changes = _with_major_versions(manifest.changes)
     return manifest
 
 
-def _versions(parser: Parser, data: bytes | None) -> tuple[dict[tuple[str, str], set[str]], set[tuple[str, str]]]:
-    versions, direct = defaultdict(set), set()
-    for package in parser(webencodings.decode(data, "utf-8")[0]) if data else ():
-        key = str(package.name), package.group
-        versions[key].add(str(package.version))
-        if package.direct:
-            direct.add(key)
+def read_hunks(reader: Reader, file: Section) -> Manifest:
+    """What the hunks of a diff file make certain, and their other lines."""
+    versions: dict[str, dict[tuple[str, str], set[str]]] = {"-": defaultdict(set), "+": defaultdict(set)}
+    changed = []
+    for content in reader.content(file):
+        for sign in (MINUS, PLUS):
+            kept = [at for at, mark in enumerate(content.signs) if mark in (sign, SPACE)]
+            lines = [decode(content.lines[at][file.parents : 2000]) for at in kept]
+            is_changed = [content.signs[at] == sign for at in kept]
+            for at, owner in enumerate(owners(file.path, lines, is_lock=is_lock(file.path))):
+                if owner.version is not None:
+                    versions[chr(sign)][owner.name, owner.group].add(owner.version)
+                if is_changed[at]:
+                    changed.append((chr(sign), lines[at], owner.name))
+    changes = []
+    for key in sorted(versions["-"].keys() | versions["+"].keys()):
+        was, now = versions["-"][key], versions["+"][key]
+        if was != now:
+            old, new = (", ".join(sorted(side)) or None for side in (was, now))
+            changes.append(
+                DependencyChange(key[0], old, new, file.path, key[1], not is_lock(file.path), is_lock(file.path), True)
+            )
+    lines = _unaccounted(file.path, changes, changed)
+    why = "a diff file holds only part of it" if lines or not changes else ""
+    return Manifest(file.path, _with_major_versions(changes), why, lines)
+
+
+def without_checksums(manifests: list[Manifest]) -> None:
+    """Beside a go.mod that was read, go.sum is of interest only where a checksum changed under the same version."""
+    read = {manifest.path for manifest in manifests if manifest.changes}
+    for manifest in manifests:
+        if manifest.path.endswith("go.sum") and manifest.path.removesuffix("sum") + "mod" in read:
+            modules = {
+                sign: {line[1:].rpartition(" ")[0] for line in manifest.lines if line[0] == sign} for sign in "-+"
+            }
+            replaced = modules["-"] & modules["+"]
+            manifest.lines = [line for line in manifest.lines if line[1:].rpartition(" ")[0] in replaced]
+            manifest.not_parsed = "checksums for go.mod"
+
+
+def _changed(path: str, old: list[str], new: list[str]) -> list[tuple[str, str, str]]:
+    """The sign, text and package of each line that the other side's entry of that package lacks."""
+    sides = [
+        Counter(
+            (line, owner.name) for line, owner in zip(lines, owners(path, lines, is_lock=is_lock(path)), strict=True)
+        )
+        for lines in (old, new)
+    ]
+    return [("-", *line) for line in (sides[0] - sides[1]).elements()] + [
+        ("+", *line) for line in (sides[1] - sides[0]).elements()
+    ]
+
+
+def _unaccounted(path: str, changes: list[DependencyChange], changed: list[tuple[str, str, str]]) -> list[str]:
+    """The lines that are not of a changed package, name none, and don't just gain a comma."""
+    names = {_plain(change.name) for change in changes}
+    versions = {_plain(word) for c in changes for word in _WORD.findall(f"{c.old} {c.new}") if word[0].isdigit()}
+    bare = {sign: {(line.strip(" \t\r\n,"), name) for its, line, name in changed if its == sign} for sign in "-+"}
+    left = []
+    for sign, line, name in changed:
+        text = line.strip(" \t\r\n,")
+        words = {_plain(word) for word in _WORD.findall(text)}
+        is_of_a_change = _plain(name) in names or _plain(text) in names or not words.isdisjoint(names)
+        if is_of_a_change and _SCRIPT_LINE.match(text) and not name and file_kind(path) == "package.json":
+            is_of_a_change = False  # A script that runs a new package says more than that it is new.
+        is_version = is_lock(path) and text.startswith(("version: ", "specifier: ")) and not words.isdisjoint(versions)
+        is_frame = not words or (bool(changes) and bool(_FRAME.fullmatch(text)))
+        if not (is_of_a_change or is_version or is_frame or (text, name) in bare["+" if sign == "-" else "-"]):
+            left.append(sign + clip(f"{text}  ({name})" if name and _plain(name) not in words else line.strip(), 200))
+    return left
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _with_major_versions(changes: list[DependencyChange]) -> list[DependencyChange]:
+    """A Go module has a new path for each major version."""
+    gone = {(_MAJOR.sub("", c.name), c.group): c for c in changes if c.new is None and c.manifest.endswith("go.mod")}
+    paired: dict[DependencyChange, DependencyChange | None] = {}
+    for change in changes:
+        if change.old is None and (before := gone.pop((_MAJOR.sub("", change.name), change.group), None)):
+            paired |= {before: None, change: replace(change, old=before.old)}
+    return [kept for change in changes if (kept := paired.get(change, change))]
+
+
+def _text(data: bytes | None) -> str:
+    text: str = webencodings.decode(data or b"", "utf-8")[0]
+    return text
+
+
+def _versions(parser: Parser, data: bytes | None) -> tuple[_Versions, _Versions]:
+    """All versions of each package, and those that the project itself uses."""
+    versions: _Versions = {}
+    direct: _Versions = {}
+    for package in parser(_text(data)) if data else ():
+        for table in (versions, direct) if package.direct else (versions,):
+            table.setdefault((str(package.name), package.group), set()).add(str(package.version))
     return versions, direct
 
 
@@ -98,4 +205,5 @@ def as_records(manifests: list[Manifest]) -> dict[str, Any]:
     return {
         "dependencies": [asdict(change) | {"kind": change.kind} for change in in_order(manifests)],
         "not_parsed": [{"path": m.path, "reason": m.not_parsed, "lines": m.lines} for m in manifests if m.not_parsed],
+        "other_lines": [{"path": m.path, "lines": m.lines} for m in manifests if m.lines and not m.not_parsed],
     }

@@ -16,7 +16,7 @@ _REFERENCE = 22 * UNIT  # what a reference costs, without its path
 
 
 class Place(NamedTuple):
-    path: str
+    path: str  # With its commit, in a diff of several.
     sign: str
     line: int
     chunk: int

@@ -55,6 +55,13 @@ class Code:
             raise DiffchunkError(f"The definitions in {path} are not known: {found}.", "Read it by lines.")
         return found
 
+    def same_strings(self, paths: list[str]) -> set[str]:
+        """Those of some modified files in which no whitespace changed inside a string."""
+        cache, key = self._environment.cache, self.key("strings", paths)
+        if (found := cache.recall(key)) is None:
+            cache.remember(key, found := self._environment.ask(self.sides().same_strings, paths))
+        return set(found)
+
     def changes(self) -> dict[int, FileChange]:
         """The changed files, by the index of their sections."""
         return {

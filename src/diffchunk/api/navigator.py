@@ -86,7 +86,7 @@ class Navigator:
         self._roots = Roots(tuple(Roots().admit(root) for root in roots))
         if missing := [root for root in self._roots.folders if not root.is_dir()]:
             raise DiffchunkError(f"The root {missing[0]} is not a folder.", "Check the path.")
-        self._workers = Workers() if workers else InProcess()
+        self._workers = Workers(self.cache.remove_drafts) if workers else InProcess()
         self._data_dir = data_dir
         self._lock = threading.Lock()
         self._sessions: OrderedDict[object, _Session] = OrderedDict()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from diffchunk.analysis.categories import category_of
-from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests
+from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests, read_hunks, without_checksums
 from diffchunk.analysis.manifests import is_manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
 from diffchunk.api.by_file import ByFile
@@ -81,7 +81,9 @@ class OpenDiff:
                 if not conflicted.isdisjoint(file.names):
                     file.remark = "resolves a conflict with the new base"
             self.sections = self.matching(scope.pattern, scope.category)
-            self.skipped = skip_reasons(reader, self.sections, settings, self._facts.generated)
+            self.skipped = skip_reasons(
+                reader, self.sections, settings, self._facts.generated, self.code.same_strings if loaded.built else None
+            )
             wanted = served(sections, set(files).difference(self.sections).union(self.skipped))
             layout = Layout(
                 reader, wanted, environment.room, settings.max_chunk_lines, numbered=True, whole_lines=False
@@ -185,6 +187,10 @@ class OpenDiff:
         """For uncommitted work, whether a file is staged, unstaged, partly staged or untracked."""
         return self._facts.stages.get(file.path)
 
+    def marker_size(self, file: Section) -> int | None:
+        """What the file's `conflict-marker-size` attribute says."""
+        return self._facts.marker_sizes.get(file.path)
+
     def binary_size(self, file: Section) -> int:
         """The new size of a binary file in bytes. It is 0 where it is not known, as in a diff file."""
         return 0 if file.status == "deleted" else self._facts.binary_sizes.get(file.path, 0)
@@ -232,6 +238,10 @@ class OpenDiff:
         if side == "new" and path not in self.by_file.sections:
             path = next((file.path for file in self.diff.sections if file.old_path == path), path)
         return self._environment.ask(tree.read, path)
+
+    def new_texts(self, paths: list[str], most_bytes: int) -> dict[str, bytes | None]:
+        """Many files of the new side at once, up to a size each. A binary one is None. A diff file has none."""
+        return self._environment.ask(self._tree("new").texts, paths, most_bytes) if self.resolved and paths else {}
 
     def search(
         self,
@@ -304,15 +314,16 @@ class OpenDiff:
         """Every dependency file that changed, parsed where that can be done."""
         files = [file for file in self.sections if is_manifest(file.path)]
         repository = self._environment.repository
-        if files and repository and self.resolved:
-            names = [(file.old_path or file.path, file.path) for file in files]
-            manifests = self._environment.workers.call(compare_manifests, repository, self.resolved, names)
-        else:
-            manifests = [Manifest(file.path, not_parsed="a diff file holds only part of it") for file in files]
         with self.diff.open() as reader:
+            if files and repository and self.resolved:
+                names = [(file.old_path or file.path, file.path) for file in files]
+                manifests = self._environment.workers.call(compare_manifests, repository, self.resolved, names)
+            else:
+                manifests = [read_hunks(reader, file) for file in files]
             for file, manifest in zip(files, manifests, strict=True):
-                if manifest.not_parsed:
+                if manifest.not_parsed and not manifest.changes:
                     manifest.lines = [*changed_lines(reader, file)]
+        without_checksums(manifests)
         return manifests
 
     def commits(self, pattern: str = "", query: str = "") -> list[Commit]:

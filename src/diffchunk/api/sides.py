@@ -1,10 +1,12 @@
 """The two sides of a diff as code. This runs wherever the git work does, and it loads the parsers' side of things."""
 
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from diffchunk.cache import Cache
+from diffchunk.chunking.whitespace import may_hold_text
 from diffchunk.diff.document import Diff
 from diffchunk.digest.build import build_digest
 from diffchunk.digest.model import Digest
@@ -14,9 +16,10 @@ from diffchunk.git.model import INDEX, NOTHING, WORKING, Resolved
 from diffchunk.git.snapshot import Snapshot
 from diffchunk.symbols.broken import broken_uses
 from diffchunk.symbols.changes import symbol_changes
-from diffchunk.symbols.codebase import Codebase, Parsers
+from diffchunk.symbols.codebase import Codebase, Parsers, load
 from diffchunk.symbols.comparison import CodeComparison
 from diffchunk.symbols.fragments import codebases_of
+from diffchunk.symbols.languages import language_of
 from diffchunk.symbols.merges import broken_in_merge
 from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
 from diffchunk.symbols.units import FileChange
@@ -70,6 +73,17 @@ class Sides:
             outline = codebase.outline(path)
             return outline.symbols if outline else codebase.not_parsed.get(path, "there is no parser for its kind")
 
+    def same_strings(self, engine: Engine, paths: list[str]) -> list[str]:
+        """A file that shows no sign of a string over several lines needs no parser."""
+        with Parsers(self.cache, self.encoding) as parsers:
+            sides = [Codebase(self._snapshot(engine, side), parsers) for side in ("old", "new")]
+            paths = [path for path in paths if all(path in side.files for side in sides)]
+            doubtful = {path for path in paths if any(may_hold_text(path, side.source(path)) for side in sides)}
+            load((side, path) for path in doubtful if language_of(path) for side in sides)
+            strings = {path: [_strings(side, path) for side in sides] for path in doubtful}
+        changed = {path for path, (old, new) in strings.items() if old is None or old != new}
+        return [path for path in paths if path not in changed]
+
     def _snapshot(self, engine: Engine, side: str) -> Snapshot:
         return Snapshot.of(engine, self.resolved, side)
 
@@ -84,6 +98,13 @@ def report_of_hunks(diff: Diff, cache: Cache, changes: dict[int, FileChange]) ->
             report.symbols += symbol_changes(code)
             report.not_parsed += code.not_parsed()
     return report
+
+
+def _strings(codebase: Codebase, path: str) -> list[bytes] | None:
+    if not (outline := codebase.outline(path)):
+        return None
+    source, offsets = codebase.source(path), iter(array("I", outline.literals))
+    return [source[start:end].replace(b"\r\n", b"\n") for start, end in zip(offsets, offsets, strict=True)]
 
 
 def _rounds(changes: dict[int, FileChange]) -> Iterator[list[int]]:

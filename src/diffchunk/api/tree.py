@@ -1,6 +1,7 @@
 """Reading and searching the files of either side, changed or not. This runs wherever the git work does."""
 
 import difflib
+from contextlib import suppress
 from dataclasses import dataclass
 
 from diffchunk import progress
@@ -32,6 +33,16 @@ class Tree:
             raise DiffchunkError(f"{path} is a binary file.", "If it is text, such as UTF-16, set `encoding`.")
         lines = decode(text).removeprefix("\ufeff").split("\n")
         return FileText(path, self.resolved.side(self.side)[0], lines if lines[-1] else lines[:-1])
+
+    def texts(self, engine: Engine, paths: list[str], most_bytes: int) -> dict[str, bytes | None]:
+        """The files that are there and no larger than `most_bytes`. A binary one is None."""
+        snapshot, found = Snapshot.of(engine, self.resolved, self.side), {}
+        for done, path in enumerate(path for path in paths if path in snapshot.files):
+            progress.report("Reading files", done, len(paths))
+            with suppress(TooLarge):
+                if (text := self._text(snapshot.read(path))) is None or len(text) <= most_bytes:
+                    found[path] = text
+        return found
 
     def search(self, engine: Engine, query: str, pattern: str, wanted: range, whole_lines: bool) -> SearchResult:
         """Every hit is counted, and those whose index is in `wanted` are given."""

@@ -2,15 +2,27 @@
 
 import os
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from diffchunk.cards.markup import escape
+from diffchunk.cards.model import Card
 from diffchunk.errors import DiffchunkError
 from diffchunk.text import one_line
 
 DEFAULT_EDITOR_URL = "vscode://file{path}:{line}"
+_SOMEWHERE = "\x01"  # This stands for a folder that is not known.
+
+
+def editor_link(template: str, path: PurePath, line: int) -> str:
+    """Only a drive keeps its colon, since editors read any other as the start of a line number."""
+    drive = path.drive if path.drive.endswith(":") else ""
+    rest = quote(path.as_posix().removeprefix(drive).encode("utf-8", "surrogateescape"))
+    url = template.replace("{line}", str(line))
+    return re.sub(
+        r"((?<!/)/)?\{path\}", lambda _: f"/{drive}{rest}" if drive else rest, url
+    )  # It brings its own slash.
 
 
 @dataclass(frozen=True)
@@ -23,9 +35,14 @@ class Links:
         if self.editor_url and "{path}" not in self.editor_url:
             raise DiffchunkError("The editor URL has no {path}.", f"Write it like {DEFAULT_EDITOR_URL}.")
 
+    def for_card(self, card: Card) -> "Links":
+        return replace(self, folder=card.folder if card.folder_is_known else _SOMEWHERE)
+
     def resolve(self, path: str) -> tuple[str, Path | None]:
         """How to show the path, and the file to open, if it may be opened."""
         if not self.workspace or not os.path.isabs(self.workspace) or "\0" in f"{self.workspace}{self.folder}{path}":
+            return path, None
+        if self.folder == _SOMEWHERE and not os.path.isabs(path):
             return path, None
         joined = os.path.join(self.folder or "", path)
         if path.startswith("~") or joined.startswith("~"):
@@ -41,13 +58,12 @@ class Links:
         inside = stated.is_relative_to(self.workspace) and Path(os.path.realpath(stated)) == real
         return (stated.relative_to(self.workspace) if inside else real.relative_to(root)).as_posix(), real
 
-    def html(self, path: str, line: int = 1) -> str:
+    def html(self, path: str, line: int | None = 1) -> str:
+        """With no line, it is no link."""
         shown, real = self.resolve(path)
         folder, slash, name = one_line(shown).rpartition("/")
         text = f'<span class="dc-dir">{escape(folder + slash)}</span>{escape(name)}' if slash else escape(name)
-        if not real:
+        if not real or line is None:
             return f'<span class="dc-path">{text}</span>'
-        target = quote(os.fsencode("/" + real.as_posix().lstrip("/")), safe="/:")
-        url = (self.editor_url or DEFAULT_EDITOR_URL).replace("{line}", str(line))
-        url = re.sub(r"((?<!/)/)?\{path\}", lambda _: target, url)  # the path brings its own slash
+        url = editor_link(self.editor_url or DEFAULT_EDITOR_URL, real, line)
         return f'<a class="dc-path" href="{escape(url)}" data-path="{escape(str(real))}">{text}</a>'

@@ -1,10 +1,12 @@
 """What a card shows, whether it came from a diff or from an agent's call."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
+from diffchunk.digest.model import Row, Run
+from diffchunk.records.model import Finding
 
 
 class State(StrEnum):
@@ -14,6 +16,14 @@ class State(StrEnum):
     RUNNING = "running"
     FAILED = "failed"
     DRY_RUN = "dry run"
+
+
+class Link(Enum):
+    """What a click on a path opens."""
+
+    LINE = auto()
+    FILE = auto()  # The checkout has another version, in which the line may be anywhere.
+    NOTHING = auto()
 
 
 @dataclass
@@ -26,6 +36,12 @@ class Change:
     numbered: bool = False  # Whether the hunks' line numbers are the file's.
     sources: list[str] = field(default_factory=list)  # What it was moved or copied from.
     note: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)  # The digest's class of each changed line.
+    moves: list[Row] = field(default_factory=list)  # What the digest says about the code that moved here.
+    text: bytes | None = None  # The whole new file, if it is known.
+    is_coloured: bool = True
+    link: Link = Link.LINE
 
     @property
     def additions(self) -> int:
@@ -46,6 +62,9 @@ class Card:
     command: str = ""
     output: str = ""
     risks: list[str] = field(default_factory=list)
+    folder_is_known: bool = True
+    did_more: bool = False  # The command did more than its changes show.
+    failed_later: bool = False  # The changes were made, and then something else in the command failed.
 
     @property
     def takes_effect(self) -> bool:

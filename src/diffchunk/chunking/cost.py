@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from diffchunk.diff.model import Hunk, Section
 from diffchunk.diff.tokens import weigh, weigh_text
 
-_DIGIT = weigh(b"0")
-_BLANK = weigh(b" ")
 _HUNK_MARKS = b"__new hunk__ | \n__old hunk__ | \n"
 _FILE_MARKS = b", (CRLF -> LF)\n"
 _HUNK_WEIGHT, _FILE_WEIGHT = weigh(_HUNK_MARKS), weigh(_FILE_MARKS)
@@ -32,6 +31,18 @@ class Cost(NamedTuple):
     def load(self, room: "Cost") -> float:
         """How many times the room it takes."""
         return max(self[0] / room[0], self[1] / room[1], self[2] / room[2])
+
+
+@cache
+def _margin_weights(digits: int) -> tuple[int, int]:
+    """What a number in the margin adds to a blank margin, and what that adds to a line."""
+
+    def added(margin: bytes) -> int:
+        return max(weigh(b"\n" + margin + sign) - weigh(b"\n" + sign) for sign in (b"+", b"-", b" "))
+
+    width = max(4, digits)
+    blank = max(0, added(b" " * (width + 1)))
+    return max(added((b"0" * length).rjust(width) + b" ") for length in range(1, digits + 1)) - blank, blank
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,7 @@ class Pricing:
             return [(w + lines * _NOTE_MARK, size + lines * 2, lines) for _, _, lines, _, _, w, size in hunks]
         digits = len(str(section.last_line))
         margin = max(4, digits) + 1
-        number, blanks = digits * _DIGIT, margin * _BLANK
+        number, blanks = _margin_weights(digits)
         return [
             (
                 weight * (growth := 1 + twice / lines)

@@ -11,6 +11,8 @@ from diffchunk.chunking.split import slices, split_hunk
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Hunk, Kind, Section
 
+_SHARE_OF_LINES = 0.7  # `annotated` adds a line to each hunk, and a hunk can have as few as three.
+
 
 @dataclass(slots=True, eq=False)
 class Piece:
@@ -57,7 +59,7 @@ class Layout:
         self.chunks: list[Chunk] = []
         self._numbers: dict[Section, range] = {}
         self.cramped = False  # a header leaves so little room that a chunk may pass the budget
-        self._room = Cost(budget.weight, budget.size, max_lines)
+        self._room = Cost(budget.weight, budget.size, min(max_lines, budget.lines * _SHARE_OF_LINES))
         self._pricing = Pricing(numbered)
         self._whole_lines = whole_lines
         self._pack(reader, sections)

@@ -1,11 +1,11 @@
 """Which sections go into chunks, and why the others don't."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from enum import StrEnum
 
 from diffchunk.chunking.generated import is_generated
 from diffchunk.chunking.settings import Settings
-from diffchunk.chunking.whitespace import is_whitespace_only
+from diffchunk.chunking.whitespace import is_whitespace_only, joins_lines, seems_outside_strings
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Kind, Section
 from diffchunk.patterns import Patterns
@@ -24,25 +24,35 @@ def patterns_for(text: str, files: list[Section]) -> Patterns:
 
 
 def counts_as_generated(path: str, declared: Mapping[str, bool]) -> bool:
-    """`declared` holds what `linguist-generated` says, which decides first."""
+    """`declared` holds what `linguist-generated` or the file itself says, which decides first."""
     verdict = declared.get(path)
     return is_generated(path) if verdict is None else verdict
 
 
 def skip_reasons(
-    reader: Reader, files: list[Section], settings: Settings, declared: Mapping[str, bool]
+    reader: Reader,
+    files: list[Section],
+    settings: Settings,
+    declared: Mapping[str, bool],
+    same_strings: Callable[[list[str]], set[str]] | None = None,
 ) -> dict[Section, Skip]:
+    """`same_strings` gives those of some paths whose strings are the same on both sides, if whole files can be had."""
     include, exclude = (
         patterns_for(text, files) if text and text.strip(", ") else None
         for text in (settings.include_patterns, settings.exclude_patterns)
     )
-    reasons = {}
+    reasons, spaced = {}, []
     for file in files:
         if (include and not include.matches(*file.names)) or (exclude and exclude.matches(*file.names)):
             reasons[file] = Skip.EXCLUDED
         elif settings.skip_generated and counts_as_generated(file.path, declared):
             reasons[file] = Skip.GENERATED
         elif settings.skip_trivial and is_whitespace_only(reader, file):
+            spaced.append(file)
+    spaced = [file for file in spaced if not joins_lines(reader, file)]
+    proven = same_strings([file.path for file in spaced]) if same_strings and spaced else set()
+    for file in spaced:
+        if file.path in proven if same_strings else seems_outside_strings(reader, file):
             reasons[file] = Skip.WHITESPACE
     return reasons
 

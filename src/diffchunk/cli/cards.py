@@ -1,6 +1,7 @@
 """Commands that show changes to people as cards."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from diffchunk.git.model import Revisions
 from diffchunk.text import as_bytes
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.cards import html_page
+from diffchunk.tools.catalog import Tools
 
 _workspace = click.option("--workspace", type=click.Path(file_okay=False), help="The folder whose files get links.")
 _servers = click.option(
@@ -44,14 +46,35 @@ def _save(page: bytes, output: Path, source: Path) -> None:
 @options.pattern
 @options.editor_url
 @_workspace
-def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace: str | None) -> None:
-    """Write a change as one page of diff cards."""
+@click.option("--plain", is_flag=True, help="The diff alone: no digest or checks, and no lines beyond its hunks.")
+def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace: str | None, plain: bool) -> None:
+    """Write a change as one page to review it in."""
+    from diffchunk.review.checks import run_checks
+    from diffchunk.review.report import as_findings
+    from diffchunk.review.run import read_policy
+
     folder = workspace or (None if isinstance(job.source, Revisions) else job.repo)
 
     def save(call: DiffCall) -> None:
-        _save(html_page(call, pattern, folder and os.path.abspath(folder)), output, call.opened.path)
+        policy = None if plain else read_policy(call.navigator, call.opened.worktree or job.repo or os.curdir)
+        findings = as_findings(run_checks(call.opened, policy)) if policy else []
+        page = html_page(call, pattern, folder and os.path.abspath(folder), findings, plain=plain)
+        _save(page, output, call.opened.path)
 
-    replace(job.tools, editor_url=editor_url).answer(job.source, save)
+    replace(_without(output, job), editor_url=editor_url).answer(job.source, save)
+
+
+def _without(output: Path, job: Job) -> Tools:
+    """A page that was written into the working tree before is not part of the change."""
+    settings = job.tools.settings
+    if not (settings and isinstance(job.source, Revisions) and output.exists()):
+        return job.tools
+    top = job.tools.navigator.top_folder(job.source.repo_path)
+    if not output.resolve().is_relative_to(top):
+        return job.tools
+    pattern = "/" + re.sub(r"[^\w./-]", "?", output.resolve().relative_to(top).as_posix())
+    excluded = ",".join(filter(None, [settings.exclude_patterns, pattern]))
+    return replace(job.tools, settings=replace(settings, exclude_patterns=excluded))
 
 
 @click.command(
@@ -74,7 +97,7 @@ def cards(
 ) -> None:
     """Show the file changes in an agent's log as cards.
 
-    LOG is from DeepSeek Harness (plain or zstd), Claude Code or Codex.
+    LOG is from DeepSeek Harness (plain, zstd or zip), Claude Code or Codex.
     """
     from diffchunk.toolcalls.logs import read_log
     from diffchunk.toolcalls.report import log_page, log_record
@@ -86,7 +109,7 @@ def cards(
         say_json(log_record(session))
     elif output:
         _save(as_bytes(log_page(session, log.name, editor_url)), output, log)
-        say(" ".join(session.remarks))
+        say("\n".join([" ".join(session.remarks), *(f"Warning: {warning}" for warning in session.warnings)]))
 
 
 @click.group(cls=Group)

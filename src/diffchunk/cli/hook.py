@@ -87,6 +87,8 @@ def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: in
             to_mend = "the review command" if result.reviewer_did_not_start else to_mend
     except DiffchunkError as error:
         raise DiffchunkError(f"diffchunk could not review this. {error}", hook_run.advice(navigator, "that")) from None
+    if hook_run.notice:
+        say(hook_run.notice)
     if blocked:
         say(hook_run.advice(navigator, to_mend))
         sys.exit(FINDINGS)

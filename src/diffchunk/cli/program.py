@@ -1,6 +1,7 @@
 """The `diffchunk` program, and how each of its commands ends."""
 
 import os
+import signal
 import sys
 from typing import Any
 
@@ -22,6 +23,8 @@ class Command(click.Command):
         self.epilog = f"\b\nExamples:{lines}" if lines else self.epilog
 
     def invoke(self, ctx: click.Context) -> Any:
+        if sys.platform != "win32" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Otherwise the exit status of git or a reviewer is lost.
         try:
             with ProgressBar() as bar, progress.listening(bar.update):
                 return super().invoke(ctx)

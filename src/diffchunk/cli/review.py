@@ -11,6 +11,7 @@ from diffchunk.cli.program import FINDINGS, Command
 from diffchunk.cli.terminal import say, say_json
 from diffchunk.records.exports import JSON_FORMATS, exported
 from diffchunk.review.policy import REVIEW_INPUTS
+from diffchunk.tools.cards import html_page
 
 
 @click.command(
@@ -23,7 +24,10 @@ from diffchunk.review.policy import REVIEW_INPUTS
 )
 @with_source
 @click.option(
-    "--format", type=click.Choice(["text", "markdown", "json", *JSON_FORMATS]), default="text", show_default=True
+    "--format",
+    type=click.Choice(["text", "markdown", "json", "html", *JSON_FORMATS]),
+    default="text",
+    show_default=True,
 )
 @click.option(
     "--review-command",
@@ -52,6 +56,9 @@ def review(job: Job, format: str, **flags: object) -> None:
     result = run.review(navigator, job.source, policy, job.tools.settings)
     if format == "json":
         say_json(report.as_json(result))
+    elif format == "html":
+        findings = report.as_findings([found for found in result.findings if found.check != "brokenUses"])
+        click.echo(job.tools.answer(job.source, lambda call: html_page(call, "", None, findings)), nl=False)
     elif format in JSON_FORMATS:
         say(exported(report.as_export(result, run.whole_change(navigator, job.source, result.opened)), format))
     else:

@@ -163,6 +163,7 @@ def _classic(window: Window) -> Section | None:
             return None
         (old, old_stamp), (new, new_stamp) = label(line), label(following)
         section = Section(indexed if new == indexed else path_of_pair(old, new))
+        section.prefixes = tuple(name.removesuffix(section.path) for name in (old, new) if name.endswith(section.path))
         if old == NO_FILE or (_ABSENT.search(old_stamp) and hunk.startswith(b"@@ -0,0 ")):
             section.status = "added"
         elif new == NO_FILE or (_ABSENT.search(new_stamp) and b" +0,0 @@" in hunk):

@@ -63,6 +63,7 @@ class Section:
     parents: int = 1  # The number of marker columns, which is more than one in a combined diff.
     remark: str = ""  # What the header says that the hunks don't, such as a change of mode, in words for people.
     warning: str = ""
+    prefixes: tuple[str, ...] = ()  # What stood before the path in the `---` and `+++` lines of a plain diff.
     about: str = ""  # for a note: the file that it goes with
     # The header's span, what stands in for a binary payload after it, and the measure of both.
     start: int = 0

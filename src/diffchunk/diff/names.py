@@ -14,6 +14,8 @@ _ESCAPED = {b"a": b"\a", b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t
 _STAMP = re.compile(
     rb"(?<! ) +(?=\d{4}-\d\d-\d\d \d\d:|\w{3} \w{3} [ \d]\d \d\d:|\((?:revision \d+|working copy|nonexistent)\))"
 )
+_TAB_AND_STAMP = re.compile(rb"\t(?=\d{4}[-/]\d\d[-/]\d\d|\w{3} \w{3} [ \d]\d|\d+ \w{3} \d{4}|\(|$)")
+_URL_PREFIX = re.compile(r"^(?:src|dst)://")
 _LETTER_PREFIX = re.compile(r"[abciow12]/")
 _BOUNDARY = re.compile(r"[/\\:]")
 
@@ -29,6 +31,8 @@ def label(line: bytes) -> tuple[str, bytes]:
     """label = ("--- " | "+++ ") name [tab stamp]"""
     text = line[4:].rstrip(b"\r\n")
     name, tab, stamp = text.partition(b"\t")
+    if b"\t" in stamp and (gap := _TAB_AND_STAMP.search(text)):  # The name has a tab of its own.
+        name, stamp = text[: gap.start()], text[gap.end() :]
     if not tab and (gap := _STAMP.search(text)):
         name, stamp = text[: gap.start()], text[gap.end() :]
     return unquote(name if tab else name.rstrip(b" ")), stamp
@@ -36,6 +40,8 @@ def label(line: bytes) -> tuple[str, bytes]:
 
 def path_of_pair(old: str, new: str) -> str:
     """The path that two names for one file stand for, without their prefixes."""
+    if _URL_PREFIX.match(old) or _URL_PREFIX.match(new):
+        return _URL_PREFIX.sub("", old if new == NO_FILE else new)
     if NO_FILE in (old, new):
         name = old if new == NO_FILE else new
         return name[2:] if name.startswith(("a/", "b/")) else name

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import not_
 
 from diffchunk import limits
 from diffchunk.diff.headers import at_labels
@@ -16,9 +18,21 @@ _COMMIT = re.compile(rb"(?:commit |# Node ID |changeset: +\d+:)([0-9a-f]{7,64})\
 _ONELINE = re.compile(rb"([0-9a-f]{7,64}) ")
 _STAT_TOTAL = re.compile(rb" \d+ files? changed")
 _NOTICE = re.compile(rb"Only in .+: |(Files|Symbolic links) .+ and .+ differ\s*$|File .+ is a .+ while file ")
-_SHIFTED_HUNK = re.compile(rb"[ \t>|*]+@@ -\d+[,\d]* \+\d")
+_SHIFTED_HUNK = re.compile(rb"(?:[ \t>|*~]|\xe2[\x94\x95].)+@@ -\d+[,\d]* \+\d")
 _CONTEXT_HUNK = re.compile(rb"\*{15}( .*)?\r?\n")
 _NORMAL_HUNK = re.compile(rb"\d+(,\d+)?[acd]\d+(,\d+)?\r?\n")
+_ED_HUNK = re.compile(rb"(\d+(,\d+)?[acd]|[ad]\d+ \d+)\r?\n")
+_PERFORCE = re.compile(rb"==== //.+ ====")
+_MAY_MATTER = re.compile(
+    rb"diff |--- |Index: |Binary f|\* Unm|Submodule |From |commit |# Node|changeset|Only in|Files? |Symbolic|\*{15}"
+    rb"|\d[\d,]*[acd]|==== //|[^@\n]{0,40}@@"
+).match
+_PLAIN_TEXT_AFTER = 2000  # After this many lines with no file, text is passed over in bulk.
+_KEPT_STRAYS = 2000
+_HINTS = {
+    "Perforce's own format": "Make a plain one with `p4 diff2 -u OLD NEW`, or with `git p4` and `git diff`.",
+    "a diff with a graph's lines before it": "Make it again without --graph, or with `jj log --no-graph --git -p`.",
+}
 _MAIL_LINES = 100_000
 _MAKE_ONE = "Make a unified diff with `git diff --output=FILE` or `diff -u OLD NEW > FILE`."
 
@@ -34,6 +48,7 @@ class Notes:
         self._is_diff = self._oneline = False
         self._foreign = ""
         self._notices: list[str] = []
+        self._strays: list[tuple[bytes, int]] = []  # Lines outside any commit, with the index of their section.
         self._sums: list[int] = []  # start, end, lines, weight and size of the note being read
         self._kind = Kind.NOTE
         self._about = ""
@@ -42,9 +57,10 @@ class Notes:
         self.last_file = file
         self._about = file.path if file.warning else ""  # what follows damage may be the rest of the file
 
-    def finish(self) -> list[str]:
-        """The warnings about the text as a whole. Raises if it is no diff."""
+    def finish(self, trees: set[str]) -> list[str]:
+        """The warnings about the text as a whole. Raises if it is no diff. `trees` are the prefixes of the paths."""
         self.end()
+        self._find_translated_notices(trees - {"a/", "b/"} or trees)
         if self.sections and not self.last_file and (self._foreign or not self._is_diff):
             raise self._no_diff()
         return [*self._warnings()]
@@ -69,10 +85,20 @@ class Notes:
             self._foreign = "a context-style diff"
         elif _NORMAL_HUNK.fullmatch(line) and window.peek(1).startswith((b"<", b">")):
             self._foreign = 'a "normal" diff'
+        elif _ED_HUNK.fullmatch(line) and not self._sums and not (self.last_file and self.last_file.rows):
+            self._foreign = "an ed script"
+        elif _PERFORCE.match(line):
+            self._foreign = "Perforce's own format"
         elif (shifted := _SHIFTED_HUNK.match(line)) and not (self.commit and line.startswith(b"    ")):
+            has_graph = shifted[0].strip(b" \t>@-+,0123456789")
             self._foreign = (
-                "a diff with --graph's lines before it" if b"|" in shifted[0] else "an indented or quoted diff"
+                "a diff with a graph's lines before it" if has_graph else self._foreign or "an indented or quoted diff"
             )
+        elif not (self.last_file or self._oneline) and window.line_number > _PLAIN_TEXT_AFTER:
+            following = map(_MAY_MATTER, window.lines[window.at + 1 : window.at + 500])
+            lines += len(list(takewhile(not_, following)))
+        elif not self.commit and len(self._strays) < _KEPT_STRAYS and len(line) < 1000:
+            self._strays.append((line, len(self.sections)))
         if not self.last_file and not self._is_diff and window.offset > limits.PREAMBLE_BYTES:
             raise self._no_diff()
         start = window.offset
@@ -81,6 +107,15 @@ class Notes:
             weight, size = measure(data)
             start, _, *sums = self._sums or [start, 0, 0, 0, 0]
             self._sums = [start, window.offset, sums[0] + lines, sums[1] + weight, sums[2] + size]
+
+    def _find_translated_notices(self, trees: set[str]) -> None:
+        """`diff -r` writes its notices in the user's language, and they name one of the two trees."""
+        names = "|".join(re.escape(tree.rstrip("/\\")) for tree in sorted(trees)[:10])
+        in_tree = re.compile(rf"(?<![A-Za-z0-9_./-])(?:{names})(?:/[^\s/]|\s?[:：]|[^\x00-\x7f]| [^\x00-\x7f])")
+        for line, index in self._strays if trees else ():
+            if in_tree.search(text := decode(line).strip()) and not text.startswith("diff "):
+                self._notices.append(clip(one_line(text), 80))
+                self.sections[index].kind = Kind.NOTICE
 
     def _oneline_commit(self, line: bytes) -> re.Match[bytes] | None:
         """Such a line could be prose, so it counts only in a file that starts with one."""
@@ -112,7 +147,7 @@ class Notes:
 
     def _warnings(self) -> Iterator[str]:
         if self._foreign:
-            yield f"Part of the file is {self._foreign}, served as plain text. {_MAKE_ONE}"
+            yield f"Part of the file is {self._foreign}, served as plain text. {_HINTS.get(self._foreign, _MAKE_ONE)}"
         if self._notices:
             yield f"Only named, with no diff (`diff -ruN` gives new and removed files one): {some(self._notices, 3)}."
         elif self.sections and not self.last_file:
@@ -120,7 +155,9 @@ class Notes:
 
     def _no_diff(self) -> DiffchunkError:
         if self._foreign:
-            return DiffchunkError(f"This is {self._foreign}, not a plain unified one.", _MAKE_ONE)
+            return DiffchunkError(
+                f"This is {self._foreign}, not a plain unified diff.", _HINTS.get(self._foreign, _MAKE_ONE)
+            )
         return DiffchunkError(
             "This is not a diff: no line starts a file header (`diff --git`, or `---` and `+++`).",
             f"{_MAKE_ONE} For UTF-16 with no byte order mark, set the `encoding` option.",

@@ -35,7 +35,13 @@ def scan(stream: IO[bytes], size: int) -> Index:
             file.warning = f"{one_line(file.path)}: the diff is cut off or damaged near line {window.line_number}."
         sections.append(file)
         notes.follow(file)
-    return Index(sections, notes.finish(), window.checksum)
+    trees = {prefix for section in sections for prefix in section.prefixes if prefix}
+    for section in sections if trees else ():
+        # With /dev/null on one side, only the other files show which part of the name is the tree's.
+        if section.prefixes == ("",):
+            prefixes = (tree for tree in trees if section.path.startswith(tree))
+            section.path = section.path.removeprefix(max(prefixes, key=len, default=""))
+    return Index(sections, notes.finish(trees), window.checksum)
 
 
 def _breaks_off(window: Window, file: Section) -> bool:

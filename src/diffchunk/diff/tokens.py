@@ -1,51 +1,65 @@
-"""A token estimate that needs no download.
+"""A token estimate that needs no download. benchmarks/token_model.py fits its weights against o200k.
 
-Each byte value has a weight, fitted against o200k by benchmarks/token_model.py. So the estimate of a
-text is exactly the sum of the estimates of its parts, which lets chunks be packed from the index alone.
+A tokenizer cuts mostly where one kind of character follows another. So each byte has a weight that depends on its
+kind and that of the byte before. Long runs of digits or letters add some, and so does each character beyond ASCII.
+
+A text never weighs more than its lines do one by one, which lets chunks be packed from the index alone.
 """
 
-from string import digits
-from zlib import adler32
+import zlib
+from binascii import unhexlify
+from functools import cache
+from pathlib import Path
 
-from diffchunk.text import decode
+from diffchunk.diff import token_weights
+from diffchunk.text import as_bytes, decode
 
 UNIT = 32  # weight per token
 
-_TABLE = """
-32 32 32 32 32 32 32 32 32 15 32 32 32  6 32 32
-32 32 32 32 32 32 32 32 32 32 32 32 32 32 32 32
- 2 27 17  1 16 15 22 20 20 18 10 25 35 21  7 22
-28 24 27 23 22 25 24 11 24 13 17 10 17 19 17 14
-48 18 30 14 27  1 29 33 25  6 40 36  5 23 10  8
-11 47  1  2  1 31 31 36 38 36 44 29 30 28 25 10
- 7  6 23  7 15  1 20 11 17  1 25 28  6 14 10  1
-11 36  1  5  1  6 21 12 19 15 33 14 15 14 18 32
- 1  6  3  2  1  3 12  6  1 10 11  5  1  3  7  1
- 1 12 15  7  2  7  6  9  4 12  1  8  2  3  8 10
- 5  1 14 18  3 11 13  8  1 11 10 14  8  7  2  1
- 1  7 11 18  6  5  5  8  1  6  5  1  1  2 10  7
-16 16 17 28 18 19 16 16 16 16 16 16 16 16  9 13
- 2 20 15 24 16 10 15  9  4  8 16 17 16 16 16 16
- 3  4 31  7  1  1 28 35 43 38 23 14 39  3 16 13
-48 48 48 48 48 48 48 48 48 48 48 48 48 48 48 48
-"""
-_WEIGHTS = bytes(map(int, _TABLE.split()))
-# The low half of Adler-32 is the sum of the bytes modulo 65521, the fastest sum in the standard library.
-_SPAN = 65520 // max(_WEIGHTS)
+# Each kind is written as a hex digit, so that `unhexlify` can join two of them into one byte.
+KINDS = (
+    *(b"\n", b" ", b"0123456789", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"aeiou", b"nrstl", b"cdfghmpy", b"bjkqvwxz"),
+    *(b"_./", b"([{<", b")]}>;", b"\"'`", b"+-=*#", b",:\t\r", bytes(range(128, 256))),
+)  # Any other byte is of a last kind.
+_HEX = b"0123456789abcdef"
+TO_KINDS = bytes(_HEX[next((at for at, kind in enumerate(KINDS) if byte in kind), 15)] for byte in range(256))
+TO_RUNS = bytes.maketrans(b"4567", b"3333")
+DIGIT_RUN, LETTER_RUN = b"2" * 4, b"3" * 32
 
-HEAVIEST_CHARACTER = 6 * max(_WEIGHTS)  # A lone surrogate is spelled out in six bytes.
+_PAIRS = bytes(map(int, token_weights.PAIRS.split()))
+_FIRST = {_HEX[kind]: max(_PAIRS[kind::16]) for kind in range(16)}  # What stands before a text is not known.
+_ASCII = bytes(range(128))
+_SPAN = 65520 // 128  # The low half of Adler-32 is the sum of the bytes modulo 65521, and the fastest sum there is.
+_PAIR_SPAN = 65520 // max(_PAIRS)
 
-_TO_HEAVIEST = str.maketrans(digits, max(digits, key=lambda digit: _WEIGHTS[ord(digit)]) * len(digits))
+HEAVIEST_CHARACTER = 6 * max(_PAIRS)  # A lone surrogate is spelled out in six bytes.
 
 
 def weigh(data: bytes) -> int:
-    weights = data.translate(_WEIGHTS)
-    if len(weights) <= _SPAN:
-        return adler32(weights, 0) & 0xFFFF
-    total = 0
-    for at in range(0, len(weights), _SPAN):
-        total += adler32(weights[at : at + _SPAN], 0) & 0xFFFF
-    return total
+    if not data:
+        return 0
+    kinds = data.translate(TO_KINDS)
+    # The first half of this has the pairs that start at an even place, and the second those at an odd one.
+    doubled = kinds[:-1] + kinds[1:] if len(kinds) % 2 else kinds + kinds[1:-1]
+    weight = _FIRST[kinds[0]] + _sum(unhexlify(doubled).translate(_PAIRS), _PAIR_SPAN)
+    weight += kinds.count(DIGIT_RUN) * token_weights.DIGIT_RUN
+    weight += kinds.translate(TO_RUNS).count(LETTER_RUN) * token_weights.LETTER_RUN
+    if not data.isascii():
+        characters = data.translate(None, _ASCII).decode("utf-8", "replace")
+        weight += _sum(characters.translate(_character_weights()).encode("latin-1"), _SPAN)
+    return weight
+
+
+def _sum(weights: bytes, span: int) -> int:
+    if len(weights) <= span:
+        return zlib.adler32(weights, 0) & 0xFFFF
+    return sum([zlib.adler32(weights[at : at + span], 0) & 0xFFFF for at in range(0, len(weights), span)])
+
+
+@cache
+def _character_weights() -> bytes:
+    """One byte for each code point."""
+    return zlib.decompress(Path(__file__).with_name("character_weights.zlib").read_bytes())
 
 
 def measure(data: bytes) -> tuple[int, int]:
@@ -59,12 +73,7 @@ def measure(data: bytes) -> tuple[int, int]:
 
 
 def weigh_text(text: str) -> int:
-    return weigh(text.encode("utf-8", "backslashreplace"))
-
-
-def heaviest(text: str) -> str:
-    """A stand-in that weighs as much as the text can with smaller numbers in it: digits differ in weight."""
-    return text.translate(_TO_HEAVIEST)
+    return weigh(as_bytes(text))
 
 
 def to_tokens(weight: int) -> int:

@@ -1,19 +1,16 @@
 """Cutting lines into tokens, and knowing which whitespace has meaning. Without a parser, all of it may."""
 
-import re
 from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
+from diffchunk.analysis.words import TOKEN
 from diffchunk.symbols.languages import language_of
 from diffchunk.symbols.units import SourceFile
 
 BREAK = b"\0"  # The token for a line break that has meaning. It stands first in its line.
 
-_TOKEN = re.compile(
-    rb"[\w$\x80-\xff]+|[ \t]+|\+\+|--|&&|\|\||[<>=!]==?|=>|->|::|<<|>>|\*\*|//|/\*|\*/|[-+*/%|&^:]=|.", re.DOTALL
-)
 _LITERAL, _COMMENT = 1, 2
 _AS_ROUND = bytes.maketrans(b"[{]}", b"(())")
 _FREE_INDENTATION = (".json", ".css", ".scss", ".less")
@@ -57,7 +54,7 @@ class Lexer:
         return number
 
     def add(self, tokens: Tokens, number: int, line: bytes) -> None:
-        found = [BREAK, *_TOKEN.findall(line.lstrip(b" \t"))]
+        found = [BREAK, *TOKEN.findall(line.lstrip(b" \t"))]
         tokens.starts[len(tokens.texts)] = number
         tokens.texts += found
         tokens.gaps += [b""] * len(found)
@@ -103,7 +100,7 @@ class CodeLexer(Lexer):
         text = line.lstrip(b" \t")
         offset, mask = self._offsets[number - 1] + len(line) - len(text), self._mask
         is_exact = self._is_directive(number)
-        for token in _TOKEN.findall(text):
+        for token in TOKEN.findall(text):
             if token.isspace() and mask[offset] != _LITERAL and not is_exact:
                 gap = token
             else:

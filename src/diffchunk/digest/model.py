@@ -62,6 +62,10 @@ TITLES = {
 class Row(NamedTuple):
     place: str  # The definition that it is in. It is written above the row, unless the row before has the same.
     text: str  # If it starts with "@ ", it names its place by itself.
+    role: str = ""  # For a page: one of the roles below, or none.
+
+
+MOVE, MOVED_EDIT, MOVED_LINE, EDIT, EXCEPTION = "move", "edit in a move", "line in a move", "edit", "exception"
 
 
 class Entry(NamedTuple):

@@ -3,10 +3,7 @@
 from dataclasses import dataclass, field
 
 from diffchunk.chunking.budget import Budget
-from diffchunk.diff.tokens import weigh_text
 from diffchunk.digest.model import TITLES, Entry, Row, Topic
-
-_MOST_ROWS = 1900  # One client cuts a reply at 2,000 lines.
 
 
 @dataclass
@@ -16,10 +13,9 @@ class Part:
     topics: list[Topic] = field(default_factory=list)
 
 
-def cut_into_parts(entries: list[Entry], first_room: Budget, room: Budget, *, whole: bool) -> list[Part]:
-    """With `whole`, there is one part however many rows it has."""
+def cut_into_parts(entries: list[Entry], first_room: Budget, room: Budget) -> list[Part]:
     parts, lines = [Part()], list[str]()
-    weight, size, rows = first_room.weight, first_room.size, 0
+    left = first_room
     current: Entry | None = None
     topic, place = None, ""
     heading_room = room.share(0.1)
@@ -33,19 +29,18 @@ def cut_into_parts(entries: list[Entry], first_room: Budget, room: Budget, *, wh
                 if row.place != (place if entry is current else "") and not row.text.startswith("@ "):
                     text += f"@ {heading_room.clip(_short(row.place, place if entry is current else ''))}\n"
                 text += row.text + "\n"
-                cost, height = weigh_text(text), text.count("\n")
-                if is_retry or whole or (cost <= weight and len(text) <= size and rows + height <= _MOST_ROWS):
+                after = left.less_lines(text)
+                if is_retry or not after.overdrawn:
                     break
                 parts[-1].text = "".join(lines)
                 parts.append(Part())
-                lines, weight, size, rows, topic, current = [], room.weight, room.size, 0, None, None
+                lines, left, topic, current = [], room, None, None
             lines.append(text)
             if entry is not current:
                 parts[-1].files.update(entry.files)
             if entry.topic != topic:
                 parts[-1].topics.append(entry.topic)
-            weight, size, rows = weight - cost, size - len(text), rows + height
-            topic, current, place = entry.topic, entry, row.place
+            left, topic, current, place = after, entry.topic, entry, row.place
     parts[-1].text = "".join(lines)
     return parts
 
@@ -67,6 +62,6 @@ def _cut_rows(rows: list[Row], room: Budget) -> list[Row]:
         at = 0
         while at < len(row.text):
             piece = room.prefix(row.text[at : at + room.size]) or row.text[at]
-            cut.append(Row(row.place, f"…{piece}" if at else piece))
+            cut.append(row._replace(text=f"…{piece}" if at else piece))
             at += len(piece)
     return cut

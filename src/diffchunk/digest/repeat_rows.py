@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from diffchunk.digest.leftovers import Leftover, is_common
-from diffchunk.digest.model import Entry, Fate, Row, Topic
+from diffchunk.digest.model import EDIT, EXCEPTION, Entry, Fate, Row, Topic
 from diffchunk.digest.repeats import FOLDER, Key, Repeat
 from diffchunk.digest.rows import marked, marked_text
 from diffchunk.digest.sites import Site
@@ -27,10 +27,13 @@ def repeat_entries(repeats: list[Repeat], leftovers: dict[Key, list[Leftover]]) 
             site.new.settle(site.news, Fate.REPEATED)
         texts = _edit_rows(group)
         texts += ["(‹folder› is the one that each file moved into)"] if "‹folder›" in texts[0] else []
-        texts += dict.fromkeys(text for repeat in group for text in _exceptions(repeat, leftovers.get(repeat.key, [])))
+        rows = [Row("", text, "" if group[0].key.is_lines else EDIT) for text in texts]
+        exceptions = dict.fromkeys(
+            text for repeat in group for text in _exceptions(repeat, leftovers.get(repeat.key, []))
+        )
         files = sorted({side.file.index for site in sites for side in (site.old, site.new)})
         heading = f"{len(sites):,}× in {_where(group[0].sites)}"
-        entries.append(Entry(Topic.REPEATS, heading, files, [Row("", text) for text in texts]))
+        entries.append(Entry(Topic.REPEATS, heading, files, rows + [Row("", text, EXCEPTION) for text in exceptions]))
     return entries
 
 

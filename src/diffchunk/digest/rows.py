@@ -7,7 +7,7 @@ from itertools import groupby
 
 from diffchunk.digest.files import File, Side
 from diffchunk.digest.lexing import indentation_of
-from diffchunk.digest.model import Fate, Row
+from diffchunk.digest.model import MOVE, MOVED_EDIT, MOVED_LINE, Fate, Row
 from diffchunk.digest.sites import Kind, Site, indentation_change
 from diffchunk.symbols.units import Unit
 from diffchunk.text import clip, decode, one_line
@@ -69,7 +69,7 @@ class _Writer:
             for sites in self._adjacent(list(grouped)):
                 site = sites[0]
                 texts = self._indented(sites) if _only_indentation(site) else list(self._texts(site))
-                rows += [Row(self._place(site), text) for text in texts]
+                rows += [Row(self._place(site), text, _role(site, text)) for text in texts]
         return rows
 
     def _ends_above(self, site: Site) -> bool:
@@ -257,6 +257,12 @@ class _Writer:
             unit = site.old.unit_at(site.olds[0])
             return one_line((unit.twin or unit).symbol.name) if unit else ""
         return one_line(self._new.place(site.position))
+
+
+def _role(site: Site, text: str) -> str:
+    if site.kind is Kind.MOVED:
+        return MOVE
+    return "" if not site.is_moved else MOVED_EDIT if text[0].isdigit() else MOVED_LINE
 
 
 def _new_in(unit: Unit | None) -> str:

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from diffchunk.analysis.words import Span, token_differences
 from diffchunk.digest.files import Block, Side
 from diffchunk.digest.lexing import BREAK, Tokens, indentation_of
 from diffchunk.digest.model import Fate
 from diffchunk.digest.sites import Edit, Kind, Site, indentation_change
 from diffchunk.git.patch import differences
-from diffchunk.text import shared_start
-
-_Span = tuple[int, int, int, int]  # The start and end among the old tokens, and among the new.
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
 _BEFORE = re.compile(rb"\S{0,40}\s?$")
@@ -125,7 +123,9 @@ class Comparer:
         sites: list[Site] = []
         loose_olds: list[int] = []
         loose_news: list[int] = []
-        for extent, spans, own_olds, own_news in _stretches(before, after, _differences(before.texts, after.texts)):
+        for extent, spans, own_olds, own_news in _stretches(
+            before, after, token_differences(before.texts, after.texts)
+        ):
             if site := self._edited(before, after, extent, spans, own_olds, own_news):
                 sites += self._line_by_line(loose_olds, loose_news, own_news[0])
                 sites.append(site)
@@ -155,7 +155,7 @@ class Comparer:
             if pairs[at][0] != one and pairs[at - 1][1] < other < pairs[at][1]:
                 old, new = before[one], after[other]
                 extent = (0, len(old.texts), 0, len(new.texts))
-                spans = _differences(old.texts, new.texts)
+                spans = token_differences(old.texts, new.texts)
                 if site := self._edited(old, new, extent, spans, [olds[one]], [news[other]]):
                     pairs.insert(at, (one, other, site))
         sites = []
@@ -173,7 +173,7 @@ class Comparer:
         )
 
     def _edited(
-        self, before: Tokens, after: Tokens, extent: _Span, spans: list[_Span], olds: list[int], news: list[int]
+        self, before: Tokens, after: Tokens, extent: Span, spans: list[Span], olds: list[int], news: list[int]
     ) -> Site | None:
         """The site, if the lines are alike enough for their differences to be told by words."""
         if not (olds and news) or not _is_edit(before, after, extent, spans, len(olds) + len(news) > 2):
@@ -213,19 +213,9 @@ def _tokens(side: Side, numbers: list[int]) -> Tokens:
     return tokens
 
 
-def _differences(old: list[bytes], new: list[bytes]) -> list[_Span]:
-    start = shared_start(old, new)
-    tail = shared_start(old[start:][::-1], new[start:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    if start in (old_end, new_end) or old_end == new_end == start + 1:
-        return [(start, old_end, start, new_end)] if old != new else []
-    found = differences(old[start:old_end], new[start:new_end])
-    return [(start + a, start + b, start + c, start + d) for a, b, c, d in found]
-
-
 def _stretches(
-    before: Tokens, after: Tokens, spans: list[_Span]
-) -> Iterator[tuple[_Span, list[_Span], list[int], list[int]]]:
+    before: Tokens, after: Tokens, spans: list[Span]
+) -> Iterator[tuple[Span, list[Span], list[int], list[int]]]:
     """Cut at each place where both sides start a line. Each stretch comes with its differences and its lines."""
     old_starts, new_starts = list(before.starts), list(after.starts)
     cuts, old_done, new_done = [], 0, 0
@@ -242,7 +232,7 @@ def _stretches(
         yield extent, spans[first:last], [before.starts[at] for at in olds], [after.starts[at] for at in news]
 
 
-def _is_edit(before: Tokens, after: Tokens, extent: _Span, spans: list[_Span], is_rewrapped: bool) -> bool:
+def _is_edit(before: Tokens, after: Tokens, extent: Span, spans: list[Span], is_rewrapped: bool) -> bool:
     old, new = before.texts[extent[0] : extent[1]], after.texts[extent[2] : extent[3]]
     changed = [token for a, b, c, d in spans for token in (*before.texts[a:b], *after.texts[c:d])]
     if BREAK in changed or BREAK in old[1:] or BREAK in new[1:]:
@@ -255,9 +245,9 @@ def _is_edit(before: Tokens, after: Tokens, extent: _Span, spans: list[_Span], i
     return kept >= 0.45 * size or size <= 2
 
 
-def _slid(before: Tokens, after: Tokens, extent: _Span, spans: list[_Span]) -> list[_Span]:
+def _slid(before: Tokens, after: Tokens, extent: Span, spans: list[Span]) -> list[Span]:
     """An insertion can often be told in several places. `{+"a", +}"b"` reads better than `"{+a", "+}b"`."""
-    slid: list[_Span] = []
+    slid: list[Span] = []
     for span in spans:
         tokens, start, end = (after, *span[2:]) if span[0] == span[1] else (before, *span[:2])
         room = span[0] - (slid[-1][1] + 1 if slid else extent[0] + 1) if span[0] == span[1] or span[2] == span[3] else 0
@@ -272,13 +262,13 @@ def _slid(before: Tokens, after: Tokens, extent: _Span, spans: list[_Span]) -> l
     return slid
 
 
-def _joined(before: Tokens, after: Tokens, spans: list[_Span]) -> list[_Span]:
+def _joined(before: Tokens, after: Tokens, spans: list[Span]) -> list[Span]:
     """Edits of words that only a sign or a space keeps apart read better as one."""
 
-    def has_word(span: _Span) -> bool:
+    def has_word(span: Span) -> bool:
         return any(map(_WORD.match, (*before.texts[span[0] : span[1]], *after.texts[span[2] : span[3]])))
 
-    joined: list[_Span] = []
+    joined: list[Span] = []
     for span in spans:
         between = after.texts[joined[-1][3] : span[2]] if joined else []
         if len(between) == 1 and between[0] in (b".", b" ", b"/", b"-") and has_word(span) and has_word(joined[-1]):

@@ -1,6 +1,6 @@
 """Makes cards for the plugin, in JSON lines.
 
-A request is `{id, toolName, block, cwd, servers}`. Its answer is `{id, html}`, where `html` is null if
+A request is `{id, toolName, block, cwd, preset, servers}`. Its answer is `{id, html}`, where `html` is null if
 the call gets no card, or `{id, error}`.
 """
 
@@ -11,7 +11,7 @@ from typing import Any
 from diffchunk.cards.card import card_html
 from diffchunk.cards.links import Links
 from diffchunk.errors import DiffchunkError
-from diffchunk.toolcalls.hosts import dsh_block
+from diffchunk.toolcalls.hosts.dsh import dsh_block
 from diffchunk.toolcalls.recognise import card_for
 
 
@@ -19,7 +19,7 @@ def answer(line: bytes) -> dict[str, Any]:
     request: Any = None
     try:
         request = json.loads(line)
-        call = dsh_block(request["toolName"], request["block"], request.get("cwd"))
+        call = dsh_block(request["toolName"], request["block"], request.get("cwd"), request.get("preset"))
         card = card_for(call, request["servers"])
         return {"id": request["id"], "html": card and card_html(card, Links(call.workspace))}
     except (DiffchunkError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

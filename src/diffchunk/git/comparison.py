@@ -1,11 +1,14 @@
 """Two sides of a repository: a key that changes whenever their diff would, and the diff."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from diffchunk import limits, progress
 from diffchunk.cache import key_of
 from diffchunk.errors import DiffchunkError, SourceChanged
+from diffchunk.git import busy
 from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
@@ -71,6 +74,7 @@ class Comparison:
         """The diff, file by file. What is learnt on the way is put into `facts`."""
         progress.report("Comparing")
         deltas = self.deltas(options.only)
+        self._require_unchanged()  # All is in memory from here on.
         unread = [delta for delta in deltas if delta.new and delta.new.id == UNREAD]
         deltas, cut_short = pair_renames(self._engine, [delta for delta in deltas if delta not in unread])
         deltas = sorted(deltas + unread, key=lambda delta: delta.path) if unread else deltas
@@ -80,19 +84,21 @@ class Comparison:
             values = attributes.of(delta.path)
             if (declared := values.get("linguist-generated")) is not None:
                 facts.generated[decode(delta.path)] = declared not in (False, "false")
+            if re.fullmatch(r"[1-9]\d{0,2}", size := str(values.get("conflict-marker-size"))):
+                facts.marker_sizes[decode(delta.path)] = int(size)
             if isinstance(shown := values.get("diff"), bool):
                 as_text[delta.path] = shown
                 if not shown and values.get("text") is not False:
                     hidden.append(decode(delta.path))
         each = map_in_order if self._engine.survives_fork else map
         patches = each(lambda delta: file_patch(self._engine, delta, options, as_text.get(delta.path)), deltas)
-        for done, (patch, size) in enumerate(patches):
+        for done, patch in enumerate(patches):
             progress.report("Making patches", done, len(deltas))
-            if size:
-                facts.binary_sizes[decode(deltas[done].path)] = size
-            yield patch
-        if self._fingerprints() != self._prints:
-            raise SourceChanged("The working tree keeps changing while it is read.", "Try again when it is at rest.")
+            if patch.binary_size:
+                facts.binary_sizes[decode(deltas[done].path)] = patch.binary_size
+            if patch.says_generated:
+                facts.generated.setdefault(decode(deltas[done].path), True)
+            yield patch.text
         if self._resolved.new == WORKING and self._resolved.old != INDEX:
             facts.stages = self._stages(deltas)
         if cut_short:
@@ -136,6 +142,11 @@ class Comparison:
             self._dirty = engine.dirty(resolved.untracked)
         elif unmerged:
             self._dirty = Dirty([delta for delta in engine.dirty(False).deltas if delta.path in unmerged])
+        root = engine.location.root
+        if left_out := [delta.path for delta in self._dirty.deltas if busy.is_busy(on_disk(root, delta.path))]:
+            self._dirty.deltas = [delta for delta in self._dirty.deltas if delta.path not in left_out]
+            self._dirty.untracked.difference_update(left_out)
+            self.warnings.append(f"Left out, as it keeps changing while it is read: {some([*map(decode, left_out)])}.")
         self.warnings += self._dirty.warnings
         if unmerged:
             self.warnings.append(
@@ -143,8 +154,16 @@ class Comparison:
             )
 
     def _fingerprints(self) -> list[str]:
-        root = self._engine.location.root
-        return [fingerprint(on_disk(root, delta.path)) for delta in self._dirty.deltas if delta.new]
+        return [fingerprint(path) for path in self._working_files()]
+
+    def _working_files(self) -> list[Path]:
+        return [on_disk(self._engine.location.root, delta.path) for delta in self._dirty.deltas if delta.new]
+
+    def _require_unchanged(self) -> None:
+        files = zip(self._working_files(), self._prints, self._fingerprints(), strict=True)
+        if changed := [path for path, before, after in files if before != after]:
+            busy.note_changed(changed)
+            raise SourceChanged("The working tree keeps changing while it is read.", "Try again when it is at rest.")
 
     def _stored(self, deltas: list[Delta]) -> list[Delta]:
         root = self._engine.location.root
@@ -169,4 +188,4 @@ class Comparison:
                 return engine.read(version.id) if (version := staged[path]) else None
             return engine.file_at(self._base if side == INDEX else side, path)
 
-        return Attributes(read, self._local_attributes, {"diff", "linguist-generated"})
+        return Attributes(read, self._local_attributes, {"diff", "linguist-generated", "conflict-marker-size"})

@@ -1,7 +1,9 @@
-"""The function name after `@@`: the nearest line above the hunk that starts a definition."""
+"""The function name after `@@`: the nearest line above the hunk that starts a definition which is still open."""
 
 import re
+from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 _MODIFIERS = rb"(?:(?:export|default|declare|abstract|public|private|protected|static|async|override|readonly)\s+)*+"
 _NOT_A_NAME = (
@@ -14,6 +16,7 @@ _SCRIPT = (
     rb"(?:function\b|(?:<[^>]*+>)?\([^()]*+\)\s*+(?::[^=]*+)?=>\s*+[{(]?\s*$|[\w$]++\s*+=>\s*+[{(]?\s*$)"
     rb"|" + _NOT_A_NAME + rb"(?:[gs]et\s+|\*\s*)?#?[\w$]++\s*+(?:<[^>]*+>)?\([^()'\"`]*+\)\s*+(?::[^{;=]*+)?\{\s*$)"
     rb"|(?:export\s+)?(?:const|let|var|type)\s.*[{(\[]\s*$"
+    rb"|\s*+(?:describe|context|suite|it|test|(?:before|after)(?:Each|All))[\w.]*+\(.*[{(,]\s*$"
 )
 _JAVA = (
     rb"\s*+" + _NOT_A_NAME + rb"(?:(?:[a-z-]++\s++)*?(?:class|enum|interface|record|struct)\s+\w"
@@ -35,6 +38,20 @@ _PATTERNS = {ending: pattern for endings, pattern in _BY_ENDINGS.items() for end
 _ANY_OTHER = rb"[A-Za-z_$]"
 _HUNK = re.compile(rb"\n(@@ -(\d+)(,\d+)? \+[\d,]+ @@)[^\n]*")
 _HEADING_BYTES = 80
+_FLAT = ("md", "markdown", "c", "h", "cc", "cpp", "cxx", "hpp", "hh")  # Their indentation does not show what is open.
+# These lines close nothing, however little they are indented: the rest of a header, a comment, a label, a clause.
+_PASSED_OVER = re.compile(rb"[)\]>].*[:{(]\s*$|\} ?[:),].*[{(]\s*$|[{#]|/[/*]|\w+:\s*$|(?:where|rescue|ensure)\b").match
+_FURTHEST = 3000  # lines
+
+
+_Matcher = Callable[[bytes, int, int], object]
+
+
+class _Found(NamedTuple):
+    """The index of the heading of the hunk before, or -1, and how many lines stand above that hunk."""
+
+    line: int
+    searched: int
 
 
 @cache
@@ -44,18 +61,39 @@ def _definition(ending: str) -> re.Pattern[bytes]:
 
 def with_headings(hunks: bytes, path: bytes, old: bytes) -> bytes:
     """`hunks` starts with the LF before its first `@@` line."""
-    starts = _definition(path.rpartition(b".")[2].decode("ascii", "replace").lower()).match
+    ending = path.rpartition(b".")[2].decode("ascii", "replace").lower()
+    starts = _definition(ending).match
+    find = _nearest if ending in _FLAT or ending not in _PATTERNS else _enclosing
     lines = old.split(b"\n")
-    heading, searched = b"", 0
+    last = _Found(-1, 0)
 
     def rewrite(hunk: re.Match[bytes]) -> bytes:
-        nonlocal heading, searched
+        nonlocal last
         above = int(hunk[2]) if hunk[3] == b",0" else max(0, int(hunk[2]) - 1)
-        for at in range(above - 1, searched - 1, -1):
-            if starts(lines[at], 0, 400):
-                heading = b" " + lines[at].strip()[:_HEADING_BYTES].decode("utf-8", "ignore").rstrip().encode()
-                break
-        searched = above
-        return b"\n" + hunk[1] + heading
+        last = _Found(find(lines, above, last, starts), above)
+        heading = lines[last.line].strip()[:_HEADING_BYTES].decode("utf-8", "ignore").rstrip().encode()
+        return b"\n" + hunk[1] + (b" " + heading if last.line >= 0 else b"")
 
     return _HUNK.sub(rewrite, hunks)
+
+
+def _nearest(lines: list[bytes], above: int, last: _Found, starts: _Matcher) -> int:
+    for at in range(above - 1, last.searched - 1, -1):
+        if starts(lines[at], 0, 400):
+            return at
+        if lines[at].startswith(b"}"):
+            return -1
+    return last.line
+
+
+def _enclosing(lines: list[bytes], above: int, last: _Found, starts: _Matcher) -> int:
+    """A definition is open if all lines between it and the hunk are indented further."""
+    least = _FURTHEST
+    for at in range(above - 1, max(-1, above - _FURTHEST), -1):
+        text = lines[at].lstrip()
+        if text and (depth := len(lines[at]) - len(text)) < least and not _PASSED_OVER(text[:400]):
+            if starts(lines[at], 0, 400):
+                return at
+            if not (least := depth):
+                break
+    return -1

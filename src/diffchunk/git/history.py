@@ -1,12 +1,15 @@
 """The commits of a range."""
 
 import re
+from collections.abc import Callable, Container
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from diffchunk import progress
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import NOTHING, Commit
+from diffchunk.git.trees import changes_between
 from diffchunk.patterns import Patterns
 from diffchunk.text import decode
 
@@ -63,10 +66,16 @@ def list_commits(engine: Engine, start: str, tip: str, patterns: Patterns | None
         *line.values(),
         *(replace(c, merged_by=merged_by.get(c.id)) for c in commits.values() if c.id not in line),
     ]
-    return [commit for commit in ordered if not patterns or _touches(engine, commit, patterns)]
+    if not patterns:
+        return ordered
+    matches = cache(lambda path: patterns.matches(decode(path)))
+    return [commit for commit in ordered if _touches(engine, commit, commits, matches)]
 
 
-def _touches(engine: Engine, commit: Commit, patterns: Patterns) -> bool:
+def _touches(engine: Engine, commit: Commit, known: Container[str], matches: Callable[[bytes], bool]) -> bool:
     progress.report("Reading commits")
-    parent = commit.parents[0] if commit.parents and engine.commit_id(commit.parents[0]) else NOTHING
-    return any(patterns.matches(decode(delta.path)) for delta in engine.between(parent, commit.id))
+    parent = commit.parents[0] if commit.parents else NOTHING
+    parent = (
+        parent if parent in known or parent == NOTHING or engine.commit_id(parent) else NOTHING
+    )  # A shallow clone may lack it.
+    return any(matches(delta.path) for delta in changes_between(engine, parent, commit.id))

@@ -4,7 +4,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from glob import glob
 from itertools import cycle
 from typing import IO, TypeVar
@@ -37,19 +37,26 @@ def map_in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 if sys.platform == "linux":
 
+    def _end(child: int) -> None:
+        import signal
+
+        with suppress(ChildProcessError):  # Where SIGCHLD is ignored, a child that has ended is gone at once.
+            if os.waitpid(child, os.WNOHANG)[0] == 0:
+                with suppress(ProcessLookupError):
+                    os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)
+
     def _fork(
         function: Callable[[T], R], items: Sequence[T], others: list[IO[bytes]], children: ExitStack
     ) -> IO[bytes]:
         import fcntl
-        import signal
 
         reading, writing = os.pipe()
         pipe = children.enter_context(open(reading, "rb"))  # noqa: SIM115
         with open(writing, "wb", 1 << 16) as out:
             fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
             if child := os.fork():
-                children.callback(os.waitpid, child, 0)
-                children.callback(os.kill, child, signal.SIGKILL)
+                children.callback(_end, child)
                 return pipe
             try:
                 for inherited in (pipe, *others):  # so that a write fails, and the child ends, once the parent is gone

@@ -1,14 +1,16 @@
 """One file's patch in git's format. libgit2 finds the hunks; the header is written here, so no setting changes it."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pygit2 import Patch
 from pygit2.enums import DiffOption
 
 from diffchunk import limits
+from diffchunk.chunking.generated import says_generated
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Engine
 from diffchunk.git.headings import with_headings
@@ -33,15 +35,29 @@ class PatchOptions:
     old_attributes: bool = False
 
 
+class FilePatch(NamedTuple):
+    text: bytes
+    binary_size: int = 0  # The new size of a file that is shown as binary.
+    says_generated: bool = False  # On both sides, so that a change can't hide itself by adding the words.
+
+
 def is_binary(data: bytes) -> bool:
     return data.find(b"\0", 0, 8000) >= 0
 
 
 def recoded(data: bytes, encoding: str) -> bytes:
-    """Convert text to UTF-8. Bytes that the encoding does not know pass through."""
+    """Convert text to UTF-8. Bytes that the encoding does not know pass through, and so does a binary file.
+
+    A repository has UTF-16 in some files and never in all, so one with neither a NUL nor a byte order mark stays.
+    """
+    is_wide = b"\0" in "a".encode(encoding)
+    if (is_binary(data) or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))) != is_wide:
+        return data
     try:
-        return data.decode(encoding, "surrogateescape").encode("utf-8", "surrogateescape")
+        return data.decode(encoding, "strict" if is_wide else "surrogateescape").encode("utf-8", "surrogateescape")
     except UnicodeError as error:
+        if is_wide:
+            return data
         raise DiffchunkError(
             f"The files can't be read in that encoding: {error}.", "Set another `encoding`, or none."
         ) from None
@@ -64,33 +80,35 @@ def differences(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, i
     return found
 
 
-def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: bool | None) -> tuple[bytes, int]:
-    """The patch, and the new size of a file that is shown as binary. `as_text` is what the `diff` attribute says."""
+def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: bool | None) -> FilePatch:
+    """`as_text` is what the `diff` attribute says."""
     old, new = delta.old, delta.new
     if old and new and old.mode >> 12 != new.mode >> 12:  # git shows a change of type as a deletion and an addition
-        added, size = file_patch(engine, delta._replace(old=None), options, as_text)
-        return file_patch(engine, delta._replace(new=None), options, as_text)[0] + added, size
+        added = file_patch(engine, delta._replace(old=None), options, as_text)
+        return added._replace(text=file_patch(engine, delta._replace(new=None), options, as_text).text + added.text)
     names = _quoted(b"a/" + (delta.old_path or delta.path)), _quoted(b"b/" + delta.path)
     header = b"diff --git %s %s\n" % names + _fields(delta)
     if old and new and old.id == new.id:
-        return header, 0
+        return FilePatch(header)
     labels = (names[0] if old else b"/dev/null"), (names[1] if new else b"/dev/null")
     unread = new and new.id == UNREAD
     (old_blob, before), (new_blob, after) = _content(engine, old), _content(engine, None if unread else new)
+    size = limits.WORKING_FILE_BYTES if unread else len(after)
+    if options.encoding:
+        old_blob, new_blob = before, after = recoded(before, options.encoding), recoded(after, options.encoding)
     if unread or as_text is False or (not as_text and (is_binary(before) or is_binary(after))):
-        return header + b"Binary files %s and %s differ\n" % labels, limits.WORKING_FILE_BYTES if unread else len(after)
-    if not before and not after:
-        return header, 0
+        return FilePatch(header + b"Binary files %s and %s differ\n" % labels, size)
+    if before == after:
+        return FilePatch(header)
     if before and after:
         if isinstance(old_blob, bytes) or isinstance(new_blob, bytes):
             old_blob, new_blob = before, after
         hunks = with_headings(hunks_between(old_blob, new_blob, options.context), delta.path, before)
     else:
         hunks = _whole(b"-", before) if before else _whole(b"+", after)
-    if options.encoding:
-        hunks = recoded(hunks, options.encoding)
     old_label, new_label = (label + b"\t" if b" " in label else label for label in labels)
-    return b"%s--- %s\n+++ %s%s" % (header, old_label, new_label, hunks), 0
+    text = b"%s--- %s\n+++ %s%s" % (header, old_label, new_label, hunks)
+    return FilePatch(text, says_generated=says_generated(before) and says_generated(after))
 
 
 def _content(engine: Engine, version: Version | None) -> tuple[Any, bytes]:

@@ -1,9 +1,11 @@
 """Rename detection in linear time.
 
-As in git, a pair is a rename if the lines that both files hold make up half of the larger. Where git
+As in git, a pair is a rename if the lines that both files hold make up half of the larger, where a long line counts
+as pieces of 64 bytes. Where git
 and libgit2 try every pair, this tries the few old files that share a sample of their lines with a new one.
 """
 
+import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import chain
@@ -12,8 +14,11 @@ from zlib import crc32
 from diffchunk import limits, progress
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import FILE, Delta, Version
+from diffchunk.git.patch import is_binary
 
 _LEAST_SIMILARITY = 50
+_SURE_SIMILARITY = 75
+_PIECE = re.compile(rb"[^\n]{0,63}\n|[^\n]{1,64}")
 _SAMPLE = 48  # lines of each old file
 _CROWD = 64  # old files remembered for one line
 _TRIED = 6  # old files compared with each new one
@@ -39,6 +44,11 @@ def pair_renames(engine: Engine, deltas: list[Delta]) -> tuple[list[Delta], bool
                 pair(100, twins.pop(), path)
 
     candidates, cut_short = _similar(engine, _regular(gone), _regular(come)) if gone and come else ([], False)
+    # git first pairs the files whose name stands once on each side, if they are much alike.
+    old_names, new_names = Counter(map(_name, gone)), Counter(map(_name, come))
+    for similarity, is_same_name, old, new in candidates:
+        if is_same_name and similarity >= _SURE_SIMILARITY and old_names[_name(old)] == new_names[_name(new)] == 1:
+            pair(similarity, old, new)
     for similarity, _, old, new in sorted(candidates, key=lambda found: (-found[0], not found[1], found[2:])):
         pair(similarity, old, new)
     # A new file whose candidates all went to others may have had more that were not tried.
@@ -46,6 +56,10 @@ def pair_renames(engine: Engine, deltas: list[Delta]) -> tuple[list[Delta], bool
     cut_short |= bool(gone) and any(tried[path] >= _TRIED for path in come)
     sources = {delta.old_path for delta in paired.values()}
     return [paired.get(delta.path, delta) for delta in deltas if delta.new or delta.path not in sources], cut_short
+
+
+def _pieces(data: bytes) -> list[bytes]:
+    return _PIECE.findall(data if is_binary(data) else data.replace(b"\r\n", b"\n"))
 
 
 def _name(path: bytes) -> bytes:
@@ -75,7 +89,7 @@ def _similar(
             break
         data = engine.read(blob)
         left -= len(data)
-        sample = sorted(set(map(crc32, data.splitlines())))[:_SAMPLE]
+        sample = sorted(set(map(crc32, _pieces(data))))[:_SAMPLE]
         namesakes[_name(path)].append(index)
         sizes.append(len(data))
         sampled.append(len(sample))
@@ -85,7 +99,7 @@ def _similar(
     cut_short = len(sizes) < len(gone)
     left += limits.RENAME_BYTES // 2
 
-    lines_of = lru_cache(64)(lambda index: Counter(engine.read(gone[index][1]).splitlines()))
+    lines_of = lru_cache(64)(lambda index: Counter(_pieces(engine.read(gone[index][1]))))
     found: list[tuple[int, bool, bytes, bytes]] = []
     for done, (path, blob) in enumerate(come):
         progress.report("Finding renames", len(gone) + done, len(gone) + len(come))
@@ -93,7 +107,7 @@ def _similar(
             return found, True
         data = engine.read(blob)
         left -= len(data)
-        lines = data.splitlines()
+        lines = _pieces(data)
         crowds = [holders[line] for line in sorted(holders.keys() & map(crc32, lines))]
         # Any old file may hold a line that a full crowd holds, so such a line tells none from another.
         common = sum(len(crowd) == _CROWD for crowd in crowds)
@@ -109,7 +123,7 @@ def _similar(
         counted = Counter(lines) if likely else Counter()
         for index in sorted(likely, key=lambda index: (-votes[index] / sampled[index], index))[:_TRIED]:
             old = lines_of(index)
-            shared = sum([(len(line) + 1) * min(old[line], counted[line]) for line in old.keys() & counted.keys()])
+            shared = sum([len(line) * min(old[line], counted[line]) for line in old.keys() & counted.keys()])
             similarity = min(99, shared * 100 // max(sizes[index], len(data)))
             if similarity >= _LEAST_SIMILARITY:
                 found.append((similarity, _name(path) == _name(gone[index][0]), gone[index][0], path))

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from diffchunk import limits
 from diffchunk.cache import Cache, Entry
-from diffchunk.errors import DiffchunkError
+from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git import history, revisions
 from diffchunk.git.engine import Engine, MissingObject, NeedsGit
 from diffchunk.git.files import read_plain
@@ -78,6 +78,9 @@ class Repository:
             warnings = [*resolved.warnings, *comparison.warnings, *facts.warnings, engine.note]
             return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning])
 
+        for _ in range(2):  # It takes two tries in one process to know a file that keeps changing.
+            with suppress(SourceChanged):
+                return self.ask(question)
         return self.ask(question)
 
     def pin(self) -> tuple[Resolved, Resolved]:

@@ -1,7 +1,9 @@
 """From what a user writes for a range to ids."""
 
 import difflib
+import math
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import islice
@@ -108,7 +110,11 @@ def divergence(engine: Engine, tip: str, start: str) -> tuple[int, int]:
     """How many commits only `tip` has, and how many only `start`."""
     if NOTHING not in (tip, start):
         return _remember(engine, engine.ahead_behind, tip, start)
-    return 0 if tip == NOTHING else sum(1 for _ in engine.walk(tip, [])), 0
+
+    def all_commits(tip: str, _: str) -> int:
+        return sum(1 for _ in engine.walk(tip, []))
+
+    return 0 if tip == NOTHING else _remember(engine, all_commits, tip, start), 0
 
 
 def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
@@ -140,11 +146,15 @@ def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
 
 def _better_range(engine: Engine, left: str, right: str, start: str, tip: str) -> str:
     """After a rebase, the left side is an earlier version of the right, and their merge base is far back."""
-    theirs, ours = (
-        {read_commit(engine, commit).subject for commit in islice(engine.walk(one, [other]), 100)}
-        for one, other in ((start, tip), (tip, start))
-    )
-    if len(theirs & ours) * 2 < len(theirs):
+
+    def is_earlier_version(start: str, tip: str) -> bool:
+        theirs, ours = (
+            {read_commit(engine, commit).subject for commit in islice(engine.walk(one, [other]), 100)}
+            for one, other in ((start, tip), (tip, start))
+        )
+        return len(theirs & ours) * 2 >= len(theirs)
+
+    if not _remember(engine, is_earlier_version, start, tip):
         return f"For what {right} did, use {left}...{right}."
     base = main_branch(engine) or "BASE"
     return f"It looks like an earlier version: for what changed, use {base}...{right} with since {left}."
@@ -162,14 +172,28 @@ def _since(engine: Engine, spec: str, since: str) -> Resolved:
         )
     moment = parse_time(since, datetime.now().astimezone()).timestamp()
     uncommitted = spec in (WORKING, INDEX)
-    old = tip = commit_id(engine, HEAD if uncommitted or not spec else spec)
-    while old != NOTHING and read_commit(engine, old).time > moment:
-        old = _first_parent(engine, old)
+    tip = commit_id(engine, HEAD if uncommitted or not spec else spec)
+    old = _last_before(engine, tip, moment)
     warnings = [f"The history starts after {since!r}, so all of it is shown."] if old == NOTHING else []
     if old == tip:
         warnings.append(f"No commit since {since!r}: the last is from {read_commit(engine, tip).date}.")
     new = spec if uncommitted else tip
     return Resolved(old, new, old, tip, *divergence(engine, tip, old), spec == WORKING, tuple(warnings))
+
+
+def _last_before(engine: Engine, tip: str, moment: float) -> str:
+    """The last first-parent commit that is not later than the moment. The line is read once, as far as needed."""
+
+    def line_from(tip: str, _: str) -> list[tuple[str, float]]:
+        """Each commit, with the earliest time of it and those after it."""
+        return [(tip, read_commit(engine, tip).time)]
+
+    line = _remember(engine, line_from, tip, NOTHING)
+    while line[-1][1] > moment:
+        last, earliest = line[-1]
+        parent = _first_parent(engine, last)
+        line.append((parent, -math.inf if parent == NOTHING else min(earliest, read_commit(engine, parent).time)))
+    return line[bisect_left(line, -moment, key=lambda commit: -commit[1])][0]
 
 
 def _is_time(text: str) -> bool:

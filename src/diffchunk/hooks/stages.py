@@ -42,6 +42,16 @@ class HookRun:
         """With `git --git-dir`, nothing in the working folder leads to it."""
         return self.folder if holds_repository(self.folder) else self.folder / self.env.get("GIT_DIR", "")
 
+    @property
+    def notice(self) -> str:
+        """What this run can't see."""
+        if self.hook != PUSH or self.given.strip() or "PRE_COMMIT_REMOTE_BRANCH" not in self.env:
+            return ""
+        return (
+            f"The pre-commit framework passes on one ref of a push, so only {self.env['PRE_COMMIT_REMOTE_BRANCH']} was "
+            "reviewed. `diffchunk hook install --type pre-push` reviews them all."
+        )
+
     def advice(self, navigator: Navigator, to_mend: str = "") -> str:
         """`to_mend` stands in place of the files, where the fault is not in them."""
         text = _PUSH_ADVICE if self.hook == PUSH else _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
@@ -67,7 +77,9 @@ class HookRun:
         return () if self.hook == PUSH else tuple(named or map(decode, merged))
 
     def _merging(self, navigator: Navigator) -> bool:
-        return self.hook == MERGE or self._has(navigator, "MERGE_HEAD")
+        # The pre-commit framework runs the same command for a merge, before git has written MERGE_HEAD.
+        is_named = any(name.startswith("GITHEAD_") for name in self.env)
+        return self.hook == MERGE or is_named or self._has(navigator, "MERGE_HEAD")
 
     def _has(self, navigator: Navigator, name: str) -> bool:
         return (navigator.repository(Revisions(self.repository)).locate().git_dir / name).exists()

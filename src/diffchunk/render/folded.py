@@ -1,7 +1,9 @@
 """`folded`: one line of context, repeats as references, and a deleted file as one line."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from diffchunk import progress
 from diffchunk.analysis.repeats import Fold, Repeats
@@ -57,7 +59,10 @@ class FoldedChunks:
         yield " ".join(filter(None, ["##", one_line(section.path), facts_about(section, hunks), removed])) + "\n"
         yield content.remarks(section)
         heading = b""
-        for hunk in hunks:
+        name = f"{section.path} in commit {section.commit[:10]}" if section.commit else section.path
+        for hunk, whole in zip(hunks, piece.hunks(), strict=False):
+            # What was cut from a line may differ, and a reference must lead to one place.
+            can_fold = section.parents == 1 and not whole.cut and (section.path, section.commit) not in self._ambiguous
             for part in narrowed(hunk, 1):
                 starts = zip(part.ranges.starts, part.ranges.counts, "-" * section.parents + "+", strict=True)
                 # A heading is right only for the start of the hunk that it came with.
@@ -67,11 +72,17 @@ class FoldedChunks:
                     " ".join(["@@", *(f"{sign}{at}" for at, length, sign in starts if length), decode(fresh)]).rstrip()
                     + "\n"
                 )
-                yield from self._lines(part, section.path, number)
+                yield from self._lines(part, name, number) if can_fold else [decode(b"".join(part.lines))]
+
+    @cached_property
+    def _ambiguous(self) -> set[tuple[str, str | None]]:
+        """The files that stand more than once, with no commit to tell them apart."""
+        sections = {piece.section for chunk in self._chunks for piece in chunk.pieces if not piece.section.is_text}
+        return {name for name, times in Counter((one.path, one.commit) for one in sections).items() if times > 1}
 
     def _lines(self, part: Lines, path: str, number: int) -> Iterator[str]:
         done = 0
-        for fold in self._repeats.folds(part, path, number) if len(part.ranges.starts) == 2 else ():
+        for fold in self._repeats.folds(part, path, number):
             yield decode(b"".join(part.lines[done : fold.start]))
             yield self._reference(fold, part.signs[fold.start : fold.end], path, number)
             done = fold.end

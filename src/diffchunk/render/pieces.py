@@ -54,13 +54,20 @@ def facts_about(section: Section, contents: list[Lines]) -> str:
         "binary" if section.binary else "",
         section.remark,
         "combined" if section.parents > 1 else "",
-        next(filter(None, map(_line_endings, contents)), ""),
+        line_endings(contents),
         f"commit {section.commit[:10]}" if section.commit else "",
     ]
     return f"({', '.join(filter(None, facts))})" if any(facts) else ""
 
 
+def line_endings(contents: list[Lines]) -> str:
+    """Such as "LF -> CRLF", if some line changed only in that."""
+    return next(filter(None, map(_line_endings, contents)), "")
+
+
 def _line_endings(content: Lines) -> str:
+    if not any(line.endswith(b"\r\n") for line in content.lines):
+        return ""
     signed = list(zip(content.signs, content.lines, strict=True))
     for sign, other, change in ((PLUS, MINUS, "LF -> CRLF"), (MINUS, PLUS, "CRLF -> LF")):
         crlf = {line[1:-2] for its, line in signed if its == sign and line.endswith(b"\r\n")}

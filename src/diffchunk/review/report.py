@@ -69,9 +69,14 @@ def as_json(review: Review) -> dict[str, Any]:
     }
 
 
+def as_findings(findings: list[Finding]) -> list[model.Finding]:
+    """In the form that records, exports and the page share."""
+    return [model.Finding(found.path, found.line, found.message, found.severity) for found in findings]
+
+
 def as_export(review: Review, whole: OpenDiff) -> Export:
     """`whole` is all of the change with the usual context, as a code host shows it."""
-    findings = [placed(whole, model.Finding(f.path, f.line, f.message, f.severity)) for f in review.findings]
+    findings = [placed(whole, finding) for finding in as_findings(review.findings)]
     remarks = [_verdict(review), *review.warnings]
     remarks += [f"{_reviewer(verdict)}\n{verdict.output}".strip() for verdict in _notable(review)]
     return Export(findings, whole.resolved, [*map(visible, remarks)])

@@ -12,7 +12,7 @@ from typing import IO
 import webencodings
 
 from diffchunk.cache import Cache, Entry, key_of
-from diffchunk.diff import cleanup
+from diffchunk.diff import cleanup, mail
 from diffchunk.diff.document import Diff
 from diffchunk.diff.interdiff import interdiff
 from diffchunk.errors import DiffchunkError, SourceChanged
@@ -68,6 +68,12 @@ def load_file(path: Path, encoding: str | None, cache: Cache) -> Loaded:
             entry = cache.get(key) or cache.put(key, _as_utf8(_blocks(file), encoding))
         store = _store_of(entry)
     with store.open() as file:
+        if mail.is_encoded(file):
+            file.seek(0)
+            key = key_of("mail", path, origin.signature, encoding)
+            entry = cache.get(key) or cache.put(key, mail.decoded(file))
+            store = _store_of(entry)
+    with store.open() as file:
         if damage := cleanup.inspect(file):
             file.seek(0)
             key = key_of("repaired", path, origin.signature, encoding)
@@ -99,7 +105,7 @@ def load_interdiff(earlier: Loaded, now: Loaded, cache: Cache) -> Loaded:
 
 def _store_of(entry: Entry) -> FileStore:
     try:
-        return FileStore(entry.path)
+        return FileStore(entry.path, entry.checksum)
     except DiffchunkError:
         raise SourceChanged("A cached diff was removed while it was in use.", "Try again.") from None
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+from zlib import crc32
 
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError, SourceChanged
@@ -42,7 +43,10 @@ def _signature(status: os.stat_result) -> tuple[int, ...]:
 
 
 class FileStore:
-    def __init__(self, path: Path) -> None:
+    """With a `checksum`, the file may be replaced by one with the same bytes, as processes that share a cache do."""
+
+    def __init__(self, path: Path, checksum: int | None = None) -> None:
+        self._checksum = checksum
         status = regular_file(path, "a diff file")
         limits.check_diff_size(status.st_size)
         self.path = path
@@ -78,5 +82,15 @@ class FileStore:
             raise SourceChanged(f"The diff can't be read: {error.strerror}.", "Try again.") from None
 
     def _verify(self, file: IO[bytes]) -> None:
-        if _signature(os.fstat(file.fileno())) != self.signature:
+        if (signature := _signature(os.fstat(file.fileno()))) == self.signature:
+            return
+        if self._checksum is None:
             raise SourceChanged
+        place, checksum = file.tell(), 0
+        file.seek(0)
+        while block := file.read(1 << 20):
+            checksum = crc32(block, checksum)
+        file.seek(place)
+        if checksum != self._checksum:
+            raise SourceChanged
+        self.signature = signature

@@ -5,6 +5,7 @@ import re
 from diffchunk.symbols.comparison import CodeComparison, definition_of
 from diffchunk.symbols.languages import Language
 from diffchunk.symbols.model import FUNCTIONS, TYPES, VARIABLES, Symbol
+from diffchunk.symbols.names import is_resolved
 from diffchunk.symbols.names.base import folders_above
 from diffchunk.symbols.names.meanings import UNSEEN, Found, Missing
 from diffchunk.symbols.signatures import accepts, breaks, same_text, signature_of
@@ -25,7 +26,7 @@ def why_gone(code: CodeComparison, language: Language, old: Unit) -> str | None:
         if isinstance(meaning, Found):
             kept = [found.symbol for found in meaning.definitions]
             overloaded = not twin and all(other.kind in FUNCTIONS for other in (symbol, *kept))
-            reasons = [why_changed(language, symbol, other) for other in kept]
+            reasons = [why_changed(language, symbol, other._replace(public=True)) for other in kept]
             return None if not overloaded or None in reasons or _is_property(symbol) else reasons[0]
         if not isinstance(meaning, Missing):
             return None
@@ -89,8 +90,13 @@ def why_bases_changed(code: CodeComparison, language: Language, old: Unit, new: 
     return f"no longer derives from {lost[0]}" if lost else None
 
 
-def why_added(new: Unit) -> str | None:
+def why_added(code: CodeComparison, language: Language, new: Unit) -> str | None:
     parent = new.parent
+    if parent and parent.twin and parent.twin.symbol.bases and new.symbol.public and is_resolved(language):
+        inherited = code.old_names.of(language).step(Found((definition_of(parent.twin),)), new.symbol.short_name)
+        if isinstance(inherited, Found) and len(inherited.definitions) == 1:
+            reason = why_changed(language, inherited.definitions[0].symbol, new.symbol)
+            return reason and f"{reason}, against the one that it inherited"
     if not (new.symbol.required and parent and parent.twin and parent.twin.symbol.public):
         return None
     if any(sibling.local_name == new.local_name for sibling in parent.twin.children):

@@ -12,6 +12,7 @@ from diffchunk.symbols.units import FileChange, Unit
 from diffchunk.text import clip, count, shared_start
 
 _NEVER_PUBLIC = ("test", "docs", "migration", "config", "ci")
+_TEST_TOOLS = re.compile(r"(src/)?(?!src/)\w+/test/(?!test|conftest)\w+(?<!test)\.py")  # Such as django/test/client.py.
 _DETAIL = 100
 
 
@@ -72,7 +73,11 @@ class _FileRows:
             yield SymbolChange(self._file.change.name, line, "", "other", kind, detail="outside any symbol")
 
     def _added(self, unit: Unit) -> SymbolChange:
-        reason = breaking.why_added(unit) if unit.parent and self._is_public(unit.parent) else None
+        reason = (
+            breaking.why_added(self._code, self._language, unit)
+            if unit.parent and self._is_public(unit.parent)
+            else None
+        )
         return self._row(unit, Change.ADDED, reason, clip(_signature(unit.symbol), _DETAIL))
 
     def _removed(self, unit: Unit) -> SymbolChange:
@@ -137,7 +142,7 @@ class _FileRows:
             parts += [f"+base {base}" for base in new.bases if base not in old.bases]
         if old.public != new.public:
             parts.append("now public" if new.public else "no longer public")
-        elif old.kind == new.kind and old.owner == new.owner and not same_text(old.header, new.header):
+        elif old.kind == new.kind and old.owner == new.owner and "," not in old.header[-1:] + new.header[-1:]:
             before_words, after_words = (
                 re.findall(r"@?[\w.]+|\*", re.sub(r"\(.*?\)", "", s.header)) for s in (old, new)
             )
@@ -154,7 +159,7 @@ class _FileRows:
 
     def _is_public(self, unit: Unit) -> bool:
         path = unit.file.path
-        if not unit.symbol.public or self._categories.get(path) in _NEVER_PUBLIC:
+        if not unit.symbol.public or (self._categories.get(path) in _NEVER_PUBLIC and not _TEST_TOOLS.fullmatch(path)):
             return False
         if not re.search(self._language.private_path, path):
             return True
@@ -171,7 +176,7 @@ class _FileRows:
 def _signature(symbol: Symbol) -> str:
     if symbol.kind in TYPES and symbol.bases:
         return f"({', '.join(symbol.bases)})"
-    return symbol.parameters or ""
+    return re.sub(r"(?<=\() |,? (?=\)$)", "", symbol.parameters or "")
 
 
 def _parameter_changes(old: tuple[Parameter, ...], new: tuple[Parameter, ...]) -> list[str]:

@@ -1,91 +1,109 @@
 """An agent's log, as cards."""
 
-import io
 import json
+import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
 
-from diffchunk import limits, progress
-from diffchunk.cards.model import Card
+from diffchunk import progress
+from diffchunk.cards.model import Card, State
 from diffchunk.errors import DiffchunkError
-from diffchunk.sources.store import regular_file
 from diffchunk.text import count
-from diffchunk.toolcalls.hosts import Transcript
-from diffchunk.toolcalls.model import missing_extra
-from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, card_for, server_of
+from diffchunk.toolcalls.hosts.claude import Claude
+from diffchunk.toolcalls.hosts.codex import Codex
+from diffchunk.toolcalls.hosts.dsh import Dsh
+from diffchunk.toolcalls.log_files import logs_in
+from diffchunk.toolcalls.model import Call
+from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, card_for, is_an_edit, server_of
 
-_ZSTD = b"\x28\xb5\x2f\xfd"
+# A record that no reader takes is bookkeeping, unless it has the fields of an edit. Some only repeat what was sent.
+_HOLDS_AN_EDIT = re.compile(rb'"(unified_diff|old_string|old_str|structuredPatch|file_text)": ?["\[]')
+_ECHOES = re.compile(r"(api-request|assistant/|request/|file-history|progress|attachment|compact).*")
+_HELPER_ID = re.compile(r"[\w-]{1,100}")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Session:
-    cards: list[Card]
-    other_calls: int
-    passed_over: int
+    cards: list[Card] = field(default_factory=list)
+    other_calls: int = 0
+    passed_over: int = 0  # Records that are torn, or of a known type but another shape.
+    unreadable: int = 0  # Edits that have no card.
+    missing_logs: int = 0  # Those of subagents.
 
     @property
     def remarks(self) -> list[str]:
-        remarks = [f"{count(len(self.cards), 'card')}."]
-        if self.other_calls:
-            remarks.append(f"No card for {count(self.other_calls, 'call')} of other tools.")
-        if self.passed_over:
-            remarks.append(f"Passed over {count(self.passed_over, 'torn or unknown record')}.")
-        return remarks
+        others = [f"No card for {count(self.other_calls, 'call')} of other tools."] if self.other_calls else []
+        return [f"{count(len(self.cards), 'card')}.", *others]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the cards may lack."""
+        warnings = [
+            (self.unreadable, "edit", "{} in this log could not be read. Its format may have changed."),
+            (self.missing_logs, "subagent", "The log of {} is not beside this one, so its edits are missing."),
+            (self.passed_over, "torn or malformed record", "Passed over {}, which may have held edits."),
+        ]
+        return [sentence.format(count(number, noun)) for number, noun, sentence in warnings if number]
 
 
 def read_log(path: Path, servers: Collection[str] = (), workspace: str | None = None) -> Session:
     """`servers` names filesystem servers, besides those whose replies give them away."""
-    _check_size(regular_file(path, "a log").st_size)
-    transcript = Transcript()
-    known = passed_over = 0
-    with path.open("rb") as file:
-        for line in filter(bytes.strip, _lines(file)):
-            try:
-                is_known = transcript.read(json.loads(line))
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                is_known = False
-            known += is_known
-            passed_over += not is_known
-    if passed_over and not known:
+    session = Session()
+    calls = _calls_in(path, session, set())
+    if calls is None:
         raise DiffchunkError(
             f"{path} is not a log of DeepSeek Harness, Claude Code or Codex in UTF-8.",
-            "Give a session's .jsonl or .jsonl.zstd file. For a diff, use `diffchunk html`.",
+            "Give a session's .jsonl, .jsonl.zstd or .zip file. For a diff, use `diffchunk html`.",
         )
-    names = {*DEFAULT_SERVERS, *servers, *filter(None, map(server_of, transcript.calls))}
-    cards = []
-    for done, call in enumerate(transcript.calls):
-        progress.report("Making cards", done, len(transcript.calls))
-        if workspace:
-            call.workspace = workspace
+    names = {*DEFAULT_SERVERS, *servers, *filter(None, map(server_of, calls))}
+    for done, call in enumerate(calls):
+        progress.report("Making cards", done, len(calls))
+        call.workspace = workspace or call.workspace
         if card := card_for(call, names):
-            cards.append(card)
-    return Session(cards, len(transcript.calls) - len(cards), passed_over)
+            session.cards.append(card)
+        elif is_an_edit(call) and call.state is State.DONE:
+            session.unreadable += 1
+        else:
+            session.other_calls += 1
+    return session
 
 
-def _check_size(size: int) -> None:
-    if size > limits.LOG_BYTES:
-        raise DiffchunkError(
-            f"The log is larger than the limit of {limits.LOG_BYTES // limits.MB:,} MB.", "Split it by lines."
-        )
+def _calls_in(path: Path, session: Session, seen: set[str]) -> list[Call] | None:
+    """None if no host has written it."""
+    found = [_calls_of(lines, path, session, seen) for lines in logs_in(path)]
+    return None if all(calls is None for calls in found) else [call for calls in found for call in calls or ()]
 
 
-def _lines(file: io.BufferedReader) -> Iterator[bytes]:
-    stream: IO[bytes] = file
-    damage: tuple[type[Exception], ...] = ()
-    if file.peek(4).startswith(_ZSTD):
+def _calls_of(lines: Iterator[bytes], path: Path, session: Session, seen: set[str]) -> list[Call] | None:
+    """The hosts use different record types, so each record is offered to all of them."""
+    hosts, is_empty, is_known = (Dsh(), Claude(), Codex()), True, False
+    for line in filter(bytes.strip, lines):
+        is_empty = False
         try:
-            import zstandard
-        except ImportError:
-            raise missing_extra("zstandard") from None
-        stream = io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
-        damage = (zstandard.ZstdError,)
-    size = 0
-    try:
-        for line in iter(partial(stream.readline, limits.LINE_BYTES), b""):
-            _check_size(size := size + len(line))
-            yield line
-    except damage:
-        yield b"torn"
+            record = json.loads(line)
+            if any(host.read(record) for host in hosts):
+                is_known = True
+            elif not _ECHOES.fullmatch(record["type"]) and _HOLDS_AN_EDIT.search(line):
+                session.unreadable += 1
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            session.passed_over += 1
+    calls: list[Call] = []
+    for host in hosts:
+        session.unreadable += host.unreadable
+        own = list(host.calls)
+        for helper, place in reversed(host.helpers.items()):
+            if helper not in seen and _HELPER_ID.fullmatch(helper):
+                seen.add(helper)
+                log = next((log for log in host.logs_of(helper, path) if log.is_file()), None)
+                session.missing_logs += log is None
+                own[place:place] = _of_helper(log, host.workspace, session, seen) if log else []
+        calls += own
+    return calls if is_known or is_empty else None
+
+
+def _of_helper(log: Path, workspace: str | None, session: Session, seen: set[str]) -> list[Call]:
+    calls = _calls_in(log, session, seen) or []
+    for call in calls:
+        call.workspace = workspace or call.workspace
+    return calls

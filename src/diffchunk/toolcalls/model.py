@@ -18,6 +18,8 @@ class Call:
     state: State = State.RUNNING
     output: str = ""
     reported: list[Change] | None = None  # what the host says has changed
+    exited: bool = False  # A command ran to its end, so a failure is its own and not a refusal or a timeout.
+    folder_is_known: bool = True  # It is not where a shell keeps its folder, and went somewhere that can't be told.
 
 
 def missing_extra(package: str) -> DiffchunkError:

@@ -29,6 +29,8 @@ _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
 def changes_by(name: str, arguments: list[str]) -> list[Change]:
     if name in ("sed", "perl"):
         return [Change(path, "modified") for path in (_sed if name == "sed" else _perl)(arguments)]
+    if name == "git" and arguments[:1] in (["mv"], ["rm"]):
+        return changes_by(arguments[0], [word for word in arguments[1:] if word != "-q"])
     if name not in _OPTIONS:
         return []
     options, paths = _split(name, arguments)

@@ -33,21 +33,30 @@ _Value = str | int | _Path | _Handle | _Text | None
 _HARMLESS = ("print", "len", "repr", "str", "count", "exit", "SystemExit", "ValueError", "RuntimeError", "Exception")
 
 
-def changes_in_python(code: str, output: str) -> list[Change]:
-    """Empty unless every statement is understood, and the output does not say that the edit was skipped."""
+@dataclass(frozen=True)
+class PythonEdit:
+    changes: list[Change]
+    messages: list[str]  # What the script prints if it skips the edit or stops.
+    may_stop_silently: bool
+
+
+def edit_in_python(code: str) -> PythonEdit | None:
+    """None unless every statement is understood."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(code)
-        script = _Script(output)
+        script = _Script()
         script.run(tree.body)
     except (SyntaxError, ValueError, MemoryError, RecursionError, Unknown):
-        return []
-    return script.changes if len(script.changes) == len(script.touched) else []
+        return None
+    is_whole = script.changes and len(script.changes) == len(script.touched)
+    return PythonEdit(script.changes, script.messages, script.may_stop_silently) if is_whole else None
 
 
 class _Script:
-    def __init__(self, output: str) -> None:
-        self._output = output
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+        self.may_stop_silently = False
         self.changes: list[Change] = []
         self._names: dict[str, _Value] = {}
         self.touched: set[str] = set()  # opened for writing, so what they hold is no longer what was read
@@ -86,12 +95,13 @@ class _Script:
         for branch in idle:
             nodes = [node for statement in branch for node in ast.walk(statement)]
             stops = [node for node in nodes if _stops(node)]
-            if (edits or stops) and not any(map(_fails, stops)):
-                said = [n.value.strip() for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
-                message = max(said, key=len, default="")
-                unseen = not message and not (edits == [body] and _tests_for_block(test, body))
-                if unseen or (message and message in self._output):
-                    raise Unknown
+            said = [n.value.strip() for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+            if (edits or stops) and (message := max(said, key=len, default="")):
+                self.messages.append(message)
+            elif any(map(_fails, stops)):
+                self.may_stop_silently = True
+            elif (edits or stops) and not (edits == [body] and _tests_for_block(test, body)):
+                raise Unknown
         for branch in edits:
             self.run(branch)
 

@@ -14,7 +14,8 @@ from diffchunk.toolcalls.syntax import parse
 DEFAULT_SERVERS = ("filesystem",)
 SHELL_TOOL = "bash"
 PATCH_TOOL = "apply_patch"
-EDIT_TOOLS = ("edit", "write", "multiedit", "multi_edit")
+EDIT_TOOLS = ("edit", "write", "multiedit", "multi_edit", "notebookedit")
+EDITOR_TOOL = "str_replace_editor"
 
 # The filesystem server's tools, and how its reply to each starts.
 SERVER_TOOLS = {
@@ -31,6 +32,12 @@ def server_of(call: Call) -> str | None:
     return server if server and tool in SERVER_TOOLS and SERVER_TOOLS[tool].match(call.output) else None
 
 
+def is_an_edit(call: Call) -> bool:
+    """Whether it is a call of a host's own tool that changes files."""
+    name = call.name.lower()
+    return name in (*EDIT_TOOLS, PATCH_TOOL) or (name == EDITOR_TOOL and call.arguments.get("command") != "view")
+
+
 def card_for(call: Call, servers: Collection[str]) -> Card | None:
     server, tool = _split(call.name)
     card = Card(tool.replace("_", " "), call.state, workspace=call.workspace, output=call.output)
@@ -41,6 +48,8 @@ def card_for(call: Call, servers: Collection[str]) -> Card | None:
             return _shell(card, call)
         elif tool == PATCH_TOOL:
             card.changes = call.reported or []
+        elif tool == EDITOR_TOOL:
+            card.label, card.changes = "editor", _in_editor(call.arguments)
         elif tool in EDIT_TOOLS:
             card.changes = call.reported if call.reported and call.state is State.DONE else _from_arguments(tool, call)
     except (KeyError, TypeError):  # the arguments are not those of the tool that we know
@@ -61,8 +70,25 @@ def _text(values: Any, key: str) -> str:
     return value
 
 
+def _in_editor(arguments: dict[str, Any]) -> list[Change]:
+    path = _text(arguments, "path")
+    match arguments["command"]:
+        case "create":
+            return [written(path, _text(arguments, "file_text"), "added")]
+        case "str_replace":
+            new = _text(arguments, "new_str") if arguments.get("new_str") else ""
+            return [Change(path, "modified", replacement(_text(arguments, "old_str"), new))]
+        case "insert":
+            note = f"Inserted after line {arguments['insert_line']}."
+            return [Change(path, "modified", replacement("", _text(arguments, "new_str")), note=note)]
+    return []
+
+
 def _from_arguments(tool: str, call: Call) -> list[Change]:
     arguments = call.arguments
+    if tool == "notebookedit":
+        lines = replacement("", _text(arguments, "new_source"))
+        return [Change(_text(arguments, "notebook_path"), "modified", lines, note="What the cell held is not known.")]
     path = _text(arguments, "file_path")
     if tool == "write":
         created = re.search(r"^(Created file$|File created successfully)", call.output, re.MULTILINE)
@@ -103,11 +129,13 @@ def _shell(card: Card, call: Call) -> Card:
     card.command = _text(call.arguments, "command")
     folder = call.arguments.get("workdir")
     card.folder = folder if isinstance(folder, str) else None
+    card.folder_is_known = call.folder_is_known
     if call.arguments.get("run_in_background") and card.state is State.DONE:
         card.state = State.RUNNING
     if script := parse(card.command):
         card.risks = risks_in(script)
-        # Nobody knows how far a failed command got.
-        card.changes = changes_in(script, call.output) if card.takes_effect else []
+        card.changes, card.did_more = changes_in(script, call)
+    if card.changes and card.state is State.FAILED:
+        card.state, card.failed_later = State.DONE, True
     card.label = "bash edit" if card.changes else "bash"
     return card

@@ -19,10 +19,12 @@ def log_page(session: Session, title: str, editor_url: str | None) -> str:
             f"c{number}",
             _paths(card),
             " ".join([card.label, card.state, card.command[:200], *card.risks]),
+            status=card.state,
+            category=card.label,
         )
         for number, card in enumerate(session.cards)
     ]
-    return page(title, [remark.rstrip(".") for remark in session.remarks], "", [], items)
+    return page(title, [remark.rstrip(".") for remark in session.remarks], "", session.warnings, items)
 
 
 def log_record(session: Session) -> dict[str, Any]:
@@ -35,14 +37,17 @@ def log_record(session: Session) -> dict[str, Any]:
             "deletions": sum(change.deletions for change in card.changes) if card.takes_effect else 0,
             "risks": card.risks,
             "state": card.state,
+            "did_more": card.did_more,
+            "failed_later": card.failed_later,
         }
         for card in session.cards
     ]
-    return {"cards": cards, "other_calls": session.other_calls, "passed_over": session.passed_over}
+    counts = {"other_calls": session.other_calls, "passed_over": session.passed_over, "unreadable": session.unreadable}
+    return {"cards": cards, **counts, "warnings": session.warnings}
 
 
 def _paths(card: Card) -> list[str]:
-    links = Links(card.workspace, folder=card.folder)
+    links = Links(card.workspace).for_card(card)
     return list(
         dict.fromkeys(links.resolve(path)[0] for change in card.changes for path in (*change.sources, change.path))
     )

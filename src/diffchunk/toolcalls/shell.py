@@ -1,109 +1,120 @@
-"""What a shell command does to files, where every part of it is literal and understood."""
+"""What a shell command did to files: the edits that are literal, sure to have run, and not known to have failed."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
-from diffchunk.cards.model import Change
-from diffchunk.toolcalls.model import written
-from diffchunk.toolcalls.programs import Unknown, changes_by, printed_by
-from diffchunk.toolcalls.python import changes_in_python
-from diffchunk.toolcalls.syntax import Node, heredoc, literal, pipeline
+from diffchunk.cards.model import Change, State
+from diffchunk.toolcalls.model import Call
+from diffchunk.toolcalls.programs import Unknown
+from diffchunk.toolcalls.steps import Step, step_of
+from diffchunk.toolcalls.syntax import Node, parse
 
-_PYTHON = re.compile(r"(.*/)?python(3(\.\d+)?)?")
-# These change where paths start from, or run something that is not parsed here.
-_OPAQUE = ("cd", "pushd", "popd", "eval", "source", ".", "exec", "sudo", "env", "xargs", "sh", "bash", "zsh")
-_COMPLAINT = re.compile(r"^(\[stderr\]|Traceback |[\w./-]+: )", re.MULTILINE)
-_WRITES = {">": "written", ">|": "written", "&>": "written", ">>": "appended", "&>>": "appended"}
+_SHELL_SAYS = re.compile(r"^(?:\S*/)?(?:ba|z|da|k)?sh:.*|^\(eval\):.*", re.MULTILINE)
+_CRASH = re.compile(r'File "<(stdin|string)>"')
+_CRASH_END = re.compile(r"^(Traceback |\w*(Error|Exception)\b)", re.MULTILINE)
 
 
-def changes_in(script: Node, output: str) -> list[Change]:
-    """Empty unless the whole command is understood."""
-    statements = script.get("Stmts", [])
-    if len(statements) > 1 and _COMPLAINT.search(output):  # the exit status speaks only for the last
-        return []
+def changes_in(script: Node, call: Call) -> tuple[list[Change], bool]:
+    """The edits that are certain, and whether the command did more than those."""
+    walk = _walked(script, call)
+    if call.state is State.FAILED and not (call.exited and walk.explains_failure):
+        return [], True
+    return walk.changes, walk.did_more
+
+
+def folder_after(call: Call) -> str | None:
+    """Where the command leaves its shell, from where it began. None if that can't be told."""
+    script = parse(str(call.arguments.get("command")))
+    walk = _walked(script, call) if script else _Walk(call)
+    return None if walk.folder and call.state is State.FAILED and not call.exited else walk.folder
+
+
+def _walked(script: Node, call: Call) -> "_Walk":
+    walk, statements = _Walk(call), script.get("Stmts", [])
     try:
-        return [change for statement in statements for change in _statement(statement, output)]
+        for statement in statements:
+            walk.chain([*map(step_of, _links(statement))], is_last=statement is statements[-1])
     except (Unknown, RecursionError):
-        return []
+        return _Walk(call, folder=None)
+    return walk
 
 
-def _statement(statement: Node, output: str) -> list[Change]:
+def _links(statement: Node) -> list[Node]:
+    """The statements of `a && b && c`, or the one that this is."""
     command = statement.get("Cmd", {})
-    if statement.get("Background") or statement.get("Negated") or statement.get("Coprocess"):
-        raise Unknown
-    if command.get("Op") == "&&" and not statement.get("Redirs"):
-        return _statement(command["X"], output) + _statement(command["Y"], output)
-    changes: list[Change] = []
-    piped = None
-    for stage in pipeline(statement):
-        found, piped = _simple(stage, piped, output)
-        changes += found
-    if not changes:
-        raise Unknown
-    return changes
+    if command.get("Op") == "&&" and not any(map(statement.get, ("Redirs", "Background", "Negated"))):
+        return _links(command["X"]) + _links(command["Y"])
+    return [statement]
 
 
-def _simple(statement: Node, given: str | None, output: str) -> tuple[list[Change], str | None]:
-    """The changes of one command, and what it prints, if that is known. `given` is the same for its input."""
-    command = statement.get("Cmd", {"Type": "CallExpr"})
-    if command.get("Type") != "CallExpr" or command.get("Assigns"):
-        raise Unknown
-    name, *arguments = [*map(_word, command.get("Args", []))] or [":"]
-    if [name, *arguments[:2]] in (["uv", "run", "python"], ["uv", "run", "python3"]):
-        name, *arguments = arguments[1:]
-    if name in _OPAQUE:
-        raise Unknown
-    redirects = statement.get("Redirs", [])
-    for redirect in redirects:
-        if redirect["Op"].startswith("<"):
-            given = heredoc(redirect) if redirect["Op"].startswith("<<") and "N" not in redirect else None
-    if (
-        _PYTHON.fullmatch(name)
-        and (code := _python_code(arguments, given))
-        and (edits := changes_in_python(code, output))
-    ):
-        changes, printed = edits, None
-    else:
-        changes, printed = changes_by(name, arguments), printed_by(name, arguments, given)
-    if name == "tee":
-        changes = [_write(change.path, change.verb, given) for change in changes]
-    outputs = [*_outputs(redirects)]
-    to_files = sum(is_standard for _, _, is_standard in outputs)
-    changes += [
-        _write(path, verb, printed if is_standard and to_files == 1 else None)
-        for path, verb, is_standard in outputs
-        if path
-    ]
-    return [change for change in changes if not _is_device(change.path)], None if to_files else printed
+@dataclass
+class _Walk:
+    """Goes through a script in order, knowing only its exit status and its output."""
+
+    call: Call
+    changes: list[Change] = field(default_factory=list)
+    folder: str | None = ""
+    did_more: bool = False
+    explains_failure: bool = False  # Something other than the certain edits can have failed.
+    stops_at_errors: bool = False
+    may_have_stopped: bool = False
+
+    def chain(self, steps: list[Step], *, is_last: bool) -> None:
+        has_failed = self.call.state is State.FAILED
+        # A status of 0 vouches for the last chain, and with `set -e` for any single command.
+        is_vouched = not has_failed and (is_last or (self.stops_at_errors and len(steps) == 1))
+        has_run = not self.may_have_stopped
+        for step in steps:
+            is_proven = is_vouched and not step.hides_status
+            has_worked = has_run and not self._complains(step) and (is_proven or self._would_complain(step))
+            if step.program not in step.QUIET and not has_worked:
+                self.explains_failure = True
+            self._take(step, has_run, has_worked)
+            has_run = has_run and (is_vouched or has_worked)
+            self.stops_at_errors |= step.stops_at_errors
+            self.may_have_stopped |= step.may_exit or (has_failed and self.stops_at_errors and not has_worked)
+
+    def _take(self, step: Step, has_run: bool, has_worked: bool) -> None:
+        # The shell opens the files of a command's output even if the command then fails.
+        is_opened = has_run and step.only_redirects and not self._complains(step, shell_only=True)
+        certain = (
+            [placed for change in step.changes if (placed := self._placed(change))] if has_worked or is_opened else []
+        )
+        self.changes += certain
+        self.did_more |= len(certain) < len(step.changes) or not (step.changes or step.program in step.QUIET)
+        if step.folder != "":
+            is_known = (
+                has_worked and step.folder is not None and (self.folder is not None or step.folder.startswith("/"))
+            )
+            self.folder = _joined(self.folder or "", step.folder or "") if is_known else None
+
+    def _placed(self, change: Change) -> Change | None:
+        if self.folder is None and not all(path.startswith("/") for path in (change.path, *change.sources)):
+            return None
+        sources = [_joined(self.folder or "", path) for path in change.sources]
+        return replace(change, path=_joined(self.folder or "", change.path), sources=sources)
+
+    def _would_complain(self, step: Step) -> bool:
+        """Whether a failure of the step would show in the output."""
+        if not step.python:
+            return step.is_understood and not step.hides_errors
+        is_cut = step.hides_status and _CRASH_END.search(self.call.output)  # As by `2>&1 | tail -1`.
+        return not (step.hides_errors or step.python.may_stop_silently or is_cut)
+
+    def _complains(self, step: Step, *, shell_only: bool = False) -> bool:
+        output = self.call.output
+        names = [change.path for change in step.changes] + ([step.folder] if step.folder else [])
+        for line in _SHELL_SAYS.findall(output):
+            if any(name in line for name in (*names, "syntax error", f"{step.program}: ")):
+                return True
+        if shell_only:
+            return False
+        if step.python:
+            return bool(_CRASH.search(output)) or any(message in output for message in step.python.messages)
+        said = {"git": "fatal|error", "perl": "Can't|syntax error"}.get(step.program, f"{re.escape(step.program)}:")
+        return step.is_understood and bool(re.search(rf"^(\S*/)?({said})", output, re.MULTILINE))
 
 
-def _outputs(redirects: list[Node]) -> Iterator[tuple[str, str, bool]]:
-    """Each target, how it is written, and whether it takes standard output. A descriptor has no path."""
-    for redirect in redirects:
-        is_standard = redirect.get("N", {}).get("Value", "1") == "1"
-        if redirect["Op"] in _WRITES:
-            yield _word(redirect["Word"]), _WRITES[redirect["Op"]], is_standard
-        elif redirect["Op"] == ">&" and re.fullmatch(r"\d+|-", _word(redirect["Word"])):
-            yield "", "", is_standard
-        elif redirect["Op"] in (">&", "<>"):
-            raise Unknown
-
-
-def _python_code(arguments: list[str], given: str | None) -> str | None:
-    if [word for word in arguments if word not in ("-u", "-B")] in ([], ["-"]):
-        return given
-    return arguments[1] if len(arguments) == 2 and arguments[0] == "-c" else None
-
-
-def _write(path: str, verb: str, text: str | None) -> Change:
-    return Change(path, verb) if text is None else written(path, text, verb)
-
-
-def _word(word: Node) -> str:
-    if (text := literal(word)) is None:
-        raise Unknown
-    return text
-
-
-def _is_device(path: str) -> bool:
-    return path.startswith("/dev/")
+def _joined(folder: str, path: str) -> str:
+    return path if path.startswith("~") else posixpath.join(folder, path)

@@ -7,7 +7,6 @@ from diffchunk.api.pages import DEFAULT_FORMAT, require_in_range
 from diffchunk.api.results import ChunkInfo
 from diffchunk.api.warnings import warnings_about
 from diffchunk.chunking.budget import RULE, Budget
-from diffchunk.diff.tokens import heaviest
 from diffchunk.text import count, one_line, some
 from diffchunk.tools.arguments import Category, Format, Offset, Part, Pattern
 from diffchunk.tools.call import DiffCall
@@ -34,7 +33,7 @@ def list_chunks(
         unread = opened.unread_chunks()
         reply["unread_chunks"] = len(unread)
         numbers = [number for number in unread if number > offset]
-    room = call.budget.less(compact(reply | {"next_offset": heaviest(str(opened.chunk_count))}))
+    room = call.budget.less(compact(reply | {"next_offset": (str(opened.chunk_count))}))
     for number in numbers:
         entry = _entry(opened.chunk(number))
         if not room.fits(compact(entry) + ","):
@@ -118,7 +117,7 @@ def get_chunk(
         parts = [body]
         notes += fallback_notes
     else:  # Only a header that takes most of a very small budget leads here.
-        footer = heaviest(with_footer("", 9999, 99999, spelling))
+        footer = with_footer("", 9999, 99999, spelling)
         text = opened.pages.text(chunk_number, format, spelling)
         parts = split_text(text, budget.for_content().less(footer).share(0.8))
         files = budget.for_content().share(0.15).clip(files)

@@ -17,19 +17,23 @@ def list_dependency_changes(call: DiffCall, offset: Offset = 0) -> str:
     changes = in_order(manifests)
     declared = [change for change in changes if change.direct and not change.locked]
     new = [change for change in declared if change.kind == "added"]
-    unparsed = [manifest for manifest in manifests if manifest.not_parsed]
-    quiet = [manifest for manifest in manifests if not manifest.changes and not manifest.not_parsed]
+    unparsed = [manifest for manifest in manifests if manifest.not_parsed and manifest.lines and not manifest.changes]
+    quiet = [manifest for manifest in manifests if not (manifest.changes or manifest.not_parsed)]
     rows = [
         *map(dependency_row, new),
-        *(manifest_row(manifest) for manifest in manifests if manifest.not_parsed or is_lock(manifest.path)),
+        *(
+            manifest_row(manifest)
+            for manifest in manifests
+            if (manifest.not_parsed and not manifest.changes) or is_lock(manifest.path)
+        ),
     ]
     rows += map(dependency_row, declared[len(new) :])
-    rows += _line_rows([manifest for manifest in unparsed if not is_lock(manifest.path)])
     rows += [manifest_row(manifest) for manifest in quiet if not is_lock(manifest.path)]
+    rows += _line_rows([manifest for manifest in manifests if not is_lock(manifest.path)])
     rows += map(dependency_row, changes[len(declared) :])
-    rows += _line_rows([manifest for manifest in unparsed if is_lock(manifest.path)])
+    rows += _line_rows([manifest for manifest in manifests if is_lock(manifest.path)])
     head = f"{count(len(manifests), 'dependency file')} changed" if manifests else "No dependency file changed."
-    if len(manifests) > len(unparsed):
+    if len(manifests) > len(unparsed) or changes:
         head += f"; declared: {_tally(declared)}"
     if unparsed:
         head += f"; {len(unparsed)} not parsed, so changed lines are shown"
@@ -42,10 +46,12 @@ def as_json(call: DiffCall) -> object:
 
 
 def manifest_row(manifest: Manifest) -> str:
-    if manifest.not_parsed:
+    if manifest.not_parsed and not manifest.changes:
         lines = count(len(manifest.lines), "changed line")
         return f"{one_line(manifest.path)}: not parsed ({manifest.not_parsed}), {lines}"
-    return f"{one_line(manifest.path)}: {_tally(manifest.changes)}"
+    return f"{one_line(manifest.path)}: {_tally(manifest.changes)}" + (
+        f", and {count(len(manifest.lines), 'other changed line')}" if manifest.lines else ""
+    )
 
 
 def dependency_row(change: DependencyChange) -> str:
@@ -53,7 +59,8 @@ def dependency_row(change: DependencyChange) -> str:
     place = ", ".join(
         filter(None, [change.manifest, change.group, "" if change.direct or change.locked else "indirect"])
     )
-    return clip(one_line(" ".join(filter(None, [change.kind, change.name, versions, f"({place})"]))), 400)
+    place += ", read from the hunks" if change.from_hunks else ""
+    return clip(one_line(" ".join(filter(None, [change.kind, change.name, versions, f"({place})"]))), 600)
 
 
 def _tally(changes: list[DependencyChange]) -> str:

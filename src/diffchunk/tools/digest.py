@@ -6,7 +6,6 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pages import require_in_range
 from diffchunk.api.reviews import Reviews
 from diffchunk.chunking.budget import Budget
-from diffchunk.diff.tokens import heaviest
 from diffchunk.digest.model import LEGEND, Entry, Fate, Row, Topic
 from diffchunk.digest.parts import Part, cut_into_parts
 from diffchunk.errors import DiffchunkError
@@ -26,8 +25,8 @@ _CLASSES = {
     Fate.REMOVED: "in removed code",
     Fate.GENERATED: "in generated files",
 }
-_NOTES_SHARE = 0.03
-_FRAME = heaviest("Part 0000 of 0000.\n[Next: --part 0000]\n")
+_NOTES_SHARE = 0.015
+_FRAME = "Part 0000 of 0000.\n[Next: --part 0000]\n"
 
 
 def get_digest(call: DiffCall, part: PartNumber = 1, pattern: Pattern = "", category: Category = "") -> str:
@@ -80,9 +79,8 @@ def digest_parts(opened: OpenDiff, budget: Budget) -> list[Part]:
         room = budget.share(1 - _NOTES_SHARE).less(_FRAME)
         legend = f"{LEGEND}\n" if room.share(0.2).fits(LEGEND) else ""
         entries = [*_overview(opened), *view.entries()]
-        unlimited = budget == Budget.of(0)
         first_room = room.share(0.93 if opened.warnings else 1).less(legend)
-        parts = cut_into_parts(entries, first_room, room.less(legend), whole=unlimited)
+        parts = cut_into_parts(entries, first_room, room.less(legend))
         for part in parts if view.entries() else ():
             part.text = legend + part.text
         view.parts[budget] = parts

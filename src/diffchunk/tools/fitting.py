@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from diffchunk.chunking.budget import Budget
-from diffchunk.diff.tokens import heaviest
 from diffchunk.errors import DiffchunkError, require_at_least
 from diffchunk.spelling import Spelling
 from diffchunk.text import count
@@ -22,7 +21,7 @@ def fit_notes(notes: list[str], room: Budget, spell: Callable[[str], str] = lamb
     if room.fits("".join(map(spell, notes[:1000]))) and len(notes) <= 1000:
         return notes
     kept: list[str] = []
-    room = room.less(heaviest(spell(count(len(notes), "more warning"))))
+    room = room.less(spell(count(len(notes), "more warning")))
     for note in notes:
         if not room.fits(spell(note)):
             if not kept and len(start := room.less(spell("…")).share(0.8).prefix(note)) > 20:
@@ -56,7 +55,7 @@ def page(
         return f"[{left} more: {spelling.argument('offset', next_offset)}]\n"
 
     head = budget.share(0.5).clip(head.rstrip("\n")) + "\n" if head else ""
-    reserved = head + heaviest(footer(total, total))
+    reserved = head + (footer(total, total))
     room = budget.less(reserved)
     essential, tokens = brief if brief and not offset else (total, 0)
     modest = budget.at_most(tokens).less(reserved)

@@ -49,6 +49,7 @@ cards.addEventListener("click", async (event) => {
 addEventListener("message", ({ source, data }) => {
   if (source !== parent || data?.jsonrpc !== "2.0") return;
   if (data.method === "ui/notifications/tool-result") show(data.params);
+  else if (data.method === "ui/notifications/tool-cancelled") show({ content: [{ text: "The call was cancelled." }] });
   else if (data.method === "ui/notifications/host-context-changed") adopt(data.params);
   else if (data.method && "id" in data) send({ id: data.id, result: {} });
   else if (!data.method) {

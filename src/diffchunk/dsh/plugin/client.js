@@ -24,18 +24,27 @@ window.__ModuleLoader__.load({
     }
 
     const cardView = (ask) =>
-      function Card({ toolName, block, cwd, openFile }) {
+      function Card({ toolName, block, cwd, openFile, sessionId, useSessions }) {
+        const preset = useSessions?.((list) => list.byId[sessionId]?.agentPreset);
         const [answer, setAnswer] = useState({});
         const moment = `${block.kind}:${(block.call ?? block).argsRaw}`;
         useEffect(() => {
           let wanted = true;
-          ask("card", { toolName, block: { ...block, subCalls: [] }, cwd })
-            .catch((error) => ({ error: String(error) }))
-            .then((value) => wanted && setAnswer({ ...value, moment }));
+          let timer;
+          // While the worker is down, the card asks again, a little later each time.
+          const load = async (pause) => {
+            const request = { toolName, block: { ...block, subCalls: [] }, cwd, preset };
+            const value = await ask("card", request).catch((error) => ({ error: String(error) }));
+            if (!wanted) return;
+            setAnswer({ ...value, moment });
+            if (value.error && !("id" in value)) timer = setTimeout(load, pause, Math.min(pause * 2, 30_000));
+          };
+          load(1200);
           return () => {
             wanted = false;
+            clearTimeout(timer);
           };
-        }, [toolName, cwd, moment]);
+        }, [toolName, cwd, preset, moment]);
         if (!answer.html || answer.moment !== moment) return h(PlainCard, { toolName, block, note: answer.error });
         const onClick = (event) => {
           const link = event.target.closest("a[data-path]");

@@ -12,7 +12,7 @@ export function apply(ctx, { python, filesystemServers: servers, filesystemTools
     css: readFileSync(new URL("./card.css", import.meta.url), "utf8"),
     tools: [
       "bash",
-      ...(keepBuiltInViews ? [] : ["edit", "write"]),
+      ...(keepBuiltInViews ? [] : ["edit", "write", "str_replace_editor"]),
       ...servers.flatMap((server) => filesystemTools.map((tool) => `mcp__${server}__${tool}`)),
     ],
   };

@@ -16,6 +16,7 @@ from diffchunk.git.files import holds_repository, read_plain
 from diffchunk.git.libgit2 import merge, status
 from diffchunk.git.libgit2.overlay import Overlay
 from diffchunk.git.model import EMPTY_TREES, FOLDER, NOTHING, Delta, Location, Merged, Version
+from diffchunk.git.trees import changes_between
 
 _CHECKOUT_SETTINGS = ("core.excludesfile", "core.attributesfile", "core.autocrlf", "core.eol", "filter.")
 
@@ -127,22 +128,7 @@ class Libgit2Engine(Engine):
         return self._history.ahead_behind(tip, other)
 
     def between(self, old: str, new: str) -> list[Delta]:
-        """libgit2's own tree diff opens the index, obeys settings and enters folders that are the same."""
-        deltas: list[Delta] = []
-        pending: list[tuple[bytes, Any, Any]] = [(b"", self._tree(old), self._tree(new))]
-        while pending:
-            folder, *trees = pending.pop()
-            before, after = ({(e.raw_name, e.filemode, e.id): e for e in tree} for tree in trees)
-            changed: dict[tuple[bytes, bool], list[Any]] = {}
-            for side, (entries, others) in enumerate([(before, after), (after, before)]):
-                for key in entries.keys() - others.keys():
-                    changed.setdefault((key[0], key[1] == FOLDER), [None, None])[side] = entries[key]
-            for (name, is_folder), (was, now) in changed.items():
-                if is_folder:
-                    pending.append((folder + name + b"/", was or (), now or ()))
-                else:
-                    deltas.append(Delta(folder + name, _version(was), _version(now)))
-        return deltas
+        return list(changes_between(self, old, new))
 
     def staged(self, old: str) -> tuple[list[Delta], list[bytes]]:
         return status.staged(self._index, self._tree(old))
@@ -227,10 +213,6 @@ def _object(repo: pygit2.Repository, object_id: str) -> pygit2.Object:
     if found is None:
         raise MissingObject(object_id)
     return found
-
-
-def _version(entry: Any) -> Version | None:
-    return None if entry is None else Version(int(entry.filemode), str(entry.id))
 
 
 def _why_not_opened(location: Location, message: str) -> Exception:

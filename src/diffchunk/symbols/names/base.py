@@ -188,7 +188,8 @@ class Names:
             if not outline or outline.is_open or any(self.own_member(owner, word) for word in self.CATCH_ALL):
                 doubt = UNSEEN
             for written, base in self.bases_of(owner):
-                inherited = self.step(base, name) if isinstance(base, Found) else Opaque.UNKNOWN
+                is_known = isinstance(base, Found) and base.definitions[0].symbol.kind in TYPES
+                inherited = self.step(base, name) if is_known else Opaque.UNKNOWN
                 if isinstance(inherited, Found):
                     # An earlier base that can't be seen may have its own.
                     return (
@@ -196,7 +197,7 @@ class Names:
                     )
                 if isinstance(inherited, Missing):
                     doubt = doubt or inherited.doubt
-                elif isinstance(base, Found):
+                elif is_known:
                     return inherited
                 elif self.may_inherit(written, name):
                     doubt = doubt or f"it is inherited from {written}"

@@ -64,7 +64,9 @@ class PythonNames(Names):
         imports = [found for found in outline.imports if not found.local]
         binding = [found for found in imports if found.alias == name]
         defined = self.defined(path, name)
-        if defined:  # A module's own demonstration may import from the module itself.
+        if defined:  # A definition takes the place of a plain import above it, and a module may import from itself.
+            line = defined.definitions[0].symbol.line
+            binding = [found for found in binding if found.guarded or found.line > line]
             binding = [found for found in binding if self.step(Importer(path), found.module) != Module(path)]
         if len({(found.module, found.name) for found in binding}) + bool(defined) > 1:
             return Opaque.UNKNOWN

@@ -1,0 +1,70 @@
+"""The digest for people: moved code against where it came from, and repeated edits with their exceptions on top."""
+
+import re
+
+from diffchunk.cards.markup import escape
+from diffchunk.digest.model import EDIT, EXCEPTION, MOVE, MOVED_EDIT, Entry, Row
+from diffchunk.text import count
+
+_MARKED = re.compile(r"\[-(.*?)-\]|\{\+(.*?)\+\}")
+_PLACE = re.compile(r"(?:DIFFERS|OLD FORM REMAINS): (\S+):(\d+) ")
+_CLASSES = {"+": "dc-add", "-": "dc-del", "=": "dc-same"}
+
+
+def moves_html(rows: list[Row]) -> str:
+    if not rows:
+        return ""
+    lines = []
+    for row in rows:
+        if row.role == MOVE:
+            lines.append(f'<div class="dc-gap">{escape(row.text.removeprefix("@ "))}</div>')
+            continue
+        numbers, _, text = row.text.partition(" ")
+        code = _marked(text) if row.role == MOVED_EDIT else escape(text)
+        lines.append(
+            f'<div class="{_CLASSES.get(numbers[0], "dc-same")}"><i>{escape(numbers.lstrip("+-="))}</i><code>{code}</code></div>'
+        )
+    differences = sum(row.role != MOVE and row.text[0] != "=" for row in rows)
+    verdict, is_open = (count(differences, "difference"), " open") if differences else ("unchanged", "")
+    return (
+        f'<details class="dc-moves"{is_open}>'
+        f"<summary>Code that moved here, against where it came from: {verdict}</summary>"
+        f'<div class="dc-lines">{"".join(lines)}</div></details>'
+    )
+
+
+def repeats_html(entries: list[Entry]) -> str:
+    """The exceptions stand outside what is collapsed."""
+    if not entries:
+        return ""
+    odd = [entry for entry in entries if any(row.role == EXCEPTION for row in entry.rows)]
+    plain = "".join(_repeat(entry) for entry in entries if not any(row.role == EXCEPTION for row in entry.rows))
+    title = count(len(entries), "repeated edit") + (f", {len(odd)} with exceptions" if odd else "")
+    is_open = " open" if 0 < len(odd) <= 3 else ""
+    body = "".join(map(_repeat, odd)) + plain
+    return f'<details class="panel" id="repeats"{is_open}><summary>{title}</summary>{body}</details>'
+
+
+def _repeat(entry: Entry) -> str:
+    exceptions = "".join(_exception(row.text) for row in entry.rows if row.role == EXCEPTION)
+    first, *rest = (
+        _marked(row.text) if row.role == EDIT else escape(row.text) for row in entry.rows if row.role != EXCEPTION
+    )
+    body = "".join(f"<p><code>{text}</code></p>" for text in rest) + f"<p>{escape(entry.heading)}</p>"
+    times = escape(entry.heading.partition(" ")[0])
+    summary = f"<summary>{times} <code>{first}</code></summary>"
+    return f'<div class="repeat">{exceptions}<details>{summary}{body}</details></div>'
+
+
+def _exception(text: str) -> str:
+    place = _PLACE.match(text)
+    target = f' data-file="{escape(place[1])}" data-line="R{place[2]}"' if place else ""
+    return (
+        f'<p class="exception"{target}><code>{_marked(text) if text.startswith("DIFFERS") else escape(text)}</code></p>'
+    )
+
+
+def _marked(text: str) -> str:
+    return _MARKED.sub(
+        lambda found: f"<del>{found[1]}</del>" if found[1] is not None else f"<ins>{found[2]}</ins>", escape(text)
+    )

@@ -1,0 +1,64 @@
+"""Which removed line goes with which added one, and the words in which they differ."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from diffchunk.analysis.words import TOKEN, token_differences
+from diffchunk.diff.document import Lines
+from diffchunk.text import decode, shared_start
+
+Stretch = tuple[int, int]  # A start and an end, in characters.
+
+_EDIT = re.compile(rb"(-+)\\?(\++)")
+_LONGEST_LINE = 5000
+_BEFORE_A_DIFFERENCE = 200
+_LEAST_SHARED = 0.4  # Below this, emphasis would mark nearly everything.
+
+
+def partners(hunk: Lines) -> Iterator[tuple[int, int]]:
+    """Lines that differ only in whitespace find each other first, and the rest are paired in order."""
+    for edit in _EDIT.finditer(hunk.signs):
+        olds, news = range(*edit.span(1)), range(*edit.span(2))
+        if len(olds) == len(news):
+            yield from zip(olds, news, strict=True)
+            continue
+        before, after = ([hunk.lines[at][1:].strip() for at in side] for side in (olds, news))
+        old_done = new_done = 0
+        for _, old_end, _, new_end in [*token_differences(before, after), (0, len(olds), 0, len(news))]:
+            yield from zip(olds[old_done:old_end], news[new_done:new_end], strict=False)
+            old_done, new_done = old_end, new_end
+
+
+def shortened(line: bytes, other: bytes = b"") -> bytes:
+    """A long line is cut round the first place where it differs from its other version."""
+    if len(line) <= _LONGEST_LINE:
+        return line
+    same = shared_start(line, other)
+    start = same - _BEFORE_A_DIFFERENCE if same > _LONGEST_LINE - _BEFORE_A_DIFFERENCE else 0
+    left = max(0, len(line) - start - _LONGEST_LINE)
+    tail = shared_start(line[::-1], other[::-1]) if other else 0
+    text = line[start : start + _LONGEST_LINE].decode("utf-8", "ignore")
+    head = f"[line cut: {start:,} bytes that are the same] " if start else ""
+    foot = f" [line cut: {left:,} more bytes{', with more changes' if other and tail < left else ''}]" if left else ""
+    return (head + text + foot).encode()
+
+
+def emphasis(old: bytes, new: bytes) -> tuple[list[Stretch], list[Stretch]]:
+    sides = TOKEN.findall(old), TOKEN.findall(new)
+    spans: list[tuple[int, int, int, int]] = []
+    for span in token_differences(*sides):
+        # A lone space or dot between two marks would only chop them up.
+        if spans and len(b"".join(sides[0][spans[-1][1] : span[0]]).strip()) <= 1:
+            last = spans.pop()
+            span = (last[0], span[1], last[2], span[3])
+        spans.append(span)
+    changed = sum(len(word.strip()) for start, end, _, _ in spans for word in sides[0][start:end])
+    sizes = [len(b"".join(line.split())) for line in (old, new)]
+    if sizes[0] - changed < _LEAST_SHARED * max(sizes):
+        return [], []
+    is_ascii = old.isascii() and new.isascii()
+    before, after = (list(accumulate(map(len, side if is_ascii else map(decode, side)), initial=0)) for side in sides)
+    return [(before[a], before[b]) for a, b, _, _ in spans if a < b], [
+        (after[c], after[d]) for _, _, c, d in spans if c < d
+    ]

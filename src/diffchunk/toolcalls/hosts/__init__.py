@@ -1,0 +1,1 @@
+"""The records of each host, as calls: DeepSeek Harness, Claude Code and Codex."""
