@@ -8,36 +8,15 @@ import pytest
 from fixtures.repos.builder import lines
 from mcp.client.extension import advertise
 from playwright.sync_api import expect
-from support.browser import browser, chromium
 from support.oracle import added_file
-from support.programs import diffchunk, server
+from support.programs import server
 
 from diffchunk.cards.diffs import APP_BYTES
-
-pytestmark = pytest.mark.skipif(not chromium(), reason="needs chromium on the PATH, or CHROMIUM")
+from diffchunk.cards.page import app_view
 
 BRIDGE = Path(__file__).parent / "bridge"
 MARKUP = "\"'></script><!--<img src=x onerror=document.title='sprung'>&amp;"
 APPS = advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})
-
-
-@pytest.fixture
-def page():
-    with browser() as launched:
-        page, errors = launched.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert not errors
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(*arguments):
-        diffchunk(*arguments, "-o", tmp_path / "page.html")
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    return show
 
 
 @pytest.fixture
@@ -157,3 +136,20 @@ def test_the_app_is_bounded_and_other_hosts_get_a_page(page, saved):
     assert "diffchunk/cards" not in (result.meta or {}) and len(result.content[0].text) < 300
     page.goto(Path(result.content[0].text.split()[-1]).as_uri())
     expect(page.locator(".dc-card")).to_have_count(111)
+
+
+def test_the_app_has_no_dead_ends(saved):
+    source = saved(added_file("large", ["x" * 400] * 1600) + added_file("small", ["y"])).path
+    with server(extensions=[APPS]) as session:
+        both, alone = (
+            session.result("show_diff", absolute_file_path=source, pattern=pattern).meta["diffchunk/cards"]
+            for pattern in ("*", "large")
+        )
+    assert both.count('class="dc-card') == 2 and "The full page is" in both
+    assert "xxx" in alone and "The full page is" in alone
+
+
+def test_the_app_says_that_its_call_was_cancelled(page):
+    page.set_content(app_view())
+    page.evaluate("postMessage({jsonrpc: '2.0', method: 'ui/notifications/tool-cancelled', params: {}}, '*')")
+    expect(page.locator("#cards")).to_have_text("The call was cancelled.")

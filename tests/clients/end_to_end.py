@@ -87,7 +87,8 @@ class Run:
         """Keeps the calls and their results, and of any other record only its type."""
         target.parent.mkdir(parents=True, exist_ok=True)
         kept = []
-        for line in log.read_text().replace(str(self.home), "/home/dev").splitlines():
+        text = re.sub(r"/tmp/claude-\d+/[^/]+", "/home/dev/tasks", log.read_text().replace(str(self.home), "/home/dev"))
+        for line in text.splitlines():
             record = json.loads(line)
             is_call = re.search(r"tool_use|tool-use-id|call_id|FileChange|CommandExecution|SubAgent", line)
             if not is_call or len(line) > 8000 or record["type"].startswith("api-"):
@@ -162,7 +163,6 @@ def codex(work, is_direct):
         run("codex", "plugin", "marketplace", "add", CHECKOUT)
         run("codex", "plugin", "add", "diffchunk@diffchunk")
         run("codex", "exec", "-s", "workspace-write", "TASK")
-        (run.home / "requests.json").write_text(json.dumps(requests))
         run.check_plugin(requests)
 
 

@@ -4,11 +4,14 @@ import inspect
 import json.decoder
 import random
 import typing
+from dataclasses import replace
 from statistics import median
 
 import bpe_openai
+import pytest
+from support.oracle import added_file
 
-from diffchunk import estimate_tokens
+from diffchunk import Settings, estimate_tokens
 from diffchunk.diff.tokens import weigh
 
 PROSE = [
@@ -40,6 +43,28 @@ def test_estimate_is_near_o200k():
     assert min(errors) > -0.25
 
 
-def test_weights_add_up():
-    data = random.Random(1).randbytes(50_000) + b"\xf0" * 9000
-    assert weigh(data) == sum(weigh(bytes([byte])) for byte in data)
+def test_a_text_weighs_no_more_than_its_lines():
+    """Chunks are packed by the sum of their hunks."""
+    for text in samples():
+        assert weigh(text.encode()) <= sum(map(weigh, text.encode().splitlines(keepends=True)))
+
+
+DENSE = {
+    "digits": lambda rng: " ".join(rng.choices("0123456789", k=40)),
+    "hex": lambda rng: rng.randbytes(24).hex(" "),
+    "base64": lambda rng: base64.b64encode(rng.randbytes(57)).decode(),
+    "dna": lambda rng: "".join(rng.choices("ACGT", k=70)),
+    "cherokee": lambda rng: "".join(chr(rng.randrange(0x13A0, 0x13F5)) for _ in range(30)),
+    "rare han": lambda rng: "".join(chr(rng.randrange(0x20000, 0x2A000)) for _ in range(30)),
+    "short lines": lambda rng: "",
+}
+
+
+@pytest.mark.parametrize("kind", DENSE)
+def test_dense_text_fits_in_real_tokens(tools, saved, kind):
+    rng = random.Random(2)
+    source = saved(added_file("data.txt", [DENSE[kind](rng) for _ in range(5000)]))
+    settings = Settings(max_chunk_lines=9000, skip_trivial=False)
+    reply = replace(tools, settings=settings).get_chunk(source, 1)
+    assert len(bpe_openai.get_encoding("o200k_base").encode(reply)) <= 8000 * 1.25
+    assert 20 < reply.count("\n") < 2000

@@ -5,11 +5,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 from fixtures.repos.builder import Repo
+from pre_commit.parse_shebang import parse_filename
 from support.programs import BIN, diffchunk
+
+from diffchunk.hooks.shim import shim
 
 BAD = "<" * 7 + " HEAD\n"
 BARE_PATH = {"PATH": "/nonexistent"}
@@ -167,6 +171,15 @@ def test_beside_a_hook_of_the_pre_commit_framework(repo):
     assert hooks_in(repo) == before
 
 
+def test_on_windows_the_framework_can_find_the_hooks_shell(monkeypatch, tmp_path):
+    with monkeypatch.context() as windows:
+        windows.setattr("diffchunk.hooks.shim.sys", SimpleNamespace(platform="win32", executable=sys.executable))
+        script = tmp_path / "pre-commit.legacy"
+        script.write_text(shim("pre-commit", merges_only=False))
+    script.chmod(0o755)
+    assert parse_filename(str(script)) == ("sh",)
+
+
 def test_types_add_up(repo):
     hook(repo, "install", "--type", "pre-commit")
     assert "pre-commit: installed\n" in hook(repo, "install")
@@ -215,8 +228,9 @@ def test_with_the_pre_commit_framework(repo, tmp_path):
     types = ["-t", "pre-commit", "-t", "pre-merge-commit", "-t", "pre-push"]
     subprocess.run([sys.executable, "-m", "pre_commit", "install", *types], cwd=repo.path, check=True)
     env = {"PATH": f"{BIN}:{os.environ['PATH']}"}
-    attempt(repo, "push", "origin", "main", passes=True, env=env)
-    assert "block c:1" in attempt(repo, "merge", "--no-edit", "side", passes=False, env=env)
+    assert "only refs/heads/main was reviewed" in attempt(repo, "push", "origin", "main", passes=True, env=env)
+    merge = attempt(repo, "merge", "--no-edit", "side", passes=False, env=env)
+    assert "block c:1" in merge and "git merge --abort" in merge
     assert "block c:1" in attempt(repo, "commit", "--no-edit", passes=False, env=env)
     repo.git("commit", "--no-edit", "--no-verify")
     assert "block c:1" in attempt(repo, "push", "origin", "main", passes=False, env=env)

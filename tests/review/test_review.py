@@ -135,3 +135,16 @@ def test_a_reviewer_never_comes_from_a_tracked_file(repo, without_git, with_git)
         without_git()
     assert "working tree" in diffchunk("review", "HEAD", "-C", repo.path, status=2)
     assert not (repo.path / "sprung").exists()
+
+
+def test_a_key_replaced_under_its_header_and_a_putty_key(navigator, saved):
+    replaced = edit("a", f" {START}\n-{BODY}\n+{BODY[::-1]}")
+    putty = added_file("b.ppk", ["PuTTY-User-" + "Key-File-3: ssh-rsa", "Private-Lines: 1", BODY])
+    for diff in (replaced, putty):
+        assert [finding.check for finding in run_checks(navigator.open(saved(diff)), Policy())] == ["privateKeys"]
+
+
+def test_markers_go_by_their_declared_size(navigator, repo):
+    repo.commit({".gitattributes": "*.md conflict-marker-size=12\n"})
+    repo.commit({"a.md": "\n".join([*MARKERS, "<" * 12 + " HEAD", ""])})
+    assert [finding.line for finding in run_checks(navigator.open(repo.range("HEAD")), Policy())] == [7]

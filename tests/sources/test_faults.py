@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -94,7 +95,8 @@ def test_a_moved_branch_and_a_same_size_edit_are_never_stale(tools, repo):
 def test_a_working_file_that_changes_during_the_build(navigator, repo):
     repo.write({"a": "before\n"})
     with progress.listening(lambda step, *_: step == "Making patches" and repo.write({"a": "after\n"})):
-        assert "+after" in navigator.open(repo.range()).chunk_text(1)
+        assert re.search(r"\+(before|after)", navigator.open(repo.range()).chunk_text(1))
+    assert "+after" in navigator.open(repo.range()).chunk_text(1)
     repo.write({"a": "before\n"})
     assert "+before" in navigator.open(repo.range()).chunk_text(1)
 

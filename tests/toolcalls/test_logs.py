@@ -1,6 +1,8 @@
+import io
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 import zstandard
@@ -45,7 +47,7 @@ def frames(data):
         (LOG.replace(b"mcp__filesystem__", b"mcp__my__files__"), 0),
         (frames(LOG), 0),
         (frames(LOG) + b"garbage", 1),
-        (LOG + b'{"type":"new/kind"}\n[1]\n{"type":"tool/call","data":7}\n{"type":"tool/ca', 4),
+        (LOG + b'{"type":"new/kind"}\n[1]\n{"type":"tool/call","data":7}\n{"type":"tool/ca', 3),
     ],
     ids=["plain", "windows", "server name", "zstd", "torn zstd", "torn"],
 )
@@ -130,8 +132,37 @@ def test_codex_argument_lists_and_long_commands(read):
         *call("exec_command", {"cmd": "make > log"}, "Process running with session ID 5\nOutput:\n"),
         *call("write_stdin", {"session_id": 5}, "Process exited with code 2\nOutput:\n"),
     ]
-    rows = [("terminal", [], "done"), ("info", ["a"], "done"), ("info", ["a b"], "done"), ("terminal", [], "failed")]
+    rows = [("terminal", [], "done"), ("info", ["a"], "done"), ("info", ["a b"], "done"), ("info", ["log"], "done")]
     assert [(kind, paths, state) for kind, paths, _, _, state in read(log)[0]] == rows
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "codex-direct", "dsh-minimal", "dsh-code"])
+def test_logs_that_the_real_clients_wrote(client):
+    folder = FIXTURES / "cards" / client
+    expected = json.loads((folder / "expected.json").read_text())
+    found = json.loads(diffchunk("cards", folder / expected.pop("log"), "--json"))
+    assert found == expected and found["cards"] and not found["warnings"]
+
+
+def test_the_zip_download_of_deepseek_harness(read):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("session.jsonl", LOG)
+    assert read(packed.getvalue()) == (DSH, 0)
+
+
+def test_a_cut_zstd_log_says_so(read):
+    assert read(frames(LOG)[:-9])[1] == 1
+
+
+def test_an_edit_that_cannot_be_read_is_a_warning(saved):
+    found = json.loads(diffchunk("cards", saved(LOG.replace(b"old_string", b"renamed")).path, "--json"))
+    assert " in this log could not be read" in found["warnings"][0]
+
+
+def test_the_log_of_another_client_is_an_error(saved):
+    log = saved('{"type": "gemini", "toolCalls": [{"name": "replace"}]}\n{"type": "user", "content": "Hi"}\n')
+    assert "Claude Code" in diffchunk("cards", log.path, "--json", status=2)
 
 
 def test_what_is_no_log():

@@ -4,12 +4,13 @@ import subprocess
 import pytest
 from support.programs import FIXTURES
 
+from diffchunk.cards.model import State
 from diffchunk.toolcalls.model import Call
 from diffchunk.toolcalls.recognise import card_for
 
 
 def card(command, state="done", output=""):
-    return card_for(Call("bash", {"command": command}, state=state, output=output), ())
+    return card_for(Call("bash", {"command": command}, state=State(state), output=output), ())
 
 
 def python(code):
@@ -83,8 +84,8 @@ def test_paths_only(command, wanted):
         "touch a || touch b",
         "touch a &",
         "(cd d; touch a)",
-        "cd d > log; touch a",
-        "touch a; make",
+        'cd "$D"; touch a',
+        "make && touch a; true",
         "if true; then touch a; fi",
         "sudo rm a",
         "mv -n a b",
@@ -172,4 +173,41 @@ def test_a_script_that_says_it_skipped_the_edit(code, after_absent):
 
 
 def test_an_error_that_the_exit_status_hides():
-    assert card("echo x > d/a\ntouch b", output="bash: line 1: d/a: No such file or directory").kind == "terminal"
+    assert paths(card("echo x > d/a\ntouch z", output="bash: line 1: d/a: No such file or directory")) == ["z"]
+    script = f"python3 - 2>&1 <<'EOF' | tail -1\ns = open('f').read()\n{WRITE}\nEOF"
+    assert paths(card(script)) == ["f"]
+    assert card(script, output="FileNotFoundError: [Errno 2] No such file or directory: 'f'").kind == "terminal"
+
+
+@pytest.mark.parametrize(
+    ("command", "wanted", "did_more"),
+    [
+        ("cd src && echo a > f", ["src/f"], False),
+        ("cat > f <<'EOF'\na\nEOF\nchmod +x f", ["f"], True),
+        ("cat > f <<'EOF'\na\nEOF\npytest -q", ["f"], True),
+        ("cat > f <<'EOF'\na\nEOF\necho done", ["f"], False),
+        ("sed -i s/a/b/ f && grep b f", ["f"], True),
+        ("set -e\ntouch f", ["f"], False),
+        ("git mv a b", ["a", "b"], False),
+    ],
+)
+def test_edits_as_agents_write_them(command, wanted, did_more):
+    assert (paths(card(command)), card(command).did_more) == (wanted, did_more)
+
+
+def test_a_write_before_a_failing_test_is_a_write():
+    call = Call("bash", {"command": "echo a > f && pytest"}, state=State.FAILED, output="1 failed", exited=True)
+    found = card_for(call, ())
+    assert (paths(found), found.state, found.failed_later) == (["f"], "done", True)
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["bash -c", "sh -ec", "eval", "sudo sh -c", "ssh -p 22 host", "docker exec c sh -c"]
+)
+def test_badges_look_inside(wrapper):
+    assert card(f"{wrapper} 'cd x && rm -rf y'").risks == ["rm -rf"]
+
+
+@pytest.mark.parametrize("command", ["git restore .", "git push --force", "find . -delete", "curl x | python3"])
+def test_more_badges(command):
+    assert len(card(command).risks) == 1

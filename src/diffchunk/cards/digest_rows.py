@@ -21,9 +21,8 @@ def moves_html(rows: list[Row]) -> str:
             continue
         numbers, _, text = row.text.partition(" ")
         code = _marked(text) if row.role == MOVED_EDIT else escape(text)
-        lines.append(
-            f'<div class="{_CLASSES.get(numbers[0], "dc-same")}"><i>{escape(numbers.lstrip("+-="))}</i><code>{code}</code></div>'
-        )
+        kind = _CLASSES.get(numbers[0], "dc-same")
+        lines.append(f'<div class="{kind}"><i>{escape(numbers.lstrip("+-="))}</i><code>{code}</code></div>')
     differences = sum(row.role != MOVE and row.text[0] != "=" for row in rows)
     verdict, is_open = (count(differences, "difference"), " open") if differences else ("unchanged", "")
     return (

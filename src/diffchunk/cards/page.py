@@ -36,12 +36,10 @@ def page(title: str, facts: list[str], details: str, warnings: list[str], items:
     script = "".join(map(asset, ("lines.js", "page.js")))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    cards = "".join(
-        f'<div class="item" data-find="{escape(" ".join([*i.paths, i.text]).lower())}">{i.html}</div>\n' for i in items
-    )
-    summary = (
-        f'<details class="overview"><summary>Summary</summary><pre>{escape(details)}</pre></details>' if details else ""
-    )
+    summary = ""
+    if details:
+        summary = f'<details class="panel"><summary>Summary</summary><pre>{escape(details)}</pre></details>'
+    choices = _choice("status", [i.status for i in items]) + _choice("category", [i.category for i in items])
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

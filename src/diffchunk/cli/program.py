@@ -16,7 +16,14 @@ FINDINGS, ERROR, INTERRUPTED = 1, 2, 130
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
-class Command(click.Command):
+class _Literal(click.Command):
+    """On Windows, click would replace a pattern such as `*.py` with the files of the current folder."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        return super().main(*args, **kwargs | {"windows_expand_args": False})
+
+
+class Command(_Literal):
     def __init__(self, *args: Any, examples: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         lines = "".join(f"\n  {line.strip()}" for line in examples.strip().splitlines())
@@ -45,7 +52,7 @@ class Command(click.Command):
             sys.exit(ERROR)
 
 
-class Group(click.Group):
+class Group(_Literal, click.Group):
     command_class = Command
 
 

@@ -11,7 +11,7 @@ MERGES_ONLY = "# for merges only"
 KEPT = ".before-diffchunk"
 
 _START = """\
-#!/bin/sh
+#!{shell}
 {mark}
 # `diffchunk hook uninstall` removes it, and puts back the hook that it keeps.
 kept="${{0%/*}}/{hook}{suffix}"
@@ -65,7 +65,9 @@ def shim(hook: str, merges_only: bool) -> str:
     uvx, origin = shutil.which("uvx"), _origin()
     fallback = _UVX.format(uvx=_quoted(uvx), origin=shlex.quote(origin), stage=stage) if uvx and origin else ""
     places = {"python": _quoted(sys.executable), "package": _quoted(Path(__file__).parent.parent / "__main__.py")}
-    start = _START.format(mark=MARK, hook=hook, suffix=KEPT, stage=stage, uvx=fallback, **places)
+    # The pre-commit framework looks for this program itself, and Windows has no /bin/sh.
+    shell = "/usr/bin/env sh" if sys.platform == "win32" else "/bin/sh"
+    start = _START.format(shell=shell, mark=MARK, hook=hook, suffix=KEPT, stage=stage, uvx=fallback, **places)
     return start + (_WITH_INPUT if hook == "pre-push" else _MERGES if merges_only else _PLAIN)
 
 
