@@ -119,3 +119,21 @@ def moved_tree(repo, source):
         path.unlink()
     git(repo, "add", "-A")
     git(repo, "commit", "-qm", "Move")
+
+
+@once
+def copies(repo, source, times, *tags):
+    """The tagged versions of Django, each with several copies of its code. No two copies share a Python file."""
+    repo.mkdir()
+    git(repo, "init", "-q")
+    for tag in tags:
+        with tempfile.TemporaryDirectory() as folder:
+            git(source, "archive", "-o", f"{folder}/tree.tar", tag, "django")
+            for copy in range(times):
+                shutil.unpack_archive(f"{folder}/tree.tar", f"{folder}/tree")
+                for path in Path(folder, "tree/django").rename(f"{folder}/tree/django{copy}").rglob("*.py"):
+                    path.write_bytes(path.read_bytes().replace(b"django", b"django%d" % copy) + b"# %d\n" % copy)
+            git(repo, f"--work-tree={folder}/tree", "add", "-A")
+        git(repo, "commit", "-qm", tag)
+        git(repo, "tag", tag)
+    git(repo, "gc", "-q")

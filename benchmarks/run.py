@@ -1,6 +1,6 @@
 """The figures of docs/performance.md, as Markdown tables.
 
-    python benchmarks/run.py WORK_FOLDER [speed] [scale] [git] [tokens] [people]
+    python benchmarks/run.py WORK_FOLDER [speed] [scale] [git] [symbols] [tokens] [people]
 
 It runs on Linux, needs git and PyPI, and uses about 2 GB of the folder. With no part named, it runs all.
 """
@@ -19,6 +19,7 @@ import inputs
 from client import connect
 
 ROUNDS = 7
+AGAINST = ["", "Time", "Against", "Ratio", "At most"]
 LARGE, MEDIUM = "v2.2..v5.2", "v4.2..v5.2"
 
 
@@ -38,6 +39,25 @@ def table(*rows):
     print(flush=True)
 
 
+def at_most(name, other, pairs, target):
+    """A row of AGAINST, from pairs of our time and the other's."""
+    ratio = median(ours / theirs for ours, theirs in pairs)
+    ours, theirs = (shown(median(column)) for column in zip(*pairs, strict=True))
+    return [name, ours, f"{other}: {theirs}", f"{ratio:.2f}×", f"{target}×" + ", **missed**" * (ratio > target)]
+
+
+def bare_parse(repo, revisions):
+    """Seconds that one thread takes to parse both sides of the changed Python files, and to do nothing else."""
+    import pygit2
+    import tree_sitter_python
+    from tree_sitter import Language, Parser
+
+    opened, parser = pygit2.Repository(repo), Parser(Language(tree_sitter_python.language()))
+    sides = [side for delta in opened.diff(*revisions.split("..")).deltas for side in (delta.old_file, delta.new_file)]
+    texts = [opened[side.id].data for side in sides if side.mode and side.path.endswith(".py")]
+    return sum(timed(lambda text=text: parser.parse(text)) for text in texts)
+
+
 class Benchmark:
     def __init__(self, work):
         work.mkdir(parents=True, exist_ok=True)
@@ -50,7 +70,7 @@ class Benchmark:
 
     def speed(self):
         other = inputs.environment(self.work / "incumbent", "diffchunk==0.2.0") / "bin/diffchunk-mcp"
-        rounds = []
+        rounds, against_git = [], []
         for _ in range(ROUNDS):
             ours, theirs = self._on_file(self.server), self._on_file(other)
             git = timed(lambda: inputs.git(self.django, "diff", LARGE, stdout=subprocess.DEVNULL))
@@ -59,13 +79,15 @@ class Benchmark:
                     ours[name] = server.time("list_chunks", repo_path=str(self.django), rev_range=LARGE)
                     theirs[name] = git + theirs["First `list_chunks` on a file"]
             rounds.append((ours, theirs))
+            against_git.append((ours["A range, first time"], git))
         rows = []
-        for name, target in zip(rounds[0][0], (4, 5, 50, 2.5, 1, 1.2, 50), strict=True):
+        for name, target in zip(rounds[0][0], (5, 5, 50, 2.5, 1, 1.5, 50), strict=True):
             show = (lambda megabytes: f"{megabytes:.0f} MB") if name == "Peak memory" else shown
             ratio = median(theirs[name] / ours[name] for ours, theirs in rounds)
             values = [show(median(both[side][name] for both in rounds)) for side in (0, 1)]
             rows.append([name, *values, f"{ratio:.1f}×", f"{target}×" + ", **missed**" * (ratio < target)])
         table(["", "diffchunk", "0.2.0", "Ratio", "Target"], *rows)
+        table(AGAINST, at_most("First `list_chunks` on a range", "`git diff`", against_git, 1.3))
 
     def _on_file(self, program):
         source = {"absolute_file_path": str(self.large)}
@@ -131,6 +153,44 @@ class Benchmark:
                 [name, *(shown(median(column)) for column in zip(*runs, strict=True)), f"{found} (git: {renames})"]
             )
         table(["", "First call", "Again", "`git diff`", "Renames"], *rows)
+
+    def symbols(self):
+        rounds = [self._on_code(self.django) | {"bare": bare_parse(self.django, MEDIUM)} for _ in range(3)]
+        tenfold = self._on_code(inputs.copies(self.work / "tenfold", self.django, 10, "v4.2", "v5.2"))
+        diffctx = inputs.environment(self.work / "diffctx", "diffctx==1.20.*") / "bin/diffctx"
+        impact = [diffctx, self.django, "--diff", MEDIUM, "--mode", "impact"]
+        rival = timed(lambda: subprocess.run(impact, capture_output=True, check=True))
+
+        def pairs(ours, theirs):
+            return [(times[ours], times[theirs]) for times in rounds]
+
+        symbols, digest = "First `list_symbol_changes`", "First part of `get_digest`"
+        table(
+            AGAINST,
+            at_most(symbols, "a bare parse", pairs(symbols, "bare"), 2),
+            at_most(symbols, "diffctx 1.20", [(times[symbols], rival) for times in rounds], 0.2),
+            at_most(digest, "`list_symbol_changes`", pairs(digest, symbols), 1.5),
+        )
+        rows = []
+        for name, large in tenfold.items():
+            show = (lambda megabytes: f"{megabytes:.0f} MB") if "memory" in name else shown
+            rows.append([name, show(median(times[name] for times in rounds)), show(large)])
+        table(["", "Django 4.2 → 5.2", "Ten times that"], *rows)
+
+    def _on_code(self, repo):
+        source = {"repo_path": str(repo), "rev_range": MEDIUM}
+        with connect(self.server) as server:
+            found = {
+                "First `list_symbol_changes`": server.time("list_symbol_changes", **source),
+                "The same again": server.time("list_symbol_changes", **source),
+                "Its peak memory": server.peak_megabytes(),
+            }
+        with connect(self.server) as server:
+            return found | {
+                "First part of `get_digest`": server.time("get_digest", **source),
+                "Second part": server.time("get_digest", **source, part=2),
+                "The digest's peak memory": server.peak_megabytes(),
+            }
 
     def tokens(self):
         import bpe_openai
@@ -207,7 +267,7 @@ class Benchmark:
 
 
 if __name__ == "__main__":
-    parts = ["speed", "scale", "git", "tokens", "people"]
+    parts = ["speed", "scale", "git", "symbols", "tokens", "people"]
     if len(sys.argv) < 2 or sys.argv[1].startswith("-") or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     benchmark = Benchmark(Path(sys.argv[1]).resolve())

@@ -66,17 +66,34 @@ class Cache:
             os.utime(record)
         return Entry(key, path, size, checksum, facts)
 
-    def put(self, key: str, blocks: Iterable[bytes], learnt: Callable[[], dict[str, Any]] = dict) -> Entry:
-        """Store the blocks. `learnt` is called after the last one, and gives the facts to keep beside them."""
+    def put(
+        self,
+        key: str,
+        blocks: Iterable[bytes],
+        learnt: Callable[[], dict[str, Any]] = dict,
+        read_along: Callable[[Iterator[bytes]], object] = id,
+    ) -> Entry:
+        """Store the blocks. `learnt` is called after the last one, and gives the facts to keep beside them.
+
+        `read_along` may take the blocks as they are written.
+        """
         size = checksum = 0
-        self.evict()
-        with self._writing(f"{key}.diff") as out:
+
+        def written(out: IO[bytes]) -> Iterator[bytes]:
+            nonlocal size, checksum
             for block in blocks:
                 size += len(block)
                 limits.check_diff_size(size)
                 checksum = crc32(block, checksum)
                 with self._explained():
                     out.write(block)
+                yield block
+
+        self.evict()
+        with self._writing(f"{key}.diff") as out:
+            read_along(rest := written(out))
+            for _ in rest:
+                pass
         facts = learnt()
         with self._writing(f"{key}.json") as out, self._explained():
             out.write(json.dumps([size, checksum, facts]).encode())

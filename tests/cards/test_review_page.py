@@ -58,7 +58,7 @@ def test_a_tick_lasts_until_the_file_changes(show, change):
 
 
 def test_findings_stand_at_their_lines_and_stay_text(show, change):
-    review = re.search(r"[Rr]eview (\w+)", diffchunk("record", "start", "-C", change.path))[1]
+    review = re.search(r"rv-\w+", diffchunk("record", "start", "-C", change.path))[0]
     diffchunk("record", "add", review, "long.txt:50", MARKUP)
     page = show("html", "--review", review)
     page.keyboard.press("n")

@@ -73,6 +73,7 @@ class Run:
 
     def check_cards(self, log, others):
         found = json.loads(diffchunk("cards", log, "--json"))
+        assert not found["warnings"], found
         fixture = FIXTURES / "cards" / self.home.name
         if "--save-fixtures" in sys.argv:
             shutil.rmtree(fixture, ignore_errors=True)
@@ -90,7 +91,7 @@ class Run:
         text = re.sub(r"/tmp/claude-\d+/[^/]+", "/home/dev/tasks", log.read_text().replace(str(self.home), "/home/dev"))
         for line in text.splitlines():
             record = json.loads(line)
-            is_call = re.search(r"tool_use|tool-use-id|call_id|FileChange|CommandExecution|SubAgent", line)
+            is_call = re.search(r"tool_use|toolUseId|tool-use-id|call_id|FileChange|CommandExecution|SubAgent", line)
             if not is_call or len(line) > 8000 or record["type"].startswith("api-"):
                 payload = {
                     key: value for key, value in record.get("payload", {}).items() if key in ("type", "cwd", "id")

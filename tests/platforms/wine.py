@@ -22,7 +22,8 @@ from support.programs import FIXTURES, Session, diffchunk
 
 WINE = "/usr/lib/wine/wine64"
 REVIEWER = "python -c \"import sys; sys.exit('DO NOT MERGE' in sys.stdin.read())\""
-# Wheels that are built with Rust need this function, which Wine 8 lacks.
+# Wheels that are built with Rust or Go need this function, which Wine 8 lacks.
+RANDOM_DLL = "bcryptprimitives.dll"
 RANDOM_BYTES = """
 unsigned char SystemFunction036(void *, unsigned long);
 __declspec(dllexport) int ProcessPrng(void *out, unsigned long long size) { return SystemFunction036(out, size); }
@@ -40,7 +41,7 @@ def install(work):
     place = ("--target", python / "Lib/site-packages", "--reinstall-package", "diffchunk")
     run("uv", "pip", "install", "-q", *target, *place, f"{wheel}[cards]")
     (work / "random.c").write_text(RANDOM_BYTES)
-    run("x86_64-w64-mingw32-gcc", "-shared", "-o", python / "bcryptprimitives.dll", work / "random.c", "-ladvapi32")
+    run("x86_64-w64-mingw32-gcc", "-shared", "-o", work / RANDOM_DLL, work / "random.c", "-ladvapi32")
 
 
 def run(*command):
@@ -86,6 +87,8 @@ def check(work):
         assert done.returncode == status, (done.stdout + done.stderr).decode(errors="replace")
         return done.stdout.decode().replace("\r\n", "\n")
 
+    subprocess.run([WINE, "wineboot"], env=env, check=True, capture_output=True)
+    shutil.copy(work / RANDOM_DLL, work / "prefix/drive_c/windows/system32")
     same = [("files", "HEAD", "--pattern", "*.py"), ("chunk", "1", "HEAD"), ("symbols", "HEAD"), ("digest", "HEAD")]
     for command in [*same, ("files",), ("search", "fetch", "HEAD", "--scope", "tree")]:
         found, wanted = on_windows(*command), diffchunk(*command, cwd=repo.path)

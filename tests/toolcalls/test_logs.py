@@ -156,8 +156,9 @@ def test_a_cut_zstd_log_says_so(read):
 
 
 def test_an_edit_that_cannot_be_read_is_a_warning(saved):
-    found = json.loads(diffchunk("cards", saved(LOG.replace(b"old_string", b"renamed")).path, "--json"))
-    assert " in this log could not be read" in found["warnings"][0]
+    log = saved(LOG + b'{"type": "edit/v2", "data": {"old_string": "a", "new_string": "b"}}\n')
+    found = json.loads(diffchunk("cards", log.path, "--json"))
+    assert "1 edit in this log could not be read" in found["warnings"][0]
 
 
 def test_the_log_of_another_client_is_an_error(saved):

@@ -20,7 +20,7 @@ class _Literal(click.Command):
     """On Windows, click would replace a pattern such as `*.py` with the files of the current folder."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        return super().main(*args, **kwargs | {"windows_expand_args": False})
+        return super().main(*args, windows_expand_args=False, **kwargs)
 
 
 class Command(_Literal):

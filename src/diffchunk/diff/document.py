@@ -9,7 +9,7 @@ from io import BytesIO
 from itertools import accumulate
 from typing import IO
 
-from diffchunk.diff.model import Hunk, Section
+from diffchunk.diff.model import Hunk, Index, Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, Ranges, signs_of, tally
 from diffchunk.diff.scan import scan
 from diffchunk.errors import SourceChanged
@@ -127,11 +127,12 @@ def _with_blank_context(data: bytes, parents: int) -> bytes:
 class Diff:
     """Only the index is in memory. Text is read through `opener`, which vouches that it has not changed."""
 
-    def __init__(self, opener: Opener, size: int) -> None:
+    def __init__(self, opener: Opener, size: int, index: Index | None = None) -> None:
         self._opener = opener
         self.size = size
-        with opener() as stream:
-            index = scan(stream, size)
+        if index is None:
+            with opener() as stream:
+                index = scan(stream, size)
         self.sections = index.sections
         self.general_warnings = index.warnings
         self.checksum = index.checksum

@@ -1,7 +1,8 @@
 """A moving window over the lines of a stream, with the first byte of each in one string."""
 
-from io import BytesIO
-from typing import IO
+from collections.abc import Iterator
+from io import BufferedReader, BytesIO, RawIOBase
+from typing import IO, Any
 from zlib import crc32
 
 from diffchunk import limits, progress
@@ -21,6 +22,25 @@ def read_block(stream: IO[bytes]) -> bytes:
             "Leave that file out of the diff.",
         )
     return block + rest
+
+
+class _Blocks(RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._rest = filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def stream_of(blocks: Iterator[bytes]) -> IO[bytes]:
+    """Lets a diff be read while it is still being made."""
+    return BufferedReader(_Blocks(blocks))
 
 
 class Window:
@@ -59,7 +79,8 @@ class Window:
         if not block:
             self._ended = True
             return False
-        progress.report("Indexing", self.offset, self._size)
+        if self._size:  # A diff that is still being made has no size, and reports its own progress.
+            progress.report("Indexing", self.offset, self._size)
         self.checksum = crc32(block, self.checksum)
         lines = BytesIO(block).readlines()
         self.lines = self.lines[self.at :] + lines

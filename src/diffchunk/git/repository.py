@@ -1,14 +1,17 @@
 """The questions that can be put to a repository. Each opens it anew, so nothing is ever stale."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
 from diffchunk import limits
 from diffchunk.cache import Cache, Entry
+from diffchunk.diff.model import Index
+from diffchunk.diff.scan import scan
+from diffchunk.diff.window import stream_of
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git import history, revisions
 from diffchunk.git.engine import Engine, MissingObject, NeedsGit
@@ -40,6 +43,7 @@ class Built:
     entry: Entry
     facts: BuildFacts
     warnings: list[str]
+    index: Index | None = field(default=None, compare=False)  # Made along with the diff, if that was not in the cache.
 
 
 @dataclass(frozen=True)
@@ -70,13 +74,18 @@ class Repository:
             resolved = replay.resolve(engine, self.source)
             comparison = Comparison(engine, resolved)
             key = comparison.key(options)
-            learnt = BuildFacts()
+            learnt, index = BuildFacts(), None
+
+            def make_index(patches: Iterator[bytes]) -> None:
+                nonlocal index
+                index = scan(stream_of(patches), 0)
+
             entry = self.cache.get(key) or self.cache.put(
-                key, comparison.patch(options, learnt), lambda: asdict(learnt)
+                key, comparison.patch(options, learnt), lambda: asdict(learnt), make_index
             )
             facts = BuildFacts(**entry.facts)
             warnings = [*resolved.warnings, *comparison.warnings, *facts.warnings, engine.note]
-            return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning])
+            return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning], index)
 
         for _ in range(2):  # It takes two tries in one process to know a file that keeps changing.
             with suppress(SourceChanged):

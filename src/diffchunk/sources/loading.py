@@ -15,6 +15,7 @@ from diffchunk.cache import Cache, Entry, key_of
 from diffchunk.diff import cleanup, mail
 from diffchunk.diff.document import Diff
 from diffchunk.diff.interdiff import interdiff
+from diffchunk.diff.model import Index
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.repository import Built
 from diffchunk.sources.store import FileStore
@@ -87,7 +88,7 @@ def load_built(built: Built, cache: Cache, before: Loaded | None) -> Loaded:
     """`before` is used again if it holds the same entry."""
     if before and before.built and before.built.entry == built.entry:
         return replace(before, built=built)
-    return replace(_load_entry(built.entry, cache), built=built)
+    return replace(_load_entry(built.entry, cache, built.index), built=built)
 
 
 def load_copy(name: str, read: Callable[[], bytes], cache: Cache) -> Loaded:
@@ -110,10 +111,10 @@ def _store_of(entry: Entry) -> FileStore:
         raise SourceChanged("A cached diff was removed while it was in use.", "Try again.") from None
 
 
-def _load_entry(entry: Entry, cache: Cache) -> Loaded:
+def _load_entry(entry: Entry, cache: Cache, index: Index | None = None) -> Loaded:
     store = _store_of(entry)
     try:
-        diff = Diff(store.open, store.size)
+        diff = Diff(store.open, store.size, index)
     except DiffchunkError:
         with store.open() as file:
             if entry.matches(_blocks(file)):

@@ -19,7 +19,7 @@ from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, card_for, is_an_edit,
 
 # A record that no reader takes is bookkeeping, unless it has the fields of an edit. Some only repeat what was sent.
 _HOLDS_AN_EDIT = re.compile(rb'"(unified_diff|old_string|old_str|structuredPatch|file_text)": ?["\[]')
-_ECHOES = re.compile(r"(api-request|assistant/|request/|file-history|progress|attachment|compact).*")
+_ECHOES = re.compile(r"(api-request|call-started|assistant/|request/|file-history|progress|attachment|compact).*")
 _HELPER_ID = re.compile(r"[\w-]{1,100}")
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
+from diffchunk.errors import DiffchunkError
 from diffchunk.text import as_bytes
 from diffchunk.toolcalls.model import missing_extra
 
@@ -20,9 +21,12 @@ _EXPANDS = re.compile(r"[*?\[]|\{.*(,|\.\.)")
 @cache
 def _shfmt() -> str:
     try:
-        return next(str(file.locate()) for file in metadata.files("shfmt-py") or () if file.stem == "shfmt")
+        program = next(str(file.locate()) for file in metadata.files("shfmt-py") or () if file.stem == "shfmt")
     except (metadata.PackageNotFoundError, StopIteration):
         raise missing_extra("shfmt-py") from None
+    if subprocess.run([program, "--version"], input=b"", capture_output=True).returncode:
+        raise DiffchunkError(f"{program} does not run here, so no shell command can be read.", "Reinstall shfmt-py.")
+    return program
 
 
 def parse(command: str) -> Node | None:
