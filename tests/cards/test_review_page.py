@@ -111,6 +111,7 @@ def test_moved_code_and_repeated_edits(show, repo):
     expect(page.locator("#repeats .repeat summary ins")).to_contain_text("load_all")
     page.click("#expand")
     expect(card(page, "new.py").locator(".dc-moves .dc-del")).to_contain_text("step_5")
+    expect(card(page, "new.py").locator("summary").first).to_contain_text("changed in a move")
     expect(card(page, "use_1.py").locator(".dc-add")).to_be_hidden()
     card(page, "use_1.py").locator(".dc-fold button").click()
     expect(card(page, "use_1.py").locator(".dc-add")).to_be_visible()

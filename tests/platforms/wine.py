@@ -125,4 +125,6 @@ if __name__ == "__main__":
     else:
         folder.mkdir(exist_ok=True)
         install(folder)
-        sys.exit(subprocess.call(["unshare", "--map-root-user", "--net", sys.executable, __file__, folder, "--inside"]))
+        inside = ["unshare", "--map-root-user", "--net", sys.executable, __file__, folder, "--inside"]
+        done = subprocess.run(inside, stderr=subprocess.PIPE, text=True)  # Python on Wine takes only a pipe here.
+        sys.exit(done.stderr if done.returncode else 0)

@@ -11,7 +11,7 @@ from diffchunk import limits, progress
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.cards.card import card_html
 from diffchunk.cards.diffs import counts_of, facts_of, file_card
-from diffchunk.cards.digest_rows import repeats_html
+from diffchunk.cards.digest_rows import differences_in, repeats_html
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
 from diffchunk.cards.model import Card, Change, Link, State
@@ -100,7 +100,9 @@ class DiffPage:
         change.is_coloured &= self._bytes_to_colour >= 0
         fates = {run.fate for run in change.runs}
         labels = ["binary"] if file.path in self._texts and self._texts[file.path] is None else []
-        if fates and fates <= _LABELS.keys() and not self._opened.skipped.get(file):
+        if differences_in(change.moves):
+            labels.append("changed in a move")
+        elif fates and fates <= _LABELS.keys() and not self._opened.skipped.get(file):
             labels.append("only " + " and ".join(label for fate, label in _LABELS.items() if fate in fates))
         card.label = " · ".join(filter(None, [*labels, card.label]))
         self._add_file(change, has_gaps=file.status != "added" and file.lines <= limits.PAGE_LINES and bool(file.rows))

@@ -11,6 +11,10 @@ _PLACE = re.compile(r"(?:DIFFERS|OLD FORM REMAINS): (\S+):(\d+) ")
 _CLASSES = {"+": "dc-add", "-": "dc-del", "=": "dc-same"}
 
 
+def differences_in(moves: list[Row]) -> int:
+    return sum(row.role != MOVE and row.text[0] != "=" for row in moves)
+
+
 def moves_html(rows: list[Row]) -> str:
     if not rows:
         return ""
@@ -23,7 +27,7 @@ def moves_html(rows: list[Row]) -> str:
         code = _marked(text) if row.role == MOVED_EDIT else escape(text)
         kind = _CLASSES.get(numbers[0], "dc-same")
         lines.append(f'<div class="{kind}"><i>{escape(numbers.lstrip("+-="))}</i><code>{code}</code></div>')
-    differences = sum(row.role != MOVE and row.text[0] != "=" for row in rows)
+    differences = differences_in(rows)
     verdict, is_open = (count(differences, "difference"), " open") if differences else ("unchanged", "")
     return (
         f'<details class="dc-moves"{is_open}>'
