@@ -9,6 +9,7 @@ import itertools
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[2] / "pyproject.toml"
@@ -29,12 +30,15 @@ def problem(system, python):
     chosen = subprocess.run([*command, PROJECT, "--extra", "cards"], **options)
     if chosen.returncode:
         return chosen.stderr
-    as_wheels = subprocess.run([*command, "-", "--only-binary", ":all:"], input=chosen.stdout, **options)
+    wheels_only = ["-", "--only-binary", ":all:", "--no-deps", "--offline"]
+    as_wheels = subprocess.run([*command, *wheels_only], input=chosen.stdout, **options)
     return as_wheels.stderr if as_wheels.returncode else ""
 
 
 if __name__ == "__main__":
-    problems = {target: problem(*target) for target in itertools.product(SYSTEMS, PYTHONS)}
+    targets = list(itertools.product(SYSTEMS, PYTHONS))
+    with ThreadPoolExecutor(5) as pool:
+        problems = dict(zip(targets, pool.map(lambda target: problem(*target), targets), strict=True))
     for target, text in problems.items():
         print(*target, text or "wheels only")
     sys.exit(any(problems.values()))
