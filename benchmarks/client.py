@@ -48,12 +48,13 @@ class Connection:
 
 
 @contextmanager
-def connect(program):
-    """A server with an empty cache, up to its answer to `tools/list`."""
+def connect(program, project=None):
+    """A server with an empty cache, started in the project's folder as clients do, up to its answer to `tools/list`."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
     with tempfile.TemporaryDirectory() as cache:
         start = time.perf_counter()
-        with subprocess.Popen([program], env=os.environ | {"DIFFCHUNK_CACHE_DIR": cache}, **pipes) as process:
+        env = os.environ | {"DIFFCHUNK_CACHE_DIR": cache}
+        with subprocess.Popen([program], env=env, cwd=project or tempfile.gettempdir(), **pipes) as process:
             connection = Connection(process)
             hello = {
                 "protocolVersion": "2025-06-18",

@@ -74,7 +74,7 @@ class Benchmark:
         for _ in range(ROUNDS):
             ours, theirs = self._on_file(self.server), self._on_file(other)
             git = timed(lambda: inputs.git(self.django, "diff", LARGE, stdout=subprocess.DEVNULL))
-            with connect(self.server) as server:
+            with connect(self.server, self.django) as server:
                 for name in ("A range, first time", "The same range again"):
                     ours[name] = server.time("list_chunks", repo_path=str(self.django), rev_range=LARGE)
                     theirs[name] = git + theirs["First `list_chunks` on a file"]
@@ -144,7 +144,7 @@ class Benchmark:
             command = ["git", "-C", repo, "diff", "-l0", gits]
             runs = []
             for _ in range(3):
-                with connect(self.server) as server:
+                with connect(self.server, repo) as server:
                     times = [server.time("summarize_diff", repo_path=str(repo), rev_range=ours) for _ in range(2)]
                 runs.append([*times, timed(lambda command=command: subprocess.run(command, stdout=subprocess.DEVNULL))])
             renames = subprocess.check_output([*command, "--name-status"]).count(b"\nR")
@@ -179,13 +179,13 @@ class Benchmark:
 
     def _on_code(self, repo):
         source = {"repo_path": str(repo), "rev_range": MEDIUM}
-        with connect(self.server) as server:
+        with connect(self.server, repo) as server:
             found = {
                 "First `list_symbol_changes`": server.time("list_symbol_changes", **source),
                 "The same again": server.time("list_symbol_changes", **source),
                 "Its peak memory": server.peak_megabytes(),
             }
-        with connect(self.server) as server:
+        with connect(self.server, repo) as server:
             return found | {
                 "First part of `get_digest`": server.time("get_digest", **source),
                 "Second part": server.time("get_digest", **source, part=2),

@@ -32,6 +32,7 @@ class Patterns:
             )
         self._known = set(known)
         items = [text] if text in self._known else [item.strip() for item in _ITEM.findall(text)]
+        self.exact_paths = items if self._known.issuperset(items) else []  # If it is nothing but such paths.
         self._rules = [self._rule(item) for item in reversed(items) if item]
         if not self._rules:
             raise DiffchunkError("The pattern is empty.", "Give a path, or a pattern such as *.py or src/.")

@@ -67,3 +67,12 @@ def test_many_calls_at_once_share_a_few_workers():
     with ThreadPoolExecutor(24) as pool:
         assert len(set(pool.map(lambda _: workers.call(os.getpid), range(24)))) <= 4
     workers.close()
+
+
+def test_commits_of_an_exact_path_are_those_of_its_pattern(navigator, repo):
+    base = repo.commit({"other": "1\n"})
+    for files in ({"d/my f.c": "1\n"}, {"d/f.c": "1\n"}, {"d/g": "1\n"}, {"d/f.c": None}, {"d/f.c": "2\n"}):
+        repo.commit(files)
+    opened = navigator.open(repo.range(f"{base}..HEAD"))
+    assert len(opened.commits("d/f.c")) == 3
+    assert opened.commits("d/f.c") == opened.commits("d/[f].c")

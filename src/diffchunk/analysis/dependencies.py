@@ -9,7 +9,8 @@ from typing import Any
 import webencodings
 
 from diffchunk.analysis.manifest_lines import owners
-from diffchunk.analysis.manifests import Parser, file_kind, is_lock, parser_for
+from diffchunk.analysis.manifests import file_kind, is_lock, parser_for
+from diffchunk.analysis.manifests.package import Parser
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import MINUS, PLUS, SPACE

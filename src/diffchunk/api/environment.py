@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import Concatenate, ParamSpec, TypeVar
 
 from diffchunk.api.served import Served
@@ -32,3 +33,9 @@ class Environment:
 
 def _with_engine(question: Callable[..., T], args: tuple[object, ...], kwargs: dict[str, object], engine: Engine) -> T:
     return question(engine, *args, **kwargs)
+
+
+def import_git_work() -> None:
+    """Load what a worker needs for a range, which takes as long as a medium-sized one."""
+    for module in ("api.sides", "git.libgit2.engine", "git.replay"):
+        import_module(f"diffchunk.{module}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from diffchunk import limits, progress
-from diffchunk.api.environment import Environment
+from diffchunk.api.environment import Environment, import_git_work
 from diffchunk.api.merging import Merge, predict_merge
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pins import WHOLE_DIFF, RecordCopy, pinned_source
@@ -155,6 +155,11 @@ class Navigator:
         """
         question = partial(predict_merge, ours, theirs, self.cache, check_uses)
         return self._workers.call(self.repository(Revisions(repo_path)).ask, question)
+
+    def warm_up(self, folder: Path) -> None:
+        """If the folder is in a repository, get a worker ready in the background."""
+        if any(map(holds_repository, (folder, *folder.parents))):
+            threading.Thread(target=self._workers.call, args=[import_git_work], daemon=True).start()
 
     def main_branch(self, repo_path: str | Path) -> str | None:
         """The branch that others are merged into, such as main or origin/master."""

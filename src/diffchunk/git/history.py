@@ -1,7 +1,6 @@
 """The commits of a range."""
 
 import re
-from collections.abc import Callable, Container
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -9,7 +8,7 @@ from functools import cache
 from diffchunk import progress
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import NOTHING, Commit
-from diffchunk.git.trees import changes_between
+from diffchunk.git.trees import changes_between, file_finder
 from diffchunk.patterns import Patterns
 from diffchunk.text import decode
 
@@ -68,14 +67,16 @@ def list_commits(engine: Engine, start: str, tip: str, patterns: Patterns | None
     ]
     if not patterns:
         return ordered
-    matches = cache(lambda path: patterns.matches(decode(path)))
-    return [commit for commit in ordered if _touches(engine, commit, commits, matches)]
+    matches, file_in = cache(lambda path: patterns.matches(decode(path))), file_finder(engine)
+    paths = [path.encode() for path in patterns.exact_paths]
 
+    def touches(commit: Commit) -> bool:
+        progress.report("Reading commits")
+        parent = commit.parents[0] if commit.parents else NOTHING
+        if parent != NOTHING and parent not in commits and not engine.commit_id(parent):  # A shallow clone may lack it.
+            parent = NOTHING
+        if paths and all(b"\\" not in path for path in paths):  # A backslash may spell a byte that is not UTF-8.
+            return any(file_in(parent, path) != file_in(commit.id, path) for path in paths)
+        return any(matches(delta.path) for delta in changes_between(engine, parent, commit.id))
 
-def _touches(engine: Engine, commit: Commit, known: Container[str], matches: Callable[[bytes], bool]) -> bool:
-    progress.report("Reading commits")
-    parent = commit.parents[0] if commit.parents else NOTHING
-    parent = (
-        parent if parent in known or parent == NOTHING or engine.commit_id(parent) else NOTHING
-    )  # A shallow clone may lack it.
-    return any(matches(delta.path) for delta in changes_between(engine, parent, commit.id))
+    return list(filter(touches, ordered))

@@ -1,11 +1,11 @@
 """The files that differ between two commits, from the bytes of their trees.
 
 libgit2's own tree diff opens the index, obeys settings and enters folders that are the same. Going through every
-entry of a large folder in Python is slow too, so only the stretch between the bytes that two trees share is read.
+entry of a large folder in Python is slow too, so the entries are compared as sets of bytes.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from diffchunk.git.engine import Engine
@@ -16,9 +16,7 @@ _Entries = dict[tuple[bytes, bool], Version]  # By name, and whether it is a fol
 
 
 def changes_between(engine: Engine, old: str, new: str) -> Iterator[Delta]:
-    trees = [
-        None if commit == NOTHING else engine.read(commit)[5:].partition(b"\n")[0].decode() for commit in (old, new)
-    ]
+    trees = [_top_tree(engine, commit) for commit in (old, new)]
     id_bytes = max(len(tree or "") for tree in trees) // 2
     pending = [(b"", trees[0], trees[1])]
     while pending:
@@ -35,28 +33,53 @@ def changes_between(engine: Engine, old: str, new: str) -> Iterator[Delta]:
                 yield Delta(folder + name, was, now)
 
 
+def file_finder(engine: Engine) -> Callable[[str, bytes], bytes | None]:
+    """Gives a file's mode and id, by commit and path. It reads only the trees on that path, and each of them once."""
+
+    @cache
+    def in_tree(tree: str, path: bytes) -> bytes | None:
+        name, _, rest = path.partition(b"/")
+        id_pattern = b".{%d}" % (len(tree) // 2)
+        pattern = rb"(?:[^\0]++\0%s)*?([0-7]+) %s\0(%s)" % (id_pattern, re.escape(name), id_pattern)
+        entry = None if tree in EMPTY_TREES else re.match(pattern, engine.read(tree), re.DOTALL)
+        if not entry or (int(entry[1], 8) == FOLDER) != bool(rest):
+            return None
+        return in_tree(entry[2].hex(), rest) if rest else entry[1] + entry[2]
+
+    @cache
+    def in_commit(commit: str, path: bytes) -> bytes | None:
+        return in_tree(tree, path) if (tree := _top_tree(engine, commit)) else None
+
+    return in_commit
+
+
+def _top_tree(engine: Engine, commit: str) -> str | None:
+    return None if commit == NOTHING else engine.read(commit)[5:].partition(b"\n")[0].decode()
+
+
 def _differing(old: bytes, new: bytes, id_bytes: int) -> tuple[_Entries, _Entries]:
-    """The entries of both trees from the first that differs to the last. entry = mode " " name NUL id"""
+    """The entries that only one of the two trees has. entry = mode " " name NUL id"""
     entry, whole_entries = _patterns(id_bytes)
     found = whole_entries.match(old, 0, shared_start(old, new))
     start = found.end() if found else 0
-    tail = shared_start(old[start:][::-1], new[start:][::-1])
-    sides: tuple[_Entries, _Entries] = ({}, {})
-    left = [len(old) - start, len(new) - start]
-    while left[0] != left[1] or left[0] > tail:
-        side = 0 if left[0] >= left[1] else 1
-        data = (old, new)[side]
-        if not (match := entry.match(data, len(data) - left[side])):
-            raise OSError("a tree is malformed")
-        mode = int(match[1], 8)
+    before, after = set(entry.findall(old, start)), set(entry.findall(new, start))
+    if (start + sum(map(len, before)), start + sum(map(len, after))) != (len(old), len(new)):
+        raise OSError("a tree is malformed")
+    return _parsed(before - after, id_bytes), _parsed(after - before, id_bytes)
+
+
+def _parsed(entries: set[bytes], id_bytes: int) -> _Entries:
+    found = {}
+    for entry in entries:
+        digits, _, name = entry[: -id_bytes - 1].partition(b" ")
+        mode = int(digits, 8)
         if mode >> 12 == FILE >> 12:  # Old versions of git stored other permissions too.
             mode = EXECUTABLE if mode & 0o100 else FILE
-        sides[side][match[2], mode == FOLDER] = Version(mode, match[3].hex())
-        left[side] = len(data) - match.end()
-    return sides
+        found[name, mode == FOLDER] = Version(mode, entry[-id_bytes:].hex())
+    return found
 
 
 @cache
 def _patterns(id_bytes: int) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    one = re.compile(rb"([0-7]+) ([^\0]+)\0(.{%d})" % id_bytes, re.DOTALL)
-    return one, re.compile(rb"(?:[^\0]++\0.{%d})*+" % id_bytes, re.DOTALL)
+    entry = rb"[0-7]++ [^\0]++\0.{%d}" % id_bytes
+    return re.compile(entry, re.DOTALL), re.compile(rb"(?:%s)*+" % entry, re.DOTALL)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from diffchunk import progress
-from diffchunk.analysis.repeats import Fold, Repeats
 from diffchunk.chunking.pack import Chunk, Piece
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.diff.trim import narrowed
 from diffchunk.render.pieces import Content, facts_about
+from diffchunk.render.shown_before import Fold, Repeats
 from diffchunk.text import count, decode, one_line
 
 _REACH = 1000  # chunks; it bounds the memory, and the wait for a chunk that is asked for out of order

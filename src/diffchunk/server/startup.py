@@ -1,11 +1,15 @@
 """Starting quickly. Nearly all of the time goes into importing the SDK."""
 
 import gc
+from contextlib import suppress
 
+from diffchunk.server.project import project_folder
 from diffchunk.tools.catalog import Tools
 
 
 def serve(tools: Tools) -> None:
+    with suppress(OSError):  # The folder may be gone.
+        tools.navigator.warm_up(project_folder())
     gc.disable()
     from pydantic import BaseModel
 
