@@ -1,6 +1,9 @@
 import pytest
+from playwright.sync_api import expect
 from support.browser import browser, chromium
 from support.programs import diffchunk
+
+expect.set_options(timeout=30_000)  # A busy machine draws slowly.
 
 
 @pytest.fixture

@@ -62,7 +62,9 @@ def test_an_ed_script_is_a_warning(navigator, saved):
 
 def test_a_range_is_not_garbled_by_an_encoding_that_is_unlike_ascii(repo):
     repo.commit({"a": "text\n"})
-    assert "utf-16" in diffchunk("files", "HEAD", "-C", repo.path, "--encoding", "utf-16", status=2)
+    repo.commit({"a": "other\n", "wide": "é\n".encode("utf-16")})
+    text = diffchunk("chunk", "1", "HEAD", "-C", repo.path, "--encoding", "utf-16")
+    assert "-text\n+other\n" in text and "+é\n" in text
 
 
 def test_a_renamed_file_of_long_lines(navigator, repo):

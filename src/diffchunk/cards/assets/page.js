@@ -20,16 +20,17 @@ function stored(storage, key, value) {
 
 // "Expand all" may open thousands of cards, so each is filled as it comes into view.
 const nearby = new IntersectionObserver(
-  (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => fill(entry.target)),
+  (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => fill(cardIn(entry.target))),
   { rootMargin: "600px" },
 );
-const watch = (card) => (card.open ? nearby.observe(card) : nearby.unobserve(card));
+// The item is watched and not its card, since a browser reports nothing inside an item that it has put off drawing.
+const watch = (card) => (card.open ? nearby.observe(card.parentElement) : nearby.unobserve(card.parentElement));
 document.addEventListener("toggle", ({ target }) => target.matches(".dc-card") && watch(target), true);
 
 function refreshOpenCards() {
-  for (const card of items.map(cardIn).filter((card) => card.open)) {
-    nearby.unobserve(card);
-    nearby.observe(card);
+  for (const item of items.filter((item) => cardIn(item).open)) {
+    nearby.unobserve(item);
+    nearby.observe(item);
   }
 }
 
