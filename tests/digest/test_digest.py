@@ -42,7 +42,7 @@ def moved(digest, text):
 
 def test_code_that_moved_unchanged_is_only_named(digest):
     text = moved(digest, SENDER)
-    assert "@ Sender, 1-12, moved from all.py:49" in text and "quota" not in text
+    assert "@ Sender 1-12 moved from all.py:49" in text and "quota" not in text
     assert "24 changed lines: 24 moved unchanged" in text
 
 
@@ -140,7 +140,10 @@ def test_renamed_paths_are_told_by_their_pattern(digest):
     old = {f"img/{name}.txt": f"all about {name}\n" for name in ("sms", "mail", "chat", "page")}
     new = {f"apps/{path[4:-4].replace('page', 'sms')}/{path}": text for path, text in old.items()}
     text = digest(old, dict.fromkeys(old) | new)
-    assert "img/*.txt → apps/*/img/*.txt, where * is chat, mail, sms" in text and "img/page.txt → apps/sms/img/" in text
+    assert (
+        "img/*.txt → apps/*/img/*.txt, where * is each of: chat mail sms" in text
+        and "img/page.txt → apps/sms/img/" in text
+    )
 
 
 def test_json_gives_the_class_of_every_changed_line(repo):

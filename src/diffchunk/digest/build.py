@@ -121,7 +121,7 @@ def _file_entry(file: File, sites: list[Site]) -> Entry | None:
     section, rows = file.section, file_rows(file, sites)
     if not rows and not (file.remarks and not file.is_whole):
         return None
-    facts = {"added": ["new file"], "deleted": ["deleted"]}.get(section.status, [])
+    facts = {"added": ["new"], "deleted": ["deleted"]}.get(section.status, [])
     facts += [section.status] if section.old_path else []
     facts += [*file.remarks, *([f"commit {section.commit[:10]}"] if section.commit else [])]
     facts += ["binary"] if section.binary else []

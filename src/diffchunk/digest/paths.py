@@ -22,7 +22,8 @@ def rename_entries(files: list[File], tree: Collection[str]) -> Iterator[Entry]:
     for (old, new), found in sorted(by_word.items(), key=lambda item: -len(item[1])):
         if len(found := [(file, word) for file, word in found if file not in told]) >= _LEAST:
             told.update(file for file, _ in found)
-            yield _entry([file for file, _ in found], f"{old} → {new}, where * is {', '.join(w for _, w in found)}")
+            words = " ".join(repr(word) if " " in word else word for _, word in found)
+            yield _entry([file for file, _ in found], f"{old} → {new}, where * is each of: {words}")
     by_folder: dict[tuple[str, str], list[File]] = defaultdict(list)
     for file in files:
         if file not in told:

@@ -242,8 +242,8 @@ class _Writer:
             shift = indentation_change(indentation_of(old.line(olds[0])), indentation_of(site.new.line(news[0])))
         origin = f"moved from {source}{f', {shift}' if shift else ''}"
         if unit:
-            return f"@ {what}{was}, {span(news)}, {origin}"
-        return f"{span(news)} ({origin}) {clip(decode(site.new.line(news[0]).strip()), 50)} …"
+            return f"@ {what}{was} {span(news)} {origin}"
+        return f"{span(news)} ({origin}) {clip(decode(site.new.line(news[0]).strip()), 50).removesuffix('…')}…"
 
     def _place(self, site: Site) -> str:
         if site.kind is Kind.NEW_CODE:
