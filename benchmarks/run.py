@@ -158,8 +158,9 @@ class Benchmark:
         rounds = [self._on_code(self.django) | {"bare": bare_parse(self.django, MEDIUM)} for _ in range(3)]
         tenfold = self._on_code(inputs.copies(self.work / "tenfold", self.django, 10, "v4.2", "v5.2"))
         diffctx = inputs.environment(self.work / "diffctx", "diffctx==1.20.*") / "bin/diffctx"
-        impact = [diffctx, self.django, "--diff", MEDIUM, "--mode", "impact"]
-        rival = timed(lambda: subprocess.run(impact, capture_output=True, check=True))
+        impact = [diffctx, self.django, "--diff", MEDIUM, "--mode", "impact", "--timeout", "90"]
+        rival = timed(lambda: subprocess.run(impact, capture_output=True))
+        name = "diffctx 1.20" + (", cut off at its deadline" if rival > 90 else "")
 
         def pairs(ours, theirs):
             return [(times[ours], times[theirs]) for times in rounds]
@@ -168,7 +169,7 @@ class Benchmark:
         table(
             AGAINST,
             at_most(symbols, "a bare parse", pairs(symbols, "bare"), 2),
-            at_most(symbols, "diffctx 1.20", [(times[symbols], rival) for times in rounds], 0.2),
+            at_most(symbols, name, [(times[symbols], rival) for times in rounds], 0.2),
             at_most(digest, "`list_symbol_changes`", pairs(digest, symbols), 1.5),
         )
         rows = []

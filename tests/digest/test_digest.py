@@ -54,7 +54,7 @@ def test_code_that_moved_unchanged_is_only_named(digest):
         (SENDER[SENDER.index("\n    def is_enabled") :], "", "-57 def is_enabled(self, user):"),
         ("        self.log", "            self.log", "6 (indent +4) self.log.append((user.name, text))"),
         ("is not None", "is None", "12 return user.phone is [-not-] None"),
-        ("class Sender", "class Texter", "@ Texter (was Sender), 1-12"),
+        ("class Sender", "class Texter", "@ Texter (was Sender) 1-12"),
     ],
 )
 def test_moved_code_shows_just_what_differs(digest, old, new, shown):

@@ -26,7 +26,7 @@ def repeat_entries(repeats: list[Repeat], leftovers: dict[Key, list[Leftover]]) 
             site.old.settle(site.olds, Fate.REPEATED)
             site.new.settle(site.news, Fate.REPEATED)
         texts = _edit_rows(group)
-        texts += ["(‹folder› is the one that each file moved into)"] if "‹folder›" in texts[0] else []
+        texts += ["(‹folder›: the one each file moved into)"] if "‹folder›" in texts[0] else []
         rows = [Row("", text, "" if group[0].key.is_lines else EDIT) for text in texts]
         exceptions = dict.fromkeys(
             text for repeat in group for text in _exceptions(repeat, leftovers.get(repeat.key, []))
@@ -61,8 +61,9 @@ def _where(sites: list[Site]) -> str:
     ]
     if len(lines) == 1:
         return places[0]
-    listed = "; ".join(places) if len(lines) <= _MOST_FILES else f"such as {places[0].split(',')[0]}"
-    return f"{count(len(lines), 'file')}{f' under {folder}' if folder else ''}: {listed}"
+    if len(lines) <= _MOST_FILES:
+        return f"{folder} {'; '.join(places)}".lstrip()
+    return f"{count(len(lines), 'file')}{f' under {folder}' if folder else ''}: such as {places[0].split(',')[0]}"
 
 
 def _exceptions(repeat: Repeat, leftovers: list[Leftover]) -> Iterator[str]:
