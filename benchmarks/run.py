@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -232,17 +233,17 @@ class Benchmark:
         from playwright.sync_api import sync_playwright
 
         page_file = self.work / "cards.html"
-        writing = timed(lambda: self._run("html", self.medium, "-o", page_file))
+        writing = timed(lambda: self._run("html", "-C", self.django, MEDIUM, "-o", page_file))
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
-            def use():
+            def use(page):
                 page.goto(page_file.as_uri())
                 page.fill("#filter", "db/models/base.py")
                 page.locator(".dc-counts:visible").first.click()
                 page.locator(".dc-add:visible").first.wait_for()
 
-            using = median(timed(use) for _ in range(3))
+            using = median(timed(partial(use, browser.new_page())) for _ in range(3))
         table(
             ["", "Time"],
             ["The hook on a merge of one file", shown(median(self._hook() for _ in range(ROUNDS)))],
