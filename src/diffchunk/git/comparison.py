@@ -170,7 +170,11 @@ class Comparison:
         sizes = {d: on_disk(root, d.path).lstat().st_size for d in deltas if d.new and not d.new.id}
         readable = [delta for delta, size in sizes.items() if size <= limits.WORKING_FILE_BYTES]
         limits.check_diff_size(sum(sizes[delta] for delta in readable))
-        stored = dict(zip(readable, self._engine.store(readable), strict=True)) if readable else {}
+        try:
+            stored = dict(zip(readable, self._engine.store(readable), strict=True)) if readable else {}
+        except Exception:
+            self._require_unchanged()  # libgit2 fails on a file that grows while it is read.
+            raise
         return [
             d._replace(new=stored.get(d, Version(d.new.mode, UNREAD))) if d.new and d in sizes else d for d in deltas
         ]
