@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 from typing import IO, Any
 from zlib import crc32
@@ -27,6 +26,13 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(ascii((FORMAT, *parts)).encode()).hexdigest()[:40]
 
 
+def checksum_of(blocks: Iterable[bytes], checksum: int = 0) -> int:
+    """`checksum` is that of what stands before the blocks."""
+    for block in blocks:
+        checksum = crc32(block, checksum)
+    return checksum
+
+
 @dataclass(frozen=True)
 class Entry:
     key: str
@@ -36,7 +42,7 @@ class Entry:
     facts: dict[str, Any]
 
     def matches(self, blocks: Iterable[bytes]) -> bool:
-        return reduce(lambda checksum, block: crc32(block, checksum), blocks, 0) == self.checksum
+        return checksum_of(blocks) == self.checksum
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,8 @@ class Cache:
 
     @staticmethod
     def default() -> "Cache":
+        if chosen := os.environ.get("DIFFCHUNK_CACHE_DIR"):
+            return Cache(Path(chosen).expanduser().absolute())
         from platformdirs import user_cache_path
 
         return Cache(user_cache_path("diffchunk", appauthor=False))
@@ -66,34 +74,17 @@ class Cache:
             os.utime(record)
         return Entry(key, path, size, checksum, facts)
 
-    def put(
-        self,
-        key: str,
-        blocks: Iterable[bytes],
-        learnt: Callable[[], dict[str, Any]] = dict,
-        read_along: Callable[[Iterator[bytes]], object] = id,
-    ) -> Entry:
-        """Store the blocks. `learnt` is called after the last one, and gives the facts to keep beside them.
-
-        `read_along` may take the blocks as they are written.
-        """
+    def put(self, key: str, blocks: Iterable[bytes], learnt: Callable[[], dict[str, Any]] = dict) -> Entry:
+        """Store the blocks. `learnt` is called after the last one, and gives the facts to keep beside them."""
         size = checksum = 0
-
-        def written(out: IO[bytes]) -> Iterator[bytes]:
-            nonlocal size, checksum
+        self.evict()
+        with self._writing(f"{key}.diff") as out:
             for block in blocks:
                 size += len(block)
                 limits.check_diff_size(size)
                 checksum = crc32(block, checksum)
                 with self._explained():
                     out.write(block)
-                yield block
-
-        self.evict()
-        with self._writing(f"{key}.diff") as out:
-            read_along(rest := written(out))
-            for _ in rest:
-                pass
         facts = learnt()
         with self._writing(f"{key}.json") as out, self._explained():
             out.write(json.dumps([size, checksum, facts]).encode())

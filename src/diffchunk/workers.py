@@ -1,9 +1,10 @@
-"""Git work in other processes. pygit2 holds the GIL, so in a server it would stall every other call.
+"""Work in other processes. pygit2 holds the GIL, so in a server it would stall every other call.
 
 A request is a pickled `(function, arguments)`. The worker answers with any number of `("progress", …)`
 and then one `("result", value)` or `("error", exception)`. Cancelling kills the worker.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -11,19 +12,29 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
 from diffchunk import progress
 from diffchunk.errors import DiffchunkError
+from diffchunk.forking import map_in_order, usable_cores
 
 P = ParamSpec("P")
 T = TypeVar("T")
+R = TypeVar("R")
 
 _TICK = 0.1
 _MOST_BUSY = 4  # More calls at once wait their turn, which is quicker than starting a process for each.
+
+
+def collect_garbage_seldom() -> None:
+    """For a process of our own. Indexes and outlines are many objects, and none of them is garbage."""
+    gc.freeze()
+    gc.set_threshold(100_000, 10, 3)
 
 
 class InProcess:
@@ -31,6 +42,14 @@ class InProcess:
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return function(*args, **kwargs)
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Like `map`, on several cores where that can be done. The function and its results must pickle."""
+        results = []
+        for result in map_in_order(function, items, len(items)):
+            results.append(result)
+            progress.report("Reading", len(results), len(items))
+        return results
 
     def close(self) -> None:
         """There is nothing to stop."""
@@ -47,16 +66,45 @@ class Workers(InProcess):
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with progress.holding(self._places):
-            with self._lock:
-                self._idle = [worker for worker in self._idle if worker.alive]
-                worker = self._idle.pop() if self._idle else _Worker()
+            return self._in_worker(function, *args, **kwargs)
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """This process and the workers that are free each take the next item, until all are done or one fails."""
+        waiting = deque(enumerate(items))
+        results: dict[int, R] = {}
+
+        def work(run: Callable[..., R]) -> None:
             try:
-                kind, value = worker.ask((function, args, kwargs))
-            except BaseException:
-                self._clean_up(worker.stop())
-                raise
-            with self._lock:
-                self._idle.append(worker)
+                for index, item in _taken_from(waiting):
+                    results[index] = run(function, item)
+            finally:
+                waiting.clear()
+
+        def help_if_free() -> None:
+            if self._places.acquire(blocking=False):
+                try:
+                    work(self._in_worker)
+                finally:
+                    self._places.release()
+
+        with ThreadPoolExecutor() as threads:
+            helpers = [threads.submit(help_if_free) for _ in range(min(usable_cores(), _MOST_BUSY) - 1)]
+            work(super().call)
+            for helper in helpers:
+                helper.result()
+        return [results[index] for index in range(len(items))]
+
+    def _in_worker(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._lock:
+            self._idle = [worker for worker in self._idle if worker.alive]
+            worker = self._idle.pop() if self._idle else _Worker()
+        try:
+            kind, value = worker.ask((function, args, kwargs))
+        except BaseException:
+            self._clean_up(worker.stop())
+            raise
+        with self._lock:
+            self._idle.append(worker)
         if kind == "error":
             raise value
         return value  # type: ignore[no-any-return]
@@ -65,6 +113,13 @@ class Workers(InProcess):
         with self._lock:
             while self._idle:
                 self._idle.pop().stop()
+
+
+def _taken_from(waiting: deque[T]) -> Iterator[T]:
+    """Several threads can take from one queue this way."""
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
 
 
 class _Worker:
@@ -89,7 +144,7 @@ class _Worker:
             with suppress(Empty):
                 kind, value = self._messages.get(timeout=_TICK)
                 if kind == "gone":
-                    raise DiffchunkError("The process that reads the repository was stopped.", "Try again.")
+                    raise DiffchunkError("A process that was reading the change was stopped.", "Try again.")
                 if kind != "progress":
                     return kind, value
                 step = value
@@ -115,6 +170,7 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     told = 0.0
+    collect_garbage_seldom()
 
     def send(kind: str, value: object) -> None:
         try:

@@ -1,13 +1,12 @@
 """Reading a diff one file at a time, whether the file is skipped or not."""
 
 import difflib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from diffchunk.api.environment import Environment
 from diffchunk.api.pages import DEFAULT_FORMAT, FORMATS, Pages
 from diffchunk.chunking.budget import Budget
+from diffchunk.chunking.cut import Cutter
 from diffchunk.chunking.pack import Layout
 from diffchunk.chunking.settings import Settings
 from diffchunk.diff.document import Diff, Lines
@@ -15,7 +14,7 @@ from diffchunk.diff.model import Hunk, Section
 from diffchunk.diff.trim import trim, trim_by
 from diffchunk.errors import DiffchunkError, SourceChanged, require_at_least, require_choice
 from diffchunk.patterns import Patterns
-from diffchunk.sources.loading import load_built
+from diffchunk.sources.loading import Loader
 from diffchunk.spelling import FOR_AGENTS, Spelling
 from diffchunk.text import clip, some
 
@@ -29,14 +28,7 @@ class ByFile:
         self._settings = settings
         self._environment = environment
         self._kept: dict[object, Pages] = {}
-
-    @cached_property
-    def sections(self) -> dict[str, list[Section]]:
-        by_path = defaultdict(list)
-        for section in self._diff.sections:
-            if path := section.path or section.about:
-                by_path[path].append(section)
-        return dict(by_path)
+        self.sections = diff.by_path
 
     def find(self, name: str, spelling: Spelling = FOR_AGENTS) -> str:
         """The path of the one file that a name or a pattern stands for."""
@@ -87,7 +79,8 @@ class ByFile:
         assert repository
         names = frozenset(name for section in self.sections[path] for name in section.names)
         built = self._environment.workers.call(repository.build, context, self._settings.encoding, names)
-        diff = load_built(built, repository.cache, None).diff
+        environment = self._environment
+        diff = Loader(environment.cache, environment.workers, self._settings.cutter(environment.room)).built(built).diff
         if not diff.sections:
             raise SourceChanged
         return diff
@@ -99,5 +92,6 @@ class ByFile:
         with diff.open() as reader:
             if context is not None:
                 sections = [trim(reader, section, context) for section in sections]
-            layout = Layout(reader, sections, room, _NO_LINE_LIMIT, numbered=format != "raw", whole_lines=True)
+            cutter = Cutter.of(room, _NO_LINE_LIMIT, numbered=format != "raw", whole_lines=True)
+            layout = Layout((cutter.cut(reader, section) for section in sections), cutter.room)
         return Pages(diff, layout, "part", lambda *_: "in the next parts")

@@ -16,6 +16,8 @@ from diffchunk.workers import InProcess
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_FOR_RANGES = ("api.sides", "git.libgit2.engine", "git.replay")
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -35,7 +37,7 @@ def _with_engine(question: Callable[..., T], args: tuple[object, ...], kwargs: d
     return question(engine, *args, **kwargs)
 
 
-def import_git_work() -> None:
-    """Load what a worker needs for a range, which takes as long as a medium-sized one."""
-    for module in ("api.sides", "git.libgit2.engine", "git.replay"):
+def import_work(in_repository: bool) -> None:
+    """Load what a worker needs. For a range, that takes as long as a medium-sized one."""
+    for module in ("sources.shares", *(_FOR_RANGES if in_repository else ())):
         import_module(f"diffchunk.{module}")

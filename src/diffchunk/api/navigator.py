@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from diffchunk import limits, progress
-from diffchunk.api.environment import Environment, import_git_work
+from diffchunk.api.environment import Environment, import_work
 from diffchunk.api.merging import Merge, predict_merge
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pins import WHOLE_DIFF, RecordCopy, pinned_source
@@ -19,21 +19,12 @@ from diffchunk.cache import Cache
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, SourceChanged
-from diffchunk.git.files import holds_repository
+from diffchunk.git.files import repository_round
 from diffchunk.git.model import HEAD, WORKING, Revisions
 from diffchunk.git.repository import Repository
 from diffchunk.records.model import Pin, Review, is_record_id
 from diffchunk.roots import Roots
-from diffchunk.sources.loading import (
-    DiffFile,
-    DiffStream,
-    Loaded,
-    load_built,
-    load_copy,
-    load_file,
-    load_interdiff,
-    spool,
-)
+from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, Loader, spool
 from diffchunk.workers import InProcess, Workers
 
 if TYPE_CHECKING:
@@ -157,9 +148,9 @@ class Navigator:
         return self._workers.call(self.repository(Revisions(repo_path)).ask, question)
 
     def warm_up(self, folder: Path) -> None:
-        """If the folder is in a repository, get a worker ready in the background."""
-        if any(map(holds_repository, (folder, *folder.parents))):
-            threading.Thread(target=self._workers.call, args=[import_git_work], daemon=True).start()
+        """Get a worker ready in the background: for ranges too, if the folder is in a repository."""
+        in_repository = bool(repository_round(folder))
+        threading.Thread(target=self._workers.call, args=[import_work, in_repository], daemon=True).start()
 
     def main_branch(self, repo_path: str | Path) -> str | None:
         """The branch that others are merged into, such as main or origin/master."""
@@ -198,7 +189,7 @@ class Navigator:
         elif isinstance(source, Revisions):
             # Every folder of a repository, and both spellings of the default range, name the same diff.
             folder = self._roots.admit(source.repo_path)
-            root = next(filter(holds_repository, (folder, *folder.parents)), folder)
+            root = repository_round(folder) or folder
             key = replace(
                 source, repo_path=root, rev_range=source.rev_range.strip() or ("" if source.since else WORKING)
             )
@@ -214,14 +205,15 @@ class Navigator:
         if before and not (before.is_current() and settings.encoding == session.settings.encoding):
             before = kept = None
             session.close()  # This comes first, so that two large indexes are not held at once.
-        repository = None
+        repository, room = None, self.budget.for_content()
+        loader = Loader(self.cache, self._workers, settings.cutter(room))
         if isinstance(source, Revisions):
             repository = self.repository(source)
             built = self._workers.call(repository.build, settings.built_context, settings.encoding)
-            place, name, loaded = built.location.root, _range_name(source), load_built(built, self.cache, before)
+            place, name, loaded = built.location.root, _range_name(source), loader.built(built, before)
         elif isinstance(source, RecordCopy):
             place, name = Path(source.review), f"the diff of {source.review}"
-            loaded = before or replace(self._load_copy(source.review, source.name), notes=source.notes)
+            loaded = before or replace(self._load_copy(loader, source.review, source.name), notes=source.notes)
         else:
             assert not isinstance(source, Review)
             if isinstance(source, DiffStream):
@@ -229,25 +221,25 @@ class Navigator:
                 place, name = session.spooled, "standard input"
             else:
                 place, name = self._roots.admit(source.path), str(source.path)
-            loaded = before or load_file(place, settings.encoding, self.cache)
+            loaded = before or loader.file(place, settings.encoding)
             if source.since and not before:
-                loaded = load_interdiff(self._earlier_diff(source.since), loaded, self.cache)
+                loaded = loader.interdiff(self._earlier_diff(loader, source.since), loaded)
                 name += f" since {source.since}"
         if kept and loaded == before and settings == session.settings:
             return kept
-        environment = Environment(self.budget.for_content(), self._workers, repository, self._served[place], self.cache)
+        environment = Environment(room, self._workers, repository, self._served[place], self.cache)
         return self._keep(session, OpenDiff(name, loaded, settings, environment), loaded)
 
-    def _earlier_diff(self, review: str) -> Loaded:
+    def _earlier_diff(self, loader: Loader, review: str) -> Loaded:
         if not is_record_id(review) or self.store.pin(review).whole:
             raise DiffchunkError(
                 "For a diff file, `since` names a review record of an earlier diff file.",
                 "Leave it out, or use a range.",
             )
-        return self._load_copy(review, WHOLE_DIFF)
+        return self._load_copy(loader, review, WHOLE_DIFF)
 
-    def _load_copy(self, review: str, name: str) -> Loaded:
-        return load_copy(f"{review} {name}", lambda: self.store.copy(review, name), self.cache)
+    def _load_copy(self, loader: Loader, review: str, name: str) -> Loaded:
+        return loader.copy(f"{review} {name}", lambda: self.store.copy(review, name))
 
     def _keep(self, session: _Session, opened: OpenDiff, loaded: Loaded) -> OpenDiff:
         if session.checksum not in (None, loaded.diff.checksum) and opened.settings == session.settings:

@@ -85,9 +85,8 @@ class OpenDiff:
                 reader, self.sections, settings, self._facts.generated, self.code.same_strings if loaded.built else None
             )
             wanted = served(sections, set(files).difference(self.sections).union(self.skipped))
-            layout = Layout(
-                reader, wanted, environment.room, settings.max_chunk_lines, numbered=True, whole_lines=False
-            )
+            cutter = settings.cutter(environment.room)
+            layout = Layout(loaded.cuts.take(cutter, reader, wanted), cutter.room)
         self.pages = Pages(self.diff, layout, "chunk", self.by_file.where_line_starts)
 
     def scoped(self, pattern: str = "", category: str = "", *, keep_filters: bool = True) -> "OpenDiff":

@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
-from diffchunk.chunking.pack import Chunk, Piece
+from diffchunk.chunking.cut import Piece
+from diffchunk.chunking.pack import Chunk
 from diffchunk.diff.document import Diff, Reader
 from diffchunk.diff.model import Section
 

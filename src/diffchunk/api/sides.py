@@ -1,7 +1,7 @@
 """The two sides of a diff as code. This runs wherever the git work does, and it loads the parsers' side of things."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -69,14 +69,14 @@ class Sides:
     def symbols(self, engine: Engine, side: str, path: str) -> list[Symbol] | str:
         """A file's definitions, or why there are none."""
         with Parsers(self.cache, self.encoding) as parsers:
-            codebase = Codebase(self._snapshot(engine, side), parsers)
+            codebase = Codebase(self._snapshot(engine, side, [path]), parsers)
             outline = codebase.outline(path)
             return outline.symbols if outline else codebase.not_parsed.get(path, "there is no parser for its kind")
 
     def same_strings(self, engine: Engine, paths: list[str]) -> list[str]:
         """A file that shows no sign of a string over several lines needs no parser."""
         with Parsers(self.cache, self.encoding) as parsers:
-            sides = [Codebase(self._snapshot(engine, side), parsers) for side in ("old", "new")]
+            sides = [Codebase(self._snapshot(engine, side, paths), parsers) for side in ("old", "new")]
             paths = [path for path in paths if all(path in side.files for side in sides)]
             doubtful = {path for path in paths if any(may_hold_text(path, side.source(path)) for side in sides)}
             load((side, path) for path in doubtful if language_of(path) for side in sides)
@@ -84,8 +84,8 @@ class Sides:
         changed = {path for path, (old, new) in strings.items() if old is None or old != new}
         return [path for path in paths if path not in changed]
 
-    def _snapshot(self, engine: Engine, side: str) -> Snapshot:
-        return Snapshot.of(engine, self.resolved, side)
+    def _snapshot(self, engine: Engine, side: str, needed: Sequence[str] = ()) -> Snapshot:
+        return Snapshot.of(engine, self.resolved, side, needed)
 
 
 def report_of_hunks(diff: Diff, cache: Cache, changes: dict[int, FileChange]) -> SymbolReport:

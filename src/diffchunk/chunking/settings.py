@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, fields
 
+from diffchunk.chunking.budget import Budget
+from diffchunk.chunking.cut import Cutter
 from diffchunk.errors import DiffchunkError, require_at_least
 
 GIT_CONTEXT = 3
@@ -37,3 +39,7 @@ class Settings:
     def changed(self) -> dict[str, object]:
         """The settings that are not at their default."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) not in (f.default, "")}
+
+    def cutter(self, room: Budget) -> Cutter:
+        """Chunks are cut for the format that costs most, so their numbers are the same in all."""
+        return Cutter.of(room, self.max_chunk_lines, numbered=True, whole_lines=False)

@@ -5,14 +5,15 @@ from dataclasses import replace
 from io import BytesIO
 
 from diffchunk.chunking.cost import Cost, Pricing
-from diffchunk.diff.document import Reader
+from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Hunk, Section
-from diffchunk.diff.ranges import Ranges, tally
+from diffchunk.diff.ranges import Ranges, signs_of, tally
 from diffchunk.diff.tokens import UNIT, measure
 from diffchunk.diff.trim import as_hunk
 
 _CUT_MARKER = Cost(75 * UNIT, 200, 0)  # with the @@ line of a hunk of one line
 _LEAST_BYTES = 16
+_FILLED = 0.97
 
 
 def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing: Pricing) -> Iterator[Hunk]:
@@ -21,7 +22,7 @@ def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing
     if not section.is_text:
         whole, start = reader.ranges(hunk)
         ranges = whole.emptied()
-    stride = max(1, int((hunk.end - start) / pricing.hunk(section, hunk).load(room) * 0.98))
+    stride = _stride(section, hunk, room, pricing)
     while start < hunk.end:
         first_end = reader.line_end(start)
         piece = None
@@ -31,6 +32,7 @@ def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing
             )
         if piece:
             pieces, ranges = [piece], after
+            stride = _stride(section, piece, room, pricing)
         elif ranges:
             piece, ranges = _cut_line(reader, section, ranges, start, first_end, hunk.end, room)
             pieces = [piece]
@@ -38,6 +40,11 @@ def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing
             pieces = list(slices(reader, start, first_end, room))
         yield from (piece for piece in pieces if piece.added or piece.removed or section.is_text)
         start = pieces[-1].end
+
+
+def _stride(section: Section, sample: Hunk, room: Cost, pricing: Pricing) -> int:
+    """How many bytes of text like the sample's are likely to fit. Guessing too many costs a second weighing."""
+    return max(1, int((sample.end - sample.start) / pricing.hunk(section, sample).load(room) * _FILLED))
 
 
 def _fitting(
@@ -51,24 +58,26 @@ def _fitting(
     pricing: Pricing,
 ) -> tuple[Hunk | None, Ranges | None]:
     """The lines from `start` to about `guess`, or as many of them as fit. None if the first is too long."""
-    lines = BytesIO(reader.span(start, min(end, guess + 64))).readlines()
-    if guess + 64 < end:
-        lines.pop()  # it may be partial
-    stop = start + sum(map(len, lines)) if lines else reader.line_end(start)
+    data = reader.span(start, min(end, guess + 64))
+    lines, stop = BytesIO(data).readlines(), start + len(data)
+    if stop < end:
+        stop -= len(lines.pop())  # it may be partial
     if not lines:
-        lines = [reader.span(start, stop)]
+        lines = [reader.span(start, stop := reader.line_end(start))]
     if before and (marker_end := reader.past_marker(stop, end)) > stop:
         lines.append(reader.span(stop, marker_end))
     least = 2 if before and len(lines) > 1 and lines[1].startswith(b"\\") else 1
+    all_signs = signs_of(lines, section.parents)
     while True:
-        ranges = before and before.then(tally(lines, section.parents))
-        piece = as_hunk(ranges, lines, start) if ranges else _text(start, b"".join(lines), len(lines))
+        signs = all_signs[: len(lines)]
+        ranges = before and before.then(tally(lines, section.parents, signs))
+        piece = as_hunk(Lines(ranges, lines, signs, start)) if ranges else _text(start, b"".join(lines), len(lines))
         cost = pricing.hunk(section, piece)
         if cost.within(room):
             return piece, ranges
         if len(lines) <= least:
             return (piece, ranges) if cost._replace(lines=0).within(room) else (None, before)
-        keep = max(least, min(len(lines) - 1, int(len(lines) / cost.load(room) * 0.98)))
+        keep = max(least, min(len(lines) - 1, int(len(lines) / cost.load(room) * _FILLED)))
         if lines[keep].startswith(b"\\"):  # A "No newline" marker stays with its line.
             keep -= 1
         lines = lines[: max(least, keep)]
@@ -81,7 +90,7 @@ def _cut_line(
     shown = _fitting_bytes(reader, start, text_end, room.minus(_CUT_MARKER)) or b"\n"
     ranges = replace(before, heading=b"").then(tally([shown], section.parents))
     stop = reader.past_marker(line_end, end)
-    piece = as_hunk(ranges, [shown], start)
+    piece = as_hunk(Lines(ranges, [shown], signs_of([shown], section.parents), start))
     cut = (piece.end, text_end) if piece.end < text_end else None
     lines = 3 if stop > line_end else 2  # The @@ line, the line itself, and maybe a "No newline" marker.
     return piece._replace(end=stop, lines=lines, cut=cut), replace(ranges, heading=before.heading)

@@ -58,7 +58,7 @@ _SOURCE = [
 
 
 def navigator(max_tokens: int = DEFAULT_MAX_TOKENS, shell: bool = True, **options: Any) -> Navigator:
-    return Navigator(max_tokens, cache_dir=os.environ.get("DIFFCHUNK_CACHE_DIR"), shell=shell, **options)
+    return Navigator(max_tokens, shell=shell, **options)
 
 
 @dataclass(frozen=True)

@@ -136,6 +136,10 @@ class Diff:
         self.sections = index.sections
         self.general_warnings = index.warnings
         self.checksum = index.checksum
+        self.by_path: dict[str, list[Section]] = {}  # A file's sections, with the notes that go with it.
+        for section in self.sections:
+            if path := section.path or section.about:
+                self.by_path.setdefault(path, []).append(section)
 
     @staticmethod
     def of(data: bytes) -> "Diff":

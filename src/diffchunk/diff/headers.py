@@ -1,8 +1,9 @@
 """File headers: git's, those of `diff -u`, svn and hg, and the one-line notices that stand for a file."""
 
 import re
+from typing import cast
 
-from diffchunk.diff.model import Kind, Section
+from diffchunk.diff.model import Kind, Section, Status
 from diffchunk.diff.names import NO_FILE, label, path_of_line, path_of_pair, unquote
 from diffchunk.diff.tokens import measure, weigh
 from diffchunk.diff.window import Window
@@ -12,7 +13,11 @@ _FIELD = re.compile(
     rb"(index|---|\+\+\+|new file mode|deleted file mode|old mode|new mode|mode|(?:dis)?similarity index"
     rb"|(?:rename|copy) (?:from|to)|remerge|Binary files?|GIT binary) ([^\r\n]*)"
 )
-_PLAIN_EDIT = re.compile(rb"diff --git a/([!-~]+) b/\1\nindex [0-9a-f.]+ 100644\n--- a/\1\n\+\+\+ b/\1\n")
+_USUAL = re.compile(
+    rb"diff --git a/([!-~]+) b/\1\n(?:(?P<modified>index [0-9a-f.]+ 100644\n--- a/\1\n\+\+\+ b/\1\n)"
+    rb"|(?P<added>new file mode 100644\nindex [0-9a-f.]+\n--- /dev/null\n\+\+\+ b/\1\n)"
+    rb"|(?P<deleted>deleted file mode 100644\nindex [0-9a-f.]+\n--- a/\1\n\+\+\+ /dev/null\n))"
+)
 _PAYLOAD = re.compile(rb"(literal|delta) (\d+)\r?\n")
 _BASE85 = re.compile(rb"[A-Za-z](?:[!-~]{5})+\r?\n?")
 _BINARY = re.compile(rb"Binary files (.+ and .+) differ\s*$")
@@ -26,7 +31,7 @@ _MOST_LINES = 64
 def read_header(window: Window) -> Section | None:
     """Take a file header, if the window is at one."""
     line = window.peek()
-    if window.signs.startswith(b"di-+@", window.at) and (section := _plain_edit(window)):
+    if window.signs.startswith((b"di-+@", b"dni-+@", b"ddi-+@"), window.at) and (section := _usual(window)):
         return section
     if line.startswith((b"diff --git ", b"diff --cc ", b"diff --combined ")):
         return _git(window)
@@ -60,18 +65,18 @@ def _take(window: Window, lines: int, section: Section) -> Section:
     return section
 
 
-def _plain_edit(window: Window) -> Section | None:
-    """The commonest header by far, in one step."""
-    data = b"".join(window.lines[window.at : window.at + 4])
-    if not (header := _PLAIN_EDIT.fullmatch(data)):
+def _usual(window: Window) -> Section | None:
+    """The commonest headers by far, in one step."""
+    lines = window.signs.index(b"@", window.at) - window.at
+    data = b"".join(window.lines[window.at : window.at + lines])
+    if not (header := _USUAL.fullmatch(data)):
         return None
-    start = window.offset
-    window.at += 4
-    window.offset += len(data)
-    weight, size = weigh(data), len(data)
-    return Section(
-        header[1].decode(), start=start, end=start + size, header_lines=4, header_weight=weight, header_size=size
-    )
+    start, size = window.offset, len(data)
+    window.at += lines
+    window.offset += size
+    section = Section(header[1].decode(), status=cast(Status, header.lastgroup), start=start, end=start + size)
+    section.header_lines, section.header_weight, section.header_size = lines, weigh(data), size
+    return section
 
 
 def _git(window: Window) -> Section:

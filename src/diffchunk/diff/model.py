@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 Status = Literal["added", "deleted", "modified", "renamed", "copied"]
@@ -79,6 +80,10 @@ class Section:
     substantive: bool = False  # known to change more than whitespace
     undecodable: bool = False
 
+    def __reduce__(self) -> tuple[type["Section"], tuple[object, ...]]:
+        """Workers send indexes, and this is several times as fast as the usual way to pickle slots."""
+        return Section, _FIELDS_OF(self)
+
     @property
     def is_text(self) -> bool:
         """Whether its lines are plain text, with no `@@` lines and no markers."""
@@ -124,6 +129,9 @@ class Section:
 
     def hunks(self) -> Iterator[Hunk]:
         return map(self.hunk, range(self.hunk_count))
+
+
+_FIELDS_OF = attrgetter(*Section.__slots__)
 
 
 @dataclass(slots=True)

@@ -2,14 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from operator import itemgetter
 
 PLAIN = re.compile(rb"@@ -\d{1,15}(?:,(\d{1,15}))? \+(\d{1,15})(?:,(\d{1,15}))? @@")
 _ANY = re.compile(rb"(@@+)((?: -\d{1,15}(?:,\d{1,15})?)+ \+\d{1,15}(?:,\d{1,15})?) \1(.*)")
 _HEADING_BYTES = 200
 
 PLUS, MINUS, SPACE, BACKSLASH = b"+- \\"
-_FIRST = itemgetter(0)
 
 
 @dataclass(slots=True)
@@ -56,7 +54,7 @@ class Ranges:
 
 
 def first_bytes(lines: list[bytes]) -> bytes:
-    return bytes(list(map(_FIRST, lines)))  # faster with a known length
+    return bytes([line[0] for line in lines])
 
 
 def signs_of(lines: list[bytes], parents: int) -> bytes:

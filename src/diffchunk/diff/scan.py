@@ -19,8 +19,8 @@ _KEYWORDS = (b"diff --git ", b"index ", b"--- ", b"+++ ", b"@@", b"new file mode
 _EMPTY_BLOB = re.compile(rb"\b(e69de29|473a0f4)")
 
 
-def scan(stream: IO[bytes], size: int) -> Index:
-    window = Window(stream, size)
+def scan(stream: IO[bytes], size: int, span: range | None = None) -> Index:
+    window = Window(stream, size, span)
     sections: list[Section] = []
     notes = Notes(window, sections)
     while line := window.peek():

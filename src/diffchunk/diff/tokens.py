@@ -6,10 +6,10 @@ kind and that of the byte before. Long runs of digits or letters add some, and s
 A text never weighs more than its lines do one by one, which lets chunks be packed from the index alone.
 """
 
-import zlib
 from binascii import unhexlify
 from functools import cache
 from pathlib import Path
+from zlib import adler32, decompress
 
 from diffchunk.diff import token_weights
 from diffchunk.text import as_bytes, decode
@@ -29,51 +29,48 @@ DIGIT_RUN, LETTER_RUN = b"2" * 4, b"3" * 32
 _PAIRS = bytes(map(int, token_weights.PAIRS.split()))
 _FIRST = {_HEX[kind]: max(_PAIRS[kind::16]) for kind in range(16)}  # What stands before a text is not known.
 _ASCII = bytes(range(128))
-_SPAN = 65520 // 128  # The low half of Adler-32 is the sum of the bytes modulo 65521, and the fastest sum there is.
+# The low half of Adler-32 is the sum of the bytes modulo 65521, and the fastest sum there is. These many can't pass it.
+_CHARACTER_SPAN = 65520 // (4 * UNIT)
 _PAIR_SPAN = 65520 // max(_PAIRS)
 
 HEAVIEST_CHARACTER = 6 * max(_PAIRS)  # A lone surrogate is spelled out in six bytes.
 
 
-def weigh(data: bytes) -> int:
-    if not data:
-        return 0
-    kinds = data.translate(TO_KINDS)
-    # The first half of this has the pairs that start at an even place, and the second those at an odd one.
-    doubled = kinds[:-1] + kinds[1:] if len(kinds) % 2 else kinds + kinds[1:-1]
-    weight = _FIRST[kinds[0]] + _sum(unhexlify(doubled).translate(_PAIRS), _PAIR_SPAN)
-    weight += kinds.count(DIGIT_RUN) * token_weights.DIGIT_RUN
-    weight += kinds.translate(TO_RUNS).count(LETTER_RUN) * token_weights.LETTER_RUN
-    if not data.isascii():
-        characters = data.translate(None, _ASCII).decode("utf-8", "replace")
-        weight += _sum(characters.translate(_character_weights()).encode("latin-1"), _SPAN)
-    return weight
-
-
-def _sum(weights: bytes, span: int) -> int:
-    if len(weights) <= span:
-        return zlib.adler32(weights, 0) & 0xFFFF
-    return sum([zlib.adler32(weights[at : at + span], 0) & 0xFFFF for at in range(0, len(weights), span)])
-
-
-@cache
-def _character_weights() -> bytes:
-    """One byte for each code point."""
-    return zlib.decompress(Path(__file__).with_name("character_weights.zlib").read_bytes())
-
-
 def measure(data: bytes) -> tuple[int, int]:
     """The weight and the size of the bytes as served. The size passes `len(data)` only if they are not UTF-8."""
+    if not data:
+        return 0, 0
+    weight = 0
     if not data.isascii():
         try:
             data.decode()
         except UnicodeDecodeError:
             data = decode(data).encode()
-    return weigh(data), len(data)
+        characters = data.translate(None, _ASCII).decode().translate(_character_weights()).encode("latin-1")
+        for at in range(0, len(characters), _CHARACTER_SPAN):
+            weight += adler32(characters[at : at + _CHARACTER_SPAN], 0) & 0xFFFF
+    kinds = data.translate(TO_KINDS)
+    weight += _FIRST[kinds[0]] + kinds.count(DIGIT_RUN) * token_weights.DIGIT_RUN
+    weight += kinds.translate(TO_RUNS).count(LETTER_RUN) * token_weights.LETTER_RUN
+    # The first half of this has the pairs that start at an even place, and the second those at an odd one.
+    pairs = unhexlify(kinds[:-1] + kinds[1:] if len(kinds) % 2 else kinds + kinds[1:-1]).translate(_PAIRS)
+    for at in range(0, len(pairs), _PAIR_SPAN):
+        weight += adler32(pairs[at : at + _PAIR_SPAN], 0) & 0xFFFF
+    return weight, len(data)
+
+
+def weigh(data: bytes) -> int:
+    return measure(data)[0]
+
+
+@cache
+def _character_weights() -> bytes:
+    """One byte for each code point."""
+    return decompress(Path(__file__).with_name("character_weights.zlib").read_bytes())
 
 
 def weigh_text(text: str) -> int:
-    return weigh(as_bytes(text))
+    return measure(as_bytes(text))[0]
 
 
 def to_tokens(weight: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Hunk, Section
-from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, Ranges, signs_of, tally
+from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, tally
 from diffchunk.diff.tokens import measure
 
 _CHANGES = re.compile(rb"[+\-][+\-\\]*")
@@ -41,11 +41,10 @@ def narrowed_to(content: Lines, wanted: list[tuple[int, int]]) -> Iterator[Lines
         done = end
 
 
-def as_hunk(ranges: Ranges, lines: list[bytes], start: int) -> Hunk:
-    header, data = ranges.format(), b"".join(lines)
-    signs = signs_of(lines, len(ranges.starts) - 1)
-    counts = (len(lines) + 1, signs.count(PLUS), signs.count(MINUS))
-    return Hunk(start, start + len(data), *counts, *measure(header + data), header)
+def as_hunk(content: Lines) -> Hunk:
+    header, data = content.ranges.format(), b"".join(content.lines)
+    counts = (len(content.lines) + 1, content.signs.count(PLUS), content.signs.count(MINUS))
+    return Hunk(content.start, content.start + len(data), *counts, *measure(header + data), header)
 
 
 def trim(reader: Reader, section: Section, context: int) -> Section:
@@ -58,5 +57,5 @@ def trim_by(reader: Reader, section: Section, cut: Callable[[Lines], Iterator[Li
     trimmed = replace(section, rows=section.rows[:0], headers=None)
     for content in reader.content(section):
         for part in cut(content):
-            trimmed.add(as_hunk(part.ranges, part.lines, part.start))
+            trimmed.add(as_hunk(part))
     return trimmed

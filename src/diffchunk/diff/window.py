@@ -1,8 +1,8 @@
 """A moving window over the lines of a stream, with the first byte of each in one string."""
 
-from collections.abc import Iterator
-from io import BufferedReader, BytesIO, RawIOBase
-from typing import IO, Any
+import sys
+from io import BytesIO
+from typing import IO
 from zlib import crc32
 
 from diffchunk import limits, progress
@@ -12,8 +12,10 @@ from diffchunk.errors import DiffchunkError
 _BLOCK = 1 << 18
 
 
-def read_block(stream: IO[bytes]) -> bytes:
-    """The next few hundred kilobytes, up to the end of a line."""
+def read_block(stream: IO[bytes], most: int = sys.maxsize) -> bytes:
+    """The next few hundred kilobytes, up to the end of a line. A line ends after `most` bytes."""
+    if most <= _BLOCK:
+        return stream.read(most)
     block = stream.read(_BLOCK)
     rest = stream.readline(limits.LINE_BYTES)
     if len(rest) == limits.LINE_BYTES:
@@ -24,37 +26,18 @@ def read_block(stream: IO[bytes]) -> bytes:
     return block + rest
 
 
-class _Blocks(RawIOBase):
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._rest = filter(None, blocks), memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
-
-
-def stream_of(blocks: Iterator[bytes]) -> IO[bytes]:
-    """Lets a diff be read while it is still being made."""
-    return BufferedReader(_Blocks(blocks))
-
-
 class Window:
-    """`lines[at]` is the next line, and `offset` is its place in the stream."""
+    """`lines[at]` is the next line, and `offset` is its place in the stream. With a span, it sees only that."""
 
-    def __init__(self, stream: IO[bytes], size: int) -> None:
+    def __init__(self, stream: IO[bytes], size: int, span: range | None = None) -> None:
         self._stream = stream
         self._size = size
+        self._unread = len(span) if span else sys.maxsize
         self._dropped = 0
-        self._ended = False
         self.lines: list[bytes] = []
         self.signs = b""
         self.at = 0
-        self.offset = 0
+        self.offset = stream.seek(span.start) if span else 0
         self.checksum = 0
 
     @property
@@ -75,12 +58,12 @@ class Window:
         return data
 
     def _fill(self) -> bool:
-        block = b"" if self._ended else read_block(self._stream)
+        block = read_block(self._stream, self._unread) if self._unread else b""
         if not block:
-            self._ended = True
+            self._unread = 0
             return False
-        if self._size:  # A diff that is still being made has no size, and reports its own progress.
-            progress.report("Indexing", self.offset, self._size)
+        self._unread -= len(block)
+        progress.report("Indexing", self.offset, self._size)
         self.checksum = crc32(block, self.checksum)
         lines = BytesIO(block).readlines()
         self.lines = self.lines[self.at :] + lines

@@ -8,19 +8,20 @@ from pathlib import Path
 from diffchunk import limits, progress
 from diffchunk.cache import key_of
 from diffchunk.errors import DiffchunkError, SourceChanged
+from diffchunk.forking import map_in_order
 from diffchunk.git import busy
 from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
 from diffchunk.git.files import fingerprint, on_disk, read_plain
 from diffchunk.git.layers import with_layers
 from diffchunk.git.model import INDEX, WORKING, BuildFacts, Delta, Resolved, Stage, Version
-from diffchunk.git.parallel import map_in_order
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.revisions import head_id
 from diffchunk.git.rules import Attributes
 from diffchunk.text import decode, some
 
+_FILES_PER_PROCESS = 200
 _CONVERSIONS = {"text", "eol", "crlf", "ident", "filter", "working-tree-encoding"}
 
 
@@ -90,8 +91,11 @@ class Comparison:
                 as_text[delta.path] = shown
                 if not shown and values.get("text") is not False:
                     hidden.append(decode(delta.path))
-        each = map_in_order if self._engine.survives_fork else map
-        patches = each(lambda delta: file_patch(self._engine, delta, options, as_text.get(delta.path)), deltas)
+        patches = map_in_order(
+            lambda delta: file_patch(self._engine, delta, options, as_text.get(delta.path)),
+            deltas,
+            len(deltas) // _FILES_PER_PROCESS if self._engine.survives_fork else 1,
+        )
         for done, patch in enumerate(patches):
             progress.report("Making patches", done, len(deltas))
             if patch.binary_size:

@@ -52,3 +52,8 @@ def fingerprint(path: Path) -> str:
             _digests.clear()
         _digests[signature] = digest
     return digest
+
+
+def repository_round(folder: Path) -> Path | None:
+    """The nearest folder, from this one upwards, that holds a repository."""
+    return next(filter(holds_repository, (folder, *folder.parents)), None)

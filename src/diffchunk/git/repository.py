@@ -1,17 +1,14 @@
 """The questions that can be put to a repository. Each opens it anew, so nothing is ever stale."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from diffchunk import limits
 from diffchunk.cache import Cache, Entry
-from diffchunk.diff.model import Index
-from diffchunk.diff.scan import scan
-from diffchunk.diff.window import stream_of
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git import history, revisions
 from diffchunk.git.engine import Engine, MissingObject, NeedsGit
@@ -43,7 +40,6 @@ class Built:
     entry: Entry
     facts: BuildFacts
     warnings: list[str]
-    index: Index | None = field(default=None, compare=False)  # Made along with the diff, if that was not in the cache.
 
 
 @dataclass(frozen=True)
@@ -74,18 +70,13 @@ class Repository:
             resolved = replay.resolve(engine, self.source)
             comparison = Comparison(engine, resolved)
             key = comparison.key(options)
-            learnt, index = BuildFacts(), None
-
-            def make_index(patches: Iterator[bytes]) -> None:
-                nonlocal index
-                index = scan(stream_of(patches), 0)
-
+            learnt = BuildFacts()
             entry = self.cache.get(key) or self.cache.put(
-                key, comparison.patch(options, learnt), lambda: asdict(learnt), make_index
+                key, comparison.patch(options, learnt), lambda: asdict(learnt)
             )
             facts = BuildFacts(**entry.facts)
             warnings = [*resolved.warnings, *comparison.warnings, *facts.warnings, engine.note]
-            return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning], index)
+            return Built(engine.location, resolved, entry, facts, [warning for warning in warnings if warning])
 
         for _ in range(2):  # It takes two tries in one process to know a file that keeps changing.
             with suppress(SourceChanged):

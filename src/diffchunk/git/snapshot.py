@@ -4,7 +4,7 @@ Everything is read as git objects. So a snapshot holds no ignored file and nothi
 a symbolic link.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from diffchunk import limits
@@ -14,8 +14,10 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.model import FILE, INDEX, LINK, WORKING, Delta, Resolved, Version
 from diffchunk.git.patch import UNREAD
 from diffchunk.git.revisions import head_id
+from diffchunk.git.trees import file_finder
 from diffchunk.text import decode
 
+_FEW_PATHS = 200
 _KEPT_LISTINGS = 4
 _listings: dict[str, dict[str, Version]] = {}  # They are kept by commit id, and a commit never changes.
 
@@ -30,23 +32,31 @@ class TooLarge(DiffchunkError):
 
 
 class Snapshot:
-    """A commit's files, with some changes on top. It lasts as long as its engine is open."""
+    """A commit's files, with some changes on top. It lasts as long as its engine is open.
 
-    def __init__(self, engine: Engine, commit: str, changes: Iterable[Delta] = ()) -> None:
+    If `needed` names a few paths, other files may be left out, which saves listing a large tree.
+    """
+
+    def __init__(self, engine: Engine, commit: str, changes: Iterable[Delta] = (), needed: Sequence[str] = ()) -> None:
+        self._needed = needed
         self.engine = engine
         self._commit = commit
         self._changes = list(changes)
 
     @staticmethod
-    def of(engine: Engine, resolved: Resolved, side: str) -> "Snapshot":
+    def of(engine: Engine, resolved: Resolved, side: str, needed: Sequence[str] = ()) -> "Snapshot":
         """`side` is "old" or "new"."""
         commit, changes = base_and_changes(engine, resolved, side)
-        return Snapshot(engine, commit, changes)
+        return Snapshot(engine, commit, changes, needed)
 
     @cached_property
     def entries(self) -> dict[str, Version]:
         """Files, symbolic links and submodules, by path."""
-        entries = dict(_listing(self.engine, self._commit))
+        if 0 < len(self._needed) <= _FEW_PATHS and not any("\\" in path for path in self._needed):  # See `decode`.
+            find = file_finder(self.engine)
+            entries = {path: version for path in self._needed if (version := find(self._commit, path.encode()))}
+        else:
+            entries = dict(_listing(self.engine, self._commit))
         for delta in self._changes:
             if delta.new:
                 entries[decode(delta.path)] = delta.new

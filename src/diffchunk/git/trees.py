@@ -33,21 +33,21 @@ def changes_between(engine: Engine, old: str, new: str) -> Iterator[Delta]:
                 yield Delta(folder + name, was, now)
 
 
-def file_finder(engine: Engine) -> Callable[[str, bytes], bytes | None]:
-    """Gives a file's mode and id, by commit and path. It reads only the trees on that path, and each of them once."""
+def file_finder(engine: Engine) -> Callable[[str, bytes], Version | None]:
+    """Gives a file's version, by commit and path. It reads only the trees on that path, and each of them once."""
 
     @cache
-    def in_tree(tree: str, path: bytes) -> bytes | None:
+    def in_tree(tree: str, path: bytes) -> Version | None:
         name, _, rest = path.partition(b"/")
         id_pattern = b".{%d}" % (len(tree) // 2)
         pattern = rb"(?:[^\0]++\0%s)*?([0-7]+) %s\0(%s)" % (id_pattern, re.escape(name), id_pattern)
         entry = None if tree in EMPTY_TREES else re.match(pattern, engine.read(tree), re.DOTALL)
         if not entry or (int(entry[1], 8) == FOLDER) != bool(rest):
             return None
-        return in_tree(entry[2].hex(), rest) if rest else entry[1] + entry[2]
+        return in_tree(entry[2].hex(), rest) if rest else _version(entry[1], entry[2])
 
     @cache
-    def in_commit(commit: str, path: bytes) -> bytes | None:
+    def in_commit(commit: str, path: bytes) -> Version | None:
         return in_tree(tree, path) if (tree := _top_tree(engine, commit)) else None
 
     return in_commit
@@ -72,11 +72,16 @@ def _parsed(entries: set[bytes], id_bytes: int) -> _Entries:
     found = {}
     for entry in entries:
         digits, _, name = entry[: -id_bytes - 1].partition(b" ")
-        mode = int(digits, 8)
-        if mode >> 12 == FILE >> 12:  # Old versions of git stored other permissions too.
-            mode = EXECUTABLE if mode & 0o100 else FILE
-        found[name, mode == FOLDER] = Version(mode, entry[-id_bytes:].hex())
+        version = _version(digits, entry[-id_bytes:])
+        found[name, version.mode == FOLDER] = version
     return found
+
+
+def _version(digits: bytes, object_id: bytes) -> Version:
+    mode = int(digits, 8)
+    if mode >> 12 == FILE >> 12:  # Old versions of git stored other permissions too.
+        mode = EXECUTABLE if mode & 0o100 else FILE
+    return Version(mode, object_id.hex())
 
 
 @cache

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from diffchunk import progress
-from diffchunk.chunking.pack import Chunk, Piece
+from diffchunk.chunking.cut import Piece
+from diffchunk.chunking.pack import Chunk
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.diff.trim import narrowed

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BytesIO
 
-from diffchunk.chunking.pack import Piece
+from diffchunk.chunking.cut import Piece
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Hunk, Kind, Section
 from diffchunk.diff.ranges import MINUS, PLUS, signs_of

@@ -1,10 +1,12 @@
 """Starting quickly. Nearly all of the time goes into importing the SDK."""
 
 import gc
+import sys
 from contextlib import suppress
 
 from diffchunk.server.project import project_folder
 from diffchunk.tools.catalog import Tools
+from diffchunk.workers import collect_garbage_seldom
 
 
 def serve(tools: Tools) -> None:
@@ -17,8 +19,8 @@ def serve(tools: Tools) -> None:
     BaseModel.model_config["defer_build"] = True
     from diffchunk.server.app import run
 
-    gc.freeze()
-    gc.set_threshold(30_000, 3, 3)  # indexing makes many objects and no cycles
+    collect_garbage_seldom()
     gc.enable()
+    sys.setswitchinterval(0.0005)  # While one thread indexes, the others must get to the workers and the client.
     with tools.navigator:
         run(tools)

@@ -3,8 +3,7 @@
 import codecs
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import IO
@@ -12,15 +11,15 @@ from typing import IO
 import webencodings
 
 from diffchunk.cache import Cache, Entry, key_of
+from diffchunk.chunking.cut import Cutter, ReadyCuts
 from diffchunk.diff import cleanup, mail
 from diffchunk.diff.document import Diff
 from diffchunk.diff.interdiff import interdiff
-from diffchunk.diff.model import Index
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.repository import Built
-from diffchunk.sources.store import FileStore
-
-_BLOCK = 1 << 18
+from diffchunk.sources.shares import index_of
+from diffchunk.sources.store import FileStore, blocks_of
+from diffchunk.workers import InProcess
 
 
 @dataclass(frozen=True)
@@ -48,60 +47,88 @@ class Loaded:
     origin: FileStore | None = None  # the user's file, for a diff file
     built: Built | None = None  # for a range
     notes: tuple[str, ...] = ()  # Warnings about how the diff was made.
+    cuts: ReadyCuts = field(default_factory=ReadyCuts, compare=False)
 
     def is_current(self) -> bool:
         return self.store.is_current() and (not self.origin or self.origin.is_current())
 
 
 def spool(stream: IO[bytes], cache: Cache) -> Path:
-    return cache.put(key_of(os.urandom(16)), _blocks(stream)).path
+    return cache.put(key_of(os.urandom(16)), blocks_of(stream)).path
 
 
-def load_file(path: Path, encoding: str | None, cache: Cache) -> Loaded:
-    store = origin = FileStore(path)
-    origin.settle()
-    entry = None
+@dataclass(frozen=True)
+class Loader:
+    """`cutter` is the one that the chunks will most likely be made with."""
+
+    cache: Cache
+    workers: InProcess
+    cutter: Cutter
+
+    def file(self, path: Path, encoding: str | None) -> Loaded:
+        origin = FileStore(path)
+        origin.settle()
+        entry = _mended_copy(origin, encoding, self.cache)
+        return replace(self._entry(entry) if entry else self._indexed(origin), origin=origin)
+
+    def built(self, built: Built, before: Loaded | None = None) -> Loaded:
+        """`before` is used again if it holds the same entry."""
+        if before and before.built and before.built.entry == built.entry:
+            return replace(before, built=built)
+        return replace(self._entry(built.entry), built=built)
+
+    def copy(self, name: str, read: Callable[[], bytes]) -> Loaded:
+        """A diff that never changes, such as a review record's copy."""
+        key = key_of("copy", name)
+        return self._entry(self.cache.get(key) or self.cache.put(key, [read()]))
+
+    def interdiff(self, earlier: Loaded, now: Loaded) -> Loaded:
+        from diffchunk.git.patch import differences
+
+        text, notes = interdiff(earlier.diff, now.diff, differences)
+        return replace(self.copy(sha256(text).hexdigest(), lambda: text), origin=now.origin, notes=tuple(notes))
+
+    def _indexed(self, store: FileStore) -> Loaded:
+        index, cuts = index_of(store, self.workers, self.cutter)
+        return Loaded(Diff(store.open, store.size, index), store, cuts=cuts)
+
+    def _entry(self, entry: Entry) -> Loaded:
+        store = _store_of(entry)
+        try:
+            loaded = self._indexed(store)
+        except DiffchunkError:
+            with store.open() as file:
+                if entry.matches(blocks_of(file)):
+                    raise
+        else:
+            if loaded.diff.checksum == entry.checksum:
+                return loaded
+        self.cache.discard(entry.key)
+        raise SourceChanged("A cached diff is damaged.", "Try again, or run `diffchunk cache clear`.")
+
+
+def _mended_copy(origin: FileStore, encoding: str | None, cache: Cache) -> Entry | None:
+    """The file as plain UTF-8 with LF line endings, if it is not that already."""
+    store, entry = origin, None
     with origin.open() as file:
         start = file.read(4)
     if encoding or b"".join(_as_utf8([start], None)) != start:
         with origin.open() as file:
-            key = key_of("decoded", path, origin.signature, encoding)
-            entry = cache.get(key) or cache.put(key, _as_utf8(_blocks(file), encoding))
+            key = key_of("decoded", origin.path, origin.signature, encoding)
+            entry = cache.get(key) or cache.put(key, _as_utf8(blocks_of(file), encoding))
         store = _store_of(entry)
     with store.open() as file:
         if mail.is_encoded(file):
             file.seek(0)
-            key = key_of("mail", path, origin.signature, encoding)
+            key = key_of("mail", origin.path, origin.signature, encoding)
             entry = cache.get(key) or cache.put(key, mail.decoded(file))
             store = _store_of(entry)
     with store.open() as file:
         if damage := cleanup.inspect(file):
             file.seek(0)
-            key = key_of("repaired", path, origin.signature, encoding)
+            key = key_of("repaired", origin.path, origin.signature, encoding)
             entry = cache.get(key) or cache.put(key, cleanup.repaired(file, damage))
-    return replace(
-        _load_entry(entry, cache) if entry else Loaded(Diff(origin.open, origin.size), origin), origin=origin
-    )
-
-
-def load_built(built: Built, cache: Cache, before: Loaded | None) -> Loaded:
-    """`before` is used again if it holds the same entry."""
-    if before and before.built and before.built.entry == built.entry:
-        return replace(before, built=built)
-    return replace(_load_entry(built.entry, cache, built.index), built=built)
-
-
-def load_copy(name: str, read: Callable[[], bytes], cache: Cache) -> Loaded:
-    """A diff that never changes, such as a review record's copy."""
-    key = key_of("copy", name)
-    return _load_entry(cache.get(key) or cache.put(key, [read()]), cache)
-
-
-def load_interdiff(earlier: Loaded, now: Loaded, cache: Cache) -> Loaded:
-    from diffchunk.git.patch import differences
-
-    text, notes = interdiff(earlier.diff, now.diff, differences)
-    return replace(load_copy(sha256(text).hexdigest(), lambda: text, cache), origin=now.origin, notes=tuple(notes))
+    return entry
 
 
 def _store_of(entry: Entry) -> FileStore:
@@ -109,25 +136,6 @@ def _store_of(entry: Entry) -> FileStore:
         return FileStore(entry.path, entry.checksum)
     except DiffchunkError:
         raise SourceChanged("A cached diff was removed while it was in use.", "Try again.") from None
-
-
-def _load_entry(entry: Entry, cache: Cache, index: Index | None = None) -> Loaded:
-    store = _store_of(entry)
-    try:
-        diff = Diff(store.open, store.size, index)
-    except DiffchunkError:
-        with store.open() as file:
-            if entry.matches(_blocks(file)):
-                raise
-    else:
-        if diff.checksum == entry.checksum:
-            return Loaded(diff, store)
-    cache.discard(entry.key)
-    raise SourceChanged("A cached diff is damaged.", "Try again, or run `diffchunk cache clear`.")
-
-
-def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(partial(stream.read, _BLOCK), b"")
 
 
 def _as_utf8(blocks: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:

@@ -5,14 +5,16 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
-from zlib import crc32
 
 from diffchunk import limits
+from diffchunk.cache import checksum_of
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.text import clip
 
+_BLOCK = 1 << 18
 _TICK_NS = 12_000_000  # longer than a tick of the clock that stamps files
 
 
@@ -35,6 +37,10 @@ def regular_file(path: Path, what: str) -> os.stat_result:
     if not os.access(path, os.R_OK):
         raise DiffchunkError(f"{name} can't be read: permission denied.", "Check its permissions.")
     return status
+
+
+def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, _BLOCK), b"")
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:
@@ -86,10 +92,9 @@ class FileStore:
             return
         if self._checksum is None:
             raise SourceChanged
-        place, checksum = file.tell(), 0
+        place = file.tell()
         file.seek(0)
-        while block := file.read(1 << 20):
-            checksum = crc32(block, checksum)
+        checksum = checksum_of(blocks_of(file))
         file.seek(place)
         if checksum != self._checksum:
             raise SourceChanged

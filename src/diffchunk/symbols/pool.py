@@ -1,6 +1,5 @@
 """Parser processes on all cores. One that crashes or stalls is replaced, and only its one file goes unparsed."""
 
-import os
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from diffchunk import limits, progress
+from diffchunk.forking import usable_cores
 from diffchunk.symbols.messages import receive, send
 
 _BATCH_BYTES = 1 << 17
@@ -32,8 +32,7 @@ class ParserPool:
     """No process starts before there is a job for it."""
 
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._size = min(cores, _MOST_PROCESSES)
+        self._size = min(usable_cores(), _MOST_PROCESSES)
         self._threads = ThreadPoolExecutor(self._size)
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []

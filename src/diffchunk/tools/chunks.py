@@ -36,13 +36,14 @@ def list_chunks(
     room = call.budget.less(compact(reply | {"next_offset": (str(opened.chunk_count))}))
     for number in numbers:
         entry = _entry(opened.chunk(number))
-        if not room.fits(compact(entry) + ","):
+        if (left := room.less(compact(entry) + ",")).overdrawn:
             if entries:
                 reply["next_offset"] = number - 1
                 break
             entry = _shortened(entry, room)
+            left = room.less(compact(entry) + ",")
         entries.append(entry)
-        room = room.less(compact(entry) + ",")
+        room = left
     if not call.budget.fits(compact(reply)):  # The smallest budgets hold an entry or the notes, but not both.
         reply.pop("settings", None)
         if "warnings" in reply:

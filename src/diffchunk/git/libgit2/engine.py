@@ -12,7 +12,7 @@ from pygit2.enums import ConfigLevel, Option, SortMode
 
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Dirty, Engine, MissingObject, NeedsGit
-from diffchunk.git.files import holds_repository, read_plain
+from diffchunk.git.files import read_plain, repository_round
 from diffchunk.git.libgit2 import merge, status
 from diffchunk.git.libgit2.overlay import Overlay
 from diffchunk.git.model import EMPTY_TREES, FOLDER, NOTHING, Delta, Location, Merged, Version
@@ -35,7 +35,7 @@ def locate(folder: Path) -> Location:
     git_dir = Path(found).resolve()
     common = read_plain(git_dir / "commondir")
     common_dir = (git_dir / os.fsdecode(common.strip())).resolve() if common else git_dir
-    worktree = next(filter(holds_repository, (folder, *folder.parents)), None)
+    worktree = repository_round(folder)
     if folder.is_relative_to(git_dir) and worktree != git_dir.parent:
         worktree = None
     return Location(worktree, git_dir, common_dir)
@@ -93,7 +93,7 @@ class Libgit2Engine(Engine):
         if object_id in self.lent:
             return super().diffable(object_id)
         blob = _object(self._objects_alone, object_id).peel(pygit2.Blob)
-        return blob, blob.data
+        return blob, bytes(blob)  # `blob.data` would read and unpack it a second time.
 
     def file_at(self, commit: str, path: bytes) -> bytes | None:
         try:

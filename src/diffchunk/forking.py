@@ -1,4 +1,4 @@
-"""Making patches on several cores, by forking: the children inherit the open repository and its list of changes."""
+"""Work on several cores, by forking: the children start at once, and inherit all that is open and loaded."""
 
 import os
 import pickle
@@ -9,19 +9,24 @@ from glob import glob
 from itertools import cycle
 from typing import IO, TypeVar
 
+from diffchunk import progress
+
 T = TypeVar("T")
 R = TypeVar("R")
 
-_ITEMS_PER_PROCESS = 200
 _MOST_PROCESSES = 6
 _PIPE_BYTES = 1 << 20
 
 
-def map_in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def map_in_order(function: Callable[[T], R], items: Sequence[T], most_processes: int) -> Iterator[R]:
     """Like `map`. It forks only where that is safe: on Linux, in a process with one thread."""
     done = 0
     if sys.platform == "linux" and len(glob("/proc/self/task/*")) == 1:  # `threading` doesn't see native threads
-        processes = min(len(os.sched_getaffinity(0)), len(items) // _ITEMS_PER_PROCESS, _MOST_PROCESSES)
+        processes = min(usable_cores(), most_processes, _MOST_PROCESSES)
         with ExitStack() as children:
             try:
                 pipes: list[IO[bytes]] = []
@@ -61,8 +66,9 @@ if sys.platform == "linux":
             try:
                 for inherited in (pipe, *others):  # so that a write fails, and the child ends, once the parent is gone
                     inherited.close()
-                for item in items:
-                    pickle.dump(function(item), out)
+                with progress.listening(lambda *_: None):  # Only the parent tells how far it is.
+                    for item in items:
+                        pickle.dump(function(item), out)
                 out.flush()
             finally:
                 os._exit(0)
