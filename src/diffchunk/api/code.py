@@ -1,5 +1,6 @@
 """What an open diff knows about its code. It is worked out on first use, once for all scopes, and then cached."""
 
+import difflib
 import threading
 from collections.abc import Callable
 from dataclasses import astuple
@@ -15,6 +16,7 @@ from diffchunk.sources.loading import Loaded
 from diffchunk.symbols.languages import language_of
 from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
 from diffchunk.symbols.units import FileChange
+from diffchunk.text import clip, some
 from diffchunk.version import __version__
 
 if TYPE_CHECKING:
@@ -53,6 +55,20 @@ class Code:
         found = self._environment.ask(self.sides().symbols, side, path)
         if isinstance(found, str):
             raise DiffchunkError(f"The definitions in {path} are not known: {found}.", "Read it by lines.")
+        return found
+
+    def definitions(self, side: str, path: str, name: str) -> list[Symbol]:
+        symbols = self.symbols(side, path)
+        wanted = name.strip().removesuffix("()").replace("::", ".")
+        found = [symbol for symbol in symbols if symbol.name == wanted]
+        found = found or [symbol for symbol in symbols if symbol.name.endswith("." + wanted)]
+        if len(names := list(dict.fromkeys(symbol.name for symbol in found))) > 1:
+            raise DiffchunkError(f"{path} has several definitions of {wanted}: {some(names, 10)}.", "Name one of them.")
+        if not found:
+            known = [symbol.name for symbol in symbols if not symbol.local]
+            near = difflib.get_close_matches(wanted[:200], known[:5000], 3)
+            hint = f"Did you mean {' or '.join(near)}?" if near else f"It defines {some(known, 20) or 'nothing'}."
+            raise DiffchunkError(f"{path} does not define {clip(name, 100)!r} on the {side} side.", hint)
         return found
 
     def same_strings(self, paths: list[str]) -> set[str]:

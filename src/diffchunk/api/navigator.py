@@ -98,7 +98,12 @@ class Navigator:
 
     def open(self, source: Source, settings: Settings | None = None) -> OpenDiff:
         """The diff as it is now. Settings stay in force for the source until others are given."""
-        return self.use(source, lambda opened, _: opened, settings)
+
+        def with_chunks(opened: OpenDiff, _: bool) -> OpenDiff:
+            opened.pages  # noqa: B018 - so that they can be counted even after the diff has changed
+            return opened
+
+        return self.use(source, with_chunks, settings)
 
     def use(
         self,

@@ -1,6 +1,6 @@
 """One diff, as it was when it was opened, cut into chunks."""
 
-import difflib
+import threading
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from diffchunk.analysis.categories import category_of
-from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests, read_hunks, without_checksums
-from diffchunk.analysis.manifests import is_manifest
+from diffchunk.analysis.dependencies import Manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
 from diffchunk.api.by_file import ByFile
 from diffchunk.api.code import Code
 from diffchunk.api.digest_view import DigestView
 from diffchunk.api.environment import Environment
+from diffchunk.api.manifests import manifests_among
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
 from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
 from diffchunk.api.scope import EVERYTHING, Scope
@@ -22,16 +22,17 @@ from diffchunk.api.searching import search_changes
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
-from diffchunk.chunking.selection import Skip, counts_as_generated, patterns_for, served, skip_reasons
+from diffchunk.chunking.selection import Skip, counts_as_generated, included_by, patterns_for, served, skip_reasons
 from diffchunk.chunking.settings import Settings
 from diffchunk.diff.model import Section
 from diffchunk.diff.tokens import to_tokens
 from diffchunk.diff.trim import trim
-from diffchunk.errors import DiffchunkError, require_choice
+from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.git.model import BuildFacts, Commit, Resolved
+from diffchunk.progress import holding
 from diffchunk.sources.loading import Loaded
 from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
-from diffchunk.text import as_bytes, clip, some
+from diffchunk.text import as_bytes
 
 if TYPE_CHECKING:
     from diffchunk.api.tree import Tree
@@ -71,23 +72,29 @@ class OpenDiff:
         self._narrowed = lru_cache(_KEPT_SCOPES)(
             lambda settings, scope: OpenDiff(name, loaded, settings, environment, scope, self.code)
         )
-        with self.diff.open() as reader:
-            sections = self.diff.sections
-            if settings.context_lines is not None and not loaded.built:
-                sections = [trim(reader, section, settings.context_lines) for section in sections]
-            self.sections = files = [section for section in sections if section.path]
-            conflicted = set(self.resolved.conflicted) if self.resolved else set()
-            for file in files if conflicted else ():
-                if not conflicted.isdisjoint(file.names):
-                    file.remark = "resolves a conflict with the new base"
-            self.sections = self.matching(scope.pattern, scope.category)
-            self.skipped = skip_reasons(
-                reader, self.sections, settings, self._facts.generated, self.code.same_strings if loaded.built else None
-            )
-            wanted = served(sections, set(files).difference(self.sections).union(self.skipped))
-            cutter = settings.cutter(environment.room)
-            layout = Layout(loaded.cuts.take(cutter, reader, wanted), cutter.room)
-        self.pages = Pages(self.diff, layout, "chunk", self.by_file.where_line_starts)
+        self._with_notes = self.diff.sections
+        if settings.context_lines is not None and not loaded.built:
+            with self.diff.open() as reader:
+                self._with_notes = [trim(reader, section, settings.context_lines) for section in self.diff.sections]
+        self.sections = [section for section in self._with_notes if section.path]
+        conflicted = set(self.resolved.conflicted) if self.resolved else set()
+        for file in self.sections if conflicted else ():
+            if not conflicted.isdisjoint(file.names):
+                file.remark = "resolves a conflict with the new base"
+        self.sections = self.matching(scope.pattern, scope.category)
+        self.included = included_by(settings, self.sections)
+        self._chunked: tuple[dict[Section, Skip], Pages] | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def skipped(self) -> dict[Section, Skip]:
+        """Why each file that is in no chunk is not."""
+        return self._chunks()[0]
+
+    @property
+    def pages(self) -> Pages:
+        """The chunks."""
+        return self._chunks()[1]
 
     def scoped(self, pattern: str = "", category: str = "", *, keep_filters: bool = True) -> "OpenDiff":
         """The same diff with only some of its files, and chunk numbers that count within those.
@@ -148,11 +155,6 @@ class OpenDiff:
     def skip_counts(self) -> dict[str, int]:
         """How many files are in no chunk, for each reason."""
         return dict(Counter(reason.value for reason in self.skipped.values()))
-
-    @cached_property
-    def included(self) -> list[Section]:
-        """The files that the include and exclude patterns leave."""
-        return [file for file in self.sections if self.skipped.get(file) is not Skip.EXCLUDED]
 
     def files(self, pattern: str = "") -> list[FileInfo]:
         """Every file section in order, skipped ones too."""
@@ -259,6 +261,7 @@ class OpenDiff:
         Long lines are cut round the hit, unless `whole_lines` is set.
         """
         require_choice("scope", scope, SEARCH_SCOPES)
+        require_at_least("offset", offset, 0)
         search, wanted = Search(query, side), range(offset, offset + most)
         if scope == "tree":
             tree = self._tree("old" if side == "removed" else "new")
@@ -295,35 +298,12 @@ class OpenDiff:
     def definitions(self, path: str, name: str, side: str = FILE_SIDES[0]) -> list[Symbol]:
         """The definitions of a name in a file, as in `Cart.total`. The start of the name may be left out."""
         require_choice("side", side, FILE_SIDES)
-        symbols = self.code.symbols(side, path)
-        wanted = name.strip().removesuffix("()").replace("::", ".")
-        found = [symbol for symbol in symbols if symbol.name == wanted]
-        found = found or [symbol for symbol in symbols if symbol.name.endswith("." + wanted)]
-        if len(names := list(dict.fromkeys(symbol.name for symbol in found))) > 1:
-            raise DiffchunkError(f"{path} has several definitions of {wanted}: {some(names, 10)}.", "Name one of them.")
-        if not found:
-            known = [symbol.name for symbol in symbols if not symbol.local]
-            near = difflib.get_close_matches(wanted[:200], known[:5000], 3)
-            hint = f"Did you mean {' or '.join(near)}?" if near else f"It defines {some(known, 20) or 'nothing'}."
-            raise DiffchunkError(f"{path} does not define {clip(name, 100)!r} on the {side} side.", hint)
-        return found
+        return self.code.definitions(side, path, name)
 
     @cached_property
     def manifests(self) -> list[Manifest]:
         """Every dependency file that changed, parsed where that can be done."""
-        files = [file for file in self.sections if is_manifest(file.path)]
-        repository = self._environment.repository
-        with self.diff.open() as reader:
-            if files and repository and self.resolved:
-                names = [(file.old_path or file.path, file.path) for file in files]
-                manifests = self._environment.workers.call(compare_manifests, repository, self.resolved, names)
-            else:
-                manifests = [read_hunks(reader, file) for file in files]
-            for file, manifest in zip(files, manifests, strict=True):
-                if manifest.not_parsed and not manifest.changes:
-                    manifest.lines = [*changed_lines(reader, file)]
-        without_checksums(manifests)
-        return manifests
+        return manifests_among(self.diff, self.sections, self.resolved, self._environment)
 
     def commits(self, pattern: str = "", query: str = "") -> list[Commit]:
         """The commits of a range that touch the pattern's files and whose message matches the query."""
@@ -334,6 +314,23 @@ class OpenDiff:
         known = list(self.by_file.sections) if pattern else []
         commits = self._environment.workers.call(repository.commits, self.resolved, pattern, known)
         return [commit for commit in commits if not search or any(search.lines_in(as_bytes(commit.message)))]
+
+    def _chunks(self) -> tuple[dict[Section, Skip], Pages]:
+        """They are made on first use, since the digest and the symbols need none."""
+        with holding(self._lock):
+            self._chunked = self._chunked or self._cut_into_chunks()
+            return self._chunked
+
+    def _cut_into_chunks(self) -> tuple[dict[Section, Skip], Pages]:
+        loaded, settings = self._loaded, self.settings
+        same_strings = self.code.same_strings if loaded.built else None
+        cutter = settings.cutter(self._environment.room)
+        with self.diff.open() as reader:
+            included = set(self.included)
+            skipped = skip_reasons(reader, self.sections, included, settings, self._facts.generated, same_strings)
+            wanted = served(self._with_notes, included.difference(skipped))
+            layout = Layout(loaded.cuts.take(cutter, reader, wanted), cutter.room)
+        return skipped, Pages(self.diff, layout, "chunk", self.by_file.where_line_starts)
 
     def _tree(self, side: str) -> "Tree":
         require_choice("side", side, FILE_SIDES)
@@ -359,12 +356,9 @@ class OpenDiff:
 
     def _admits(self, path: str) -> bool:
         """Whether the scope and the filters would let a file in, changed or not."""
-        file, settings = Section(path), self.settings
-        wanted = [text for text in (self.scope.pattern, settings.include_patterns) if text]
-        if settings.exclude_patterns and patterns_for(settings.exclude_patterns, [file]).matches(path):
-            return False
-        in_category = self.scope.category in ("", self.category(file))
-        return in_category and all(patterns_for(text, [file]).matches(path) for text in wanted)
+        file, scope = Section(path), self.scope
+        in_pattern = not scope.pattern or patterns_for(scope.pattern, [file]).matches(path)
+        return in_pattern and scope.category in ("", self.category(file)) and bool(included_by(self.settings, [file]))
 
     def _hit(self, match: Match, text: str) -> Hit:
         file, skip = match.section, self.skipped.get(match.section)

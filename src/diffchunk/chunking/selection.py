@@ -29,21 +29,28 @@ def counts_as_generated(path: str, declared: Mapping[str, bool]) -> bool:
     return is_generated(path) if verdict is None else verdict
 
 
+def included_by(settings: Settings, files: list[Section]) -> list[Section]:
+    """The files that the include and exclude patterns leave."""
+    include, exclude = (
+        patterns_for(text, files) if text and text.strip(", ") else None
+        for text in (settings.include_patterns, settings.exclude_patterns)
+    )
+    files = [file for file in files if include.matches(*file.names)] if include else files
+    return [file for file in files if not exclude.matches(*file.names)] if exclude else files
+
+
 def skip_reasons(
     reader: Reader,
     files: list[Section],
+    included: Container[Section],
     settings: Settings,
     declared: Mapping[str, bool],
     same_strings: Callable[[list[str]], set[str]] | None = None,
 ) -> dict[Section, Skip]:
     """`same_strings` gives those of some paths whose strings are the same on both sides, if whole files can be had."""
-    include, exclude = (
-        patterns_for(text, files) if text and text.strip(", ") else None
-        for text in (settings.include_patterns, settings.exclude_patterns)
-    )
     reasons, spaced = {}, []
     for file in files:
-        if (include and not include.matches(*file.names)) or (exclude and exclude.matches(*file.names)):
+        if file not in included:
             reasons[file] = Skip.EXCLUDED
         elif settings.skip_generated and counts_as_generated(file.path, declared):
             reasons[file] = Skip.GENERATED
@@ -57,15 +64,15 @@ def skip_reasons(
     return reasons
 
 
-def served(sections: list[Section], left_out: Container[Section]) -> list[Section]:
-    """The files that are not left out, and the notes, except for those that lead only to files that are."""
+def served(sections: list[Section], files: Container[Section]) -> list[Section]:
+    """These files, and the notes, except for those that lead only to other files."""
     with_files = {section.commit for section in sections if section.path}
-    with_served_files = {section.commit for section in sections if section.path and section not in left_out}
+    with_served_files = {section.commit for section in sections if section in files}
     nothing_served = bool(with_files) and not with_served_files
 
     def is_served(section: Section) -> bool:
         if section.path:
-            return section not in left_out
+            return section in files
         if section.kind is Kind.NOTICE:
             return True
         return not nothing_served and (section.commit in with_served_files or section.commit not in with_files)

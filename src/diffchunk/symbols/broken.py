@@ -47,7 +47,7 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
     result.by_name = sorted(language.name for language in languages if not is_resolved(language))
     suspects = Suspects(code)
     wanted = suspects.wanted(only) if suspects.by_name else {}
-    uses = code.new.uses(wanted)
+    uses = code.new.uses({path: suspects.in_code(path, names) for path, names in wanted.items()})
     sure, possible = set(), set()
     judges: dict[Language, _Judge] = {}
     for done, (path, found) in enumerate(uses.items()):
@@ -300,7 +300,7 @@ class _Judge:
             for path in paths
             if (outline := side.outline(path)) and (language := language_of(path))
             if language.group == self._language.group
-            for symbol in outline.by_short_name.get(name, ())
+            for symbol in outline.called(name)
         )
 
     def _find_assignment(self, name: str) -> bool:

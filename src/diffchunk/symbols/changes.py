@@ -97,7 +97,7 @@ class _FileRows:
         )
         renamed = old.symbol.short_name != new.symbol.short_name
         detail = self._signature_change(old.symbol, new.symbol)
-        edited = _first_difference(_dedented(old), _dedented(new, old.symbol.short_name)) is not None
+        edited = _dedented(old) != _dedented(new, old.symbol.short_name)
         if renamed or not stayed:
             change = Change.RENAMED if renamed else Change.MOVED
             detail = detail or ("edited" if edited or not _same_members(old, new) else "")
@@ -111,16 +111,18 @@ class _FileRows:
         else:
             return None
         reason = None
-        if self._is_public(old):
+        if was_public := self._is_public(old):
             code, language = self._code, self._language
             reason = breaking.why_gone(code, language, old) if renamed or not stayed else None
             reason = reason or (None if renamed else breaking.why_changed(language, old.symbol, new.symbol))
             if not reason and old.symbol.bases != new.symbol.bases:
                 reason = breaking.why_bases_changed(code, language, old, new)
         row = self._row(new, change, reason, clip(detail, _DETAIL))
+        if old.file.path == new.file.path and old.symbol.name == new.symbol.name and row.public >= was_public:
+            return row
         return replace(
             row,
-            public=row.public or self._is_public(old),
+            public=row.public or was_public,
             old_path=old.file.path if old.file.path != new.file.path else None,
             old_name=old.symbol.name if old.symbol.name != new.symbol.name else None,
         )
@@ -142,6 +144,8 @@ class _FileRows:
             parts += [f"+base {base}" for base in new.bases if base not in old.bases]
         if old.public != new.public:
             parts.append("now public" if new.public else "no longer public")
+        elif old.header == new.header:
+            pass
         elif old.kind == new.kind and old.owner == new.owner and "," not in old.header[-1:] + new.header[-1:]:
             before_words, after_words = (
                 re.findall(r"@?[\w.]+|\*", re.sub(r"\(.*?\)", "", s.header)) for s in (old, new)
@@ -192,21 +196,15 @@ def _parameter_changes(old: tuple[Parameter, ...], new: tuple[Parameter, ...]) -
     return parts
 
 
-def _dedented(unit: Unit, name: str = "") -> list[tuple[int, bytes]]:
+def _dedented(unit: Unit, name: str = "") -> list[bytes]:
     """Its own lines without the indentation of the first. With `name`, it is called that."""
-    lines = unit.own_lines()
-    first = unit.file.lines[unit.symbol.line - 1]
+    lines, symbol = unit.own_lines(), unit.symbol
+    first = unit.file.lines[symbol.line - 1]
     indentation = first[: len(first) - len(first.lstrip())]
-    own_name = unit.symbol.short_name.encode()
-    return [
-        (
-            number,
-            (line.replace(own_name, name.encode(), 1) if name and number == unit.symbol.line else line).removeprefix(
-                indentation
-            ),
-        )
-        for number, line in lines
-    ]
+    if name and name != symbol.short_name:
+        renamed = first.replace(symbol.short_name.encode(), name.encode(), 1)
+        lines = [(number, renamed if number == symbol.line else line) for number, line in lines]
+    return [line.removeprefix(indentation) for _, line in lines]
 
 
 def _same_members(old: Unit, new: Unit) -> bool:

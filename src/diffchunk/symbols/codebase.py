@@ -13,13 +13,12 @@ from diffchunk.chunking.generated import is_generated
 from diffchunk.git.patch import is_binary, recoded
 from diffchunk.git.snapshot import TooLarge
 from diffchunk.symbols.languages import Language, language_of
-from diffchunk.symbols.model import FUNCTIONS, Arguments, Outline, Symbol, Use
+from diffchunk.symbols.model import Arguments, Outline, Symbol, Use
 from diffchunk.symbols.pool import Job, ParserPool
 from diffchunk.symbols.store import OutlineStore
+from diffchunk.symbols.words import parts_with, words_among
 
-_ONLY_WORDS = bytes(byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256))
 _KEPT_BYTES = 24 * limits.MB
-_FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting the file.
 
 
 class Definition(NamedTuple):
@@ -43,10 +42,6 @@ class Files(Protocol):
         """An id of each file's content, by its path."""
 
     def read(self, path: str) -> bytes: ...
-
-
-def words_of(text: bytes) -> set[bytes]:
-    return set(text.translate(_ONLY_WORDS).split())
 
 
 class Parsers:
@@ -122,10 +117,9 @@ class Codebase:
     def uses(self, wanted: dict[str, set[str]]) -> dict[str, list[Use]]:
         """The uses of some names in each of some files."""
         paths = [path for path in wanted if path not in self.not_parsed]
-        for path in paths:
-            self._parsers.recall(self._key(path))
-        answers = _parse([(self, path, sorted(wanted[path])) for path in paths])
-        return {
+        unparsed = {path for path in paths if not self._parsers.recall(self._key(path))}
+        answers = _parse([(self, path, sorted(wanted[path])) for path in paths if wanted[path] or path in unparsed])
+        return {path: [] for path in paths if path not in unparsed and not wanted[path]} | {
             path: [Use(line, steps, arguments and Arguments(*arguments)) for line, steps, arguments in uses]
             for _, path, uses in answers
         }
@@ -135,9 +129,7 @@ class Codebase:
         wanted = {word.encode() for word in words}
         for done, path in enumerate(paths if wanted else ()):
             progress.report("Looking for uses", done, len(paths))
-            source = self.source(path)
-            is_worth_splitting = len(wanted) > _FEW_WORDS or any(word in source for word in wanted)
-            if is_worth_splitting and (found := wanted.intersection(source.translate(_ONLY_WORDS).split())):
+            if found := words_among(wanted, self.source(path)):
                 yield path, {word.decode() for word in found}
 
     def source(self, path: str) -> bytes:
@@ -188,13 +180,15 @@ def _parse(wanted: list[tuple[Codebase, str, list[str]]]) -> Iterator[tuple[Code
                 )
                 parsers.outlines[codebase._key(path)] = codebase.not_parsed[path] = reason
             elif language:
+                follows = not names and bool(sent) and sent[-1][0] is not codebase
+                follows = follows and sent[-1][1].rpartition("/")[2] == path.rpartition("/")[2]
                 sent.append((codebase, path))
                 known = parsers.outlines.get(codebase._key(path))
                 if isinstance(known, Outline):
                     imports = [*map(tuple, known.imports)]
-                    yield Job(language.name, _parts_with(names, source, known), names, imports)
+                    yield Job(language.name, parts_with(names, source, known), names, imports)
                 else:
-                    yield Job(language.name, source, names, None)
+                    yield Job(language.name, source, names, None, follows)
 
     for index, answer in enumerate(parsers.pool.run(jobs(), len(wanted))):
         codebase, path = sent[index]
@@ -207,17 +201,3 @@ def _parse(wanted: list[tuple[Codebase, str, list[str]]]) -> Iterator[tuple[Code
             parsers.store.put(key, answer[0])
             parsers.outlines[key] = Outline.unpacked(marshal.loads(answer[0]))
         yield codebase, path, answer[1]
-
-
-def _parts_with(names: list[str], source: bytes, outline: Outline) -> bytes:
-    """The file with blank lines in place of the functions that hold none of the names, which is quicker to parse."""
-    aliases = [found.alias for found in outline.imports if found.name in names and found.alias]
-    words = [name.encode() for name in (*names, *aliases)]
-    lines, done = source.split(b"\n"), 0
-    for symbol in outline.symbols if len(words) <= _FEW_WORDS and not outline.is_open else ():
-        if symbol.start > done and symbol.end > symbol.start + 2 and symbol.kind in FUNCTIONS and not symbol.local:
-            text = b"\n".join(lines[symbol.start - 1 : symbol.end])
-            if not any(word in text for word in words):
-                lines[symbol.start - 1 : symbol.end] = [b""] * (symbol.end - symbol.start + 1)
-            done = symbol.end
-    return b"\n".join(lines)

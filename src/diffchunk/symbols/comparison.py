@@ -13,7 +13,7 @@ from diffchunk.symbols.model import NotParsed, Outline
 from diffchunk.symbols.names import Resolvers
 from diffchunk.symbols.names.meanings import Found
 from diffchunk.symbols.pairing import pair
-from diffchunk.symbols.units import FileChange, SourceFile, Unit
+from diffchunk.symbols.units import FileChange, KeptLines, SourceFile, Unit
 
 
 class ParsedChange(NamedTuple):
@@ -42,13 +42,14 @@ class CodeComparison:
         ]
         load((side, path) for _, both in sides for side, path in both if path and path in side.files)
         self.files: list[ParsedChange] = []
+        kept = KeptLines()
         for done, (change, both) in enumerate(sides):
             progress.report("Comparing definitions", done, len(sides))
             outlines = {side: side.outline(path) for side, path in both if path}
             if all(outlines.values()) and (language := language_of(change.name)):
                 self._hide_misread(change, outlines)
                 before, after = (
-                    SourceFile(path, side.source(path), outline) if path and (outline := outlines[side]) else None
+                    SourceFile(path, side.source, outline, kept) if path and (outline := outlines[side]) else None
                     for side, path in both
                 )
                 self.files.append(ParsedChange(change, language, before, after))
@@ -65,11 +66,12 @@ class CodeComparison:
                 continue
             lines, others = (codebase.source(paths[codebase]).split(b"\n") for codebase in (side, other))
             fewer = Counter(lines) - Counter(others)
+            short_names = {symbol.short_name for symbol in unsure.symbols}
             symbols = [
                 symbol._replace(local=True)
                 if symbol.name not in unsure.by_name
                 and lines[symbol.line - 1] not in fewer
-                and symbol.short_name not in unsure.by_short_name
+                and symbol.short_name not in short_names
                 else symbol
                 for symbol in seen.symbols
             ]

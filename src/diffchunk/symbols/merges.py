@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from diffchunk.chunking.generated import is_generated
 from diffchunk.git.snapshot import Snapshot
 from diffchunk.symbols.broken import broken_uses
-from diffchunk.symbols.codebase import Codebase, Parsers, words_of
+from diffchunk.symbols.codebase import Codebase, Parsers
 from diffchunk.symbols.comparison import CodeComparison, is_code
 from diffchunk.symbols.model import BrokenUses
 from diffchunk.symbols.suspects import module_word
 from diffchunk.symbols.units import FileChange
+from diffchunk.symbols.words import words_of
 
 
 def broken_in_merge(

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 FUNCTIONS = ("function", "method")
@@ -58,6 +58,10 @@ class Import(NamedTuple):
     passed_on: bool = False  # It exports the name, and does not bind it in the file.
 
 
+# These are `_make`, without a call in Python for each of many thousands.
+_new_symbol, _new_import = partial(tuple.__new__, Symbol), partial(tuple.__new__, Import)
+
+
 @dataclass
 class Outline:
     symbols: list[Symbol]
@@ -76,7 +80,7 @@ class Outline:
     @staticmethod
     def unpacked(values: tuple[Any, ...]) -> "Outline":
         symbols, imports, *rest = values
-        return Outline([*map(Symbol._make, symbols)], [*map(Import._make, imports)], *rest)
+        return Outline([*map(_new_symbol, symbols)], [*map(_new_import, imports)], *rest)
 
     @cached_property
     def by_name(self) -> dict[str, list[Symbol]]:
@@ -87,13 +91,11 @@ class Outline:
                 found.setdefault(symbol.name, []).append(symbol)
         return found
 
-    @cached_property
-    def by_short_name(self) -> dict[str, list[Symbol]]:
-        """All definitions, by the last part of their names."""
-        found: dict[str, list[Symbol]] = {}
-        for symbol in self.symbols:
-            found.setdefault(symbol.short_name, []).append(symbol)
-        return found
+    def called(self, short_name: str) -> list[Symbol]:
+        """The definitions whose name ends in this one, local ones too."""
+        return [
+            symbol for symbol in self.symbols if symbol.name.endswith(short_name) and symbol.short_name == short_name
+        ]
 
 
 class Arguments(NamedTuple):

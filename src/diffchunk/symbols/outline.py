@@ -21,22 +21,31 @@ The kind "attribute" is a field that a constructor declares, and "extension" onl
 
 import re
 from array import array
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from operator import itemgetter
+from sys import intern
 
 from tree_sitter import Node, Query, QueryCursor
 
+from diffchunk.symbols.bodies import Body, Parsed
 from diffchunk.symbols.languages import Language
 from diffchunk.symbols.model import FUNCTIONS, TYPES, VARIABLES, Outline, Symbol
 from diffchunk.symbols.syntax import syntax_for
 
 _Captures = dict[str, list[Node]]
 
+_PARTS = frozenset({"name", "parameters", "type", "bases", "value", "body", "optional", "owner"})
+_HOLD_MEMBERS, _HOLD_LOCALS = frozenset({*TYPES, "extension"}), frozenset({*FUNCTIONS, *VARIABLES})
+_MEMBERS_PUBLIC = {"public": True, "private": False, None: None}
 _VALUE_BYTES = 200
 _HEADER_BYTES = 2000
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
 _BASE = re.compile(r"(?<![\w$.=])(?!(?:extends|implements|public|protected|private|virtual|by)\b)[\w$.]++(?!\s*=)")
 _ABSTRACT = re.compile(r"\babstract(method)?\b")
 _PLAIN_NAME = re.compile(r"[\w$]+")
+_MAY_HOLD_COMMENT = re.compile(rb"#|/[/*]").search
 
 
 @dataclass(slots=True)
@@ -55,29 +64,31 @@ class _Holder:
     embedded: list[str] = field(default_factory=list)
 
 
-def outline_of(language: Language, query: Query, root: Node, source: bytes) -> Outline:
-    return _Outliner(language, query, root, source).outline()
+def outline_of(language: Language, query: Query, root: Node, source: bytes) -> Parsed:
+    return _Outliner(language, query, root, source).parsed()
 
 
 class _Outliner:
     def __init__(self, language: Language, query: Query, root: Node, source: bytes) -> None:
         self._language, self._query, self._root, self._source = language, query, root, source
         self._symbols: list[Symbol] = []
+        self._bodies: list[Body] = []
         self._attributes: set[str] = set()
         self._wrapped: dict[int, Node] = {}
         self._lead_starts: dict[int, int] = {}  # The first line of a comment or an attribute, by its last line.
+        self._lead_ends: set[int] = set()  # As offsets.
         self._holders = [_Holder(-1, len(source) + 1, -1, "", "file", False, True, None)]
-        self._public_header = re.compile(language.public_header).search
-        self._private_header = re.compile(language.private_header).search
         self._private_name = re.compile(language.private_name).match
 
-    def outline(self) -> Outline:
+    def parsed(self) -> Parsed:
         spans = {"literal": array("I"), "comment": array("I")}
         events: list[tuple[int, int, int, str, Node, _Captures]] = []
         others: dict[str, list[Node]] = {"import": [], "reexport": []}
         for pattern, captures in QueryCursor(self._query).matches(self._root):
-            for role, nodes in captures.items():
-                node = nodes[0]
+            for role in captures:
+                if role in _PARTS:
+                    continue
+                node = captures[role][0]
                 if role in spans:
                     spans[role].extend(node.byte_range)
                     if role == "comment":
@@ -92,7 +103,7 @@ class _Outliner:
                     self._note_lead(node)
                 elif role in others:
                     others[role].append(node)
-        events.sort(key=lambda event: event[:3])
+        events.sort(key=itemgetter(0, 1, 2))
         self._define_all(events)
         outline = Outline(self._symbols, [], None, "", False, spans["literal"].tobytes(), spans["comment"].tobytes())
         if others["reexport"]:
@@ -102,7 +113,17 @@ class _Outliner:
         if syntax := syntax_for(self._language):
             syntax(self._root, self._source).read_imports(others["import"], outline)
         outline.is_open |= self._root.has_error
-        return outline
+        telling = [event[0] for event in events if event[3] not in ("variable", "constant", "scope")]
+        telling += [node.start_byte for nodes in others.values() for node in nodes]
+        return Parsed(self._source, outline, self._bodies_without(sorted(telling)))
+
+    def _bodies_without(self, offsets: list[int]) -> list[Body]:
+        """One that ends in a comment is left out too, as that comment may lead the next definition."""
+        return [
+            body
+            for body in self._bodies
+            if bisect_left(offsets, body.start) == bisect_left(offsets, body.end) and body.end not in self._lead_ends
+        ]
 
     def _define_all(self, events: list[tuple[int, int, int, str, Node, _Captures]]) -> None:
         named: set[int] = set()
@@ -130,13 +151,15 @@ class _Outliner:
                 continue
             elif (at := captures["name"][0].start_byte) not in named:
                 named.add(at)
-                self._define(role, node, captures, self._query.pattern_settings(pattern))
+                self._define(role, node, captures, _settings(self._query, pattern))
         while holders:
             self._close(holders.pop())
 
     def _define(self, kind: str, node: Node, captures: _Captures, settings: dict[str, str | None]) -> None:
         language, holders = self._language, self._holders
         body_end = node.end_byte if kind in FUNCTIONS else 0
+        if body_end and "body" in captures:
+            self._bodies.append(Body(*captures["body"][0].byte_range))
         node = self._wrapped.get(node.id, node)
         while language.wrappers and kind != "macro" and (above := node.parent) and above.type in language.wrappers:
             node = above
@@ -147,49 +170,51 @@ class _Outliner:
         if kind in ("variable", "constant") and holder.local:
             return
         name_node = captures["name"][0]
-        name = _name(self._text(captures["name"]), kind)
+        name_start = name_node.start_byte
+        name = _name(self._span(name_start, captures["name"][-1].end_byte), kind)
         if "owner" in captures:
             name = f"{_name(self._text(captures['owner']), 'extension')}.{name}"
-        header = self._span(max(start, name_node.start_byte - _HEADER_BYTES), name_node.start_byte)
-        in_type = holder.kind in (*TYPES, "extension") or "." in name
+        header = self._span(max(start, name_start - _HEADER_BYTES), name_start) if start < name_start else ""
+        in_type = holder.kind in _HOLD_MEMBERS or "." in name
         if kind == "function" and in_type:
             kind = "method"
         elif kind == "variable":
             kind = "field" if in_type else "constant" if _is_constant(name, header) else "variable"
         public = self._is_public(name, header, holder, "public" in settings)
         qualified = f"{holder.name}.{name}" if holder.name else name
-        members = {"public": True, "private": False}.get(settings.get("members") or "")
+        members = _MEMBERS_PUBLIC[settings.get("members")]
         if kind == "extension":
-            members = True if self._public_header(header) else members
+            members = True if _access(language, header) else members
             holders.append(_Holder(start, end, holder.index, qualified, kind, holder.local, holder.public, members))
             return
         first, (last, column) = node.start_point[0] + 1, node.end_point
         while first - 1 in self._lead_starts:
             first = self._lead_starts[first - 1]
         unfinished = holder.kind == "interface" and not captures.keys() & {"body", "optional"} and kind not in TYPES
+        required = unfinished or (kind == "method" and "abstract" in header and bool(_ABSTRACT.search(header)))
+        parameters = "" if kind in FUNCTIONS else None
+        if "parameters" in captures:
+            parameters = intern(self._code(captures["parameters"]))
+        bases = tuple(_base_names(self._code(captures["bases"]))) if "bases" in captures else ()
         self._symbols.append(
             Symbol(
-                name=qualified,
-                kind=kind,
+                name=intern(qualified),  # Both sides have mostly the same texts, and `marshal` keeps one copy of these.
+                kind=intern(kind),
                 line=name_node.start_point[0] + 1,
                 start=first,
                 end=last + 1 if column else last,
                 parent=holder.index,
                 public=public,
                 local=holder.local,
-                header=header,
-                parameters=self._code(captures["parameters"])
-                if "parameters" in captures
-                else ""
-                if kind in FUNCTIONS
-                else None,
-                type=self._code(captures["type"]).removeprefix(":").lstrip() if "type" in captures else "",
-                bases=tuple(_base_names(self._code(captures["bases"]))) if "bases" in captures else (),
+                header=intern(header),
+                parameters=parameters,
+                type=self._type(captures),
+                bases=bases,
                 value=self._value(captures),
-                required=unfinished or (kind == "method" and bool(_ABSTRACT.search(header))),
+                required=required,
             )
         )
-        is_local = holder.local or kind in (*FUNCTIONS, *VARIABLES)
+        is_local = holder.local or kind in _HOLD_LOCALS
         holders.append(
             _Holder(start, end, len(self._symbols) - 1, qualified, kind, is_local, public, members, body_end)
         )
@@ -205,33 +230,18 @@ class _Outliner:
             return
         self._attributes.add(name)
         line, header = node.start_point[0] + 1, self._span(node.start_byte, captures["name"][0].start_byte)
-        declared = self._code(captures["type"]).removeprefix(":").lstrip() if "type" in captures else ""
         public = self._is_public(short_name, header, holder, False)
+        signature = ("", None, self._type(captures), (), self._value(captures))
         self._symbols.append(
-            Symbol(
-                name,
-                "field",
-                line,
-                line,
-                0,
-                holder.index,
-                public,
-                False,
-                "",
-                None,
-                declared,
-                (),
-                self._value(captures),
-                False,
-            )
+            Symbol(intern(name), "field", line, line, 0, holder.index, public, False, *signature, False)
         )
 
     def _is_public(self, name: str, header: str, holder: _Holder, always: bool) -> bool:
-        if holder.local or not holder.public or self._private_header(header):
+        if holder.local or not holder.public or (access := _access(self._language, header)) is False:
             return False
         if any(map(self._private_name, name.split("."))) if "." in name else self._private_name(name):
             return False
-        if always or self._public_header(header):
+        if always or access:
             return True
         return self._language.public_by_default if holder.members_public is None else holder.members_public
 
@@ -241,22 +251,26 @@ class _Outliner:
             self._symbols[holder.index] = symbol._replace(bases=(*symbol.bases, *holder.embedded))
 
     def _note_lead(self, node: Node) -> None:
-        (first, indentation), (last, column) = node.start_point, node.end_point
-        starts_line = not self._source[node.start_byte - indentation : node.start_byte].strip()
-        if starts_line and (not column or self._source[node.end_byte : node.end_byte + 1] in b"\r\n"):
+        (first, indentation), (last, column), (start, end) = node.start_point, node.end_point, node.byte_range
+        starts_line = not self._source[start - indentation : start].strip()
+        if starts_line and (not column or self._source[end : end + 1] in b"\r\n"):
             self._lead_starts[last + 1 if column else last] = first + 1
+            self._lead_ends.add(end)
+
+    def _type(self, captures: _Captures) -> str:
+        return intern(self._code(captures["type"]).removeprefix(":").lstrip()) if "type" in captures else ""
 
     def _value(self, captures: _Captures) -> str:
         if "value" not in captures:
             return ""
         start, end = captures["value"][0].byte_range
-        return self._span(start, min(end, start + _VALUE_BYTES))
+        return intern(self._span(start, min(end, start + _VALUE_BYTES)))
 
     def _code(self, nodes: list[Node]) -> str:
         """The text from the first node to the last, on one line and without comments."""
         start, end = nodes[0].start_byte, nodes[-1].end_byte
         text = self._source[start:end]
-        if b"#" in text or b"//" in text or b"/*" in text:
+        if _MAY_HOLD_COMMENT(text):
             for comment in reversed(
                 _comments_in(nodes[0] if len(nodes) == 1 else nodes[0].parent or nodes[0], start, end)
             ):
@@ -268,6 +282,19 @@ class _Outliner:
 
     def _span(self, start: int, end: int) -> str:
         return b" ".join(self._source[start:end].split()).decode("utf-8", "replace")
+
+
+@cache
+def _settings(query: Query, pattern: int) -> dict[str, str | None]:
+    return query.pattern_settings(pattern)
+
+
+@lru_cache(1024)
+def _access(language: Language, header: str) -> bool | None:
+    """Whether the text before a name makes it public or private, if it says."""
+    if re.search(language.private_header, header):
+        return False
+    return True if re.search(language.public_header, header) else None
 
 
 def _is_constant(name: str, header: str) -> bool:
@@ -288,7 +315,7 @@ def _comments_in(node: Node, start: int, end: int) -> list[Node]:
 
 def _name(text: str, kind: str) -> str:
     """`Stack<T>::push` is Stack.push, and the type `*List[T]` is List."""
-    if _PLAIN_NAME.fullmatch(text):
+    if text.isidentifier() or _PLAIN_NAME.fullmatch(text):
         return text
     if text.startswith(("[", "'", '"', "`")):  # A computed or quoted name is one name, whatever it holds.
         return text.strip("'\"`").replace(".", "·")

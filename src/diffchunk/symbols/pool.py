@@ -23,6 +23,7 @@ class Job(NamedTuple):
     source: bytes
     names: list[str]  # Those whose uses are wanted.
     imports: list[tuple[Any, ...]] | None  # They are given if the outline is known, and no new one is then made.
+    follows: bool = False  # It is another version of the file before it, and only its outline is wanted.
 
 
 Answer = tuple[bytes, list[Any]] | str  # The packed outline and uses, or why there are none.
@@ -97,12 +98,13 @@ class ParserPool:
 
 
 def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
-    batch, size = [], 0
+    batch: list[Job] = []
+    size = 0
     for job in jobs:
-        batch.append(job)
-        size += len(job.source)
-        if size >= _BATCH_BYTES:
+        if size >= _BATCH_BYTES and not job.follows:
             yield batch
             batch, size = [], 0
+        batch.append(job)
+        size += len(job.source)
     if batch:
         yield batch

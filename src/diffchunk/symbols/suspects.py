@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from diffchunk.symbols.codebase import words_of
 from diffchunk.symbols.comparison import CodeComparison, ParsedChange, definition_of
 from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import FUNCTIONS, Import, Outline
@@ -14,9 +13,12 @@ from diffchunk.symbols.names.go import usual_name
 from diffchunk.symbols.names.meanings import Found, Instance
 from diffchunk.symbols.signatures import may_stop_fitting, signature_of
 from diffchunk.symbols.units import SourceFile, Unit
+from diffchunk.symbols.words import ends_of, words_of
 
 _MANY_FILES = 60  # A name in more files than this is looked at only in those that also name where it came from.
 _ENTRY_STEMS = ("__init__", "index")
+_WORD_END, _CALL, _CALL_OR_ALIAS = map(re.compile, (rb"(?!\w)", rb"\s*[(<!]", rb"\s*\(|\s+as\s"))
+_TAKEN = re.compile(rb"\.*(?: as | import \*|((?<=\.)\w+| import (?:\([^)]*|.*)))")  # What follows a module's name.
 
 
 @dataclass
@@ -60,8 +62,8 @@ class Suspects:
             for word in found:
                 if (group, word) in self.by_name:
                     self.by_name[group, word].holders.append(path)
-        wanted: dict[str, set[str]] = defaultdict(set)
-        for (group, name), suspect in self.by_name.items():
+        candidates: dict[str, list[str]] = defaultdict(list)
+        for (_, name), suspect in self.by_name.items():
             chosen = suspect.holders
             if suspect.needs_home or (len(chosen) > _MANY_FILES and (suspect.is_module or is_plain_word(name))):
                 folders = {path.rpartition("/")[0] for path in suspect.paths if not suspect.needs_home}
@@ -71,16 +73,25 @@ class Suspects:
                     if path in suspect.paths or suspect.homes & words_in[path] or path.rpartition("/")[0] in folders
                 ]
                 suspect.is_complete = len(chosen) == len(suspect.holders)
-            pattern = _use_pattern(group, name, suspect) if chosen else None
             for path in chosen:
-                is_own = suspect.was_imported and path in suspect.paths
-                if (only is None or path in only) and (is_own or not pattern or pattern.search(codebase.source(path))):
-                    wanted[path].add(name)
+                if only is None or path in only:
+                    candidates[path].append(name)
+        wanted: dict[str, set[str]] = {}
+        for path in filter(candidates.__contains__, paths):  # File by file, since only some are kept in memory.
+            group, source = codebase.code_files[path].group, codebase.source(path)
+            if names := {n for n in candidates[path] if _may_use(group, n, self.by_name[group, n], path, source)}:
+                wanted[path] = names
         for change in self._code.changes:  # A file's relative imports may break when it moves.
             is_moved = change.old_path not in (None, change.path) and change.name in codebase.code_files
             if is_moved and (only is None or change.name in only):
                 wanted.setdefault(change.name, set())
         return wanted
+
+    def in_code(self, path: str, names: set[str]) -> set[str]:
+        """Those of a file's wanted names that may stand outside its imports. A script names a module in a string."""
+        if (group := self._code.new.code_files[path].group) != "script":
+            return names
+        return {name for name in names if (s := self.by_name[group, name]).units or s.was_imported or not s.is_module}
 
     def _add_definition(self, language: Language, old: Unit) -> None:
         symbol, new = old.symbol, old.twin
@@ -185,19 +196,34 @@ def module_word(language: Language, path: str) -> str:
     return max(re.split(r"[^\w$]", stem), key=len)
 
 
-def _use_pattern(group: str, name: str, suspect: Suspect) -> re.Pattern[bytes] | None:
-    """What the text of a file must hold, besides the name, for parsing it to be worth the time."""
-    word = re.escape(name.encode())
+def _may_use(group: str, name: str, suspect: Suspect, path: str, source: bytes) -> bool:
+    """Whether a file that holds the name is worth parsing for it."""
     if group not in ("python", "script") or suspect.is_module:
-        return None
-    if suspect.was_imported:
-        if group == "script" or suspect.units:
-            return None
-        homes = b"|".join(re.escape(home.encode()) for home in suspect.homes)
-        return re.compile(rb"(?:%s|from \.+)(?:\.%s\b| as | import (?:\*|(?:\([^)]*|.*)\b%s\b))" % (homes, word, word))
+        return True
+    word = name.encode()
+    if suspect.was_imported and (
+        group == "script" or path in suspect.paths or _takes_from(suspect.homes, word, source)
+    ):
+        return True
+    if not suspect.units:
+        return False
     if all(unit.symbol.short_name == name and unit.symbol.kind in ("method", "field") for unit in suspect.units):
-        return re.compile(rb"\.%s" % word + (rb"\b" if suspect.is_gone else rb"\s*[(<!]"))
-    return None
+        return _stands_before(b"." + word, _WORD_END if suspect.is_gone else _CALL, source)
+    return suspect.is_gone or group == "script" or _stands_before(word, _CALL_OR_ALIAS, source)
+
+
+def _takes_from(modules: set[str], word: bytes, source: bytes) -> bool:
+    """Whether Python code may get a name from one of some modules, or from one that it imports by dots."""
+    for start in (b"from .", *(module.encode() for module in modules)):
+        for end in ends_of(start, source):
+            taken = _TAKEN.match(source, end)
+            if taken and (taken[1] is None or word in words_of(taken[1])):
+                return True
+    return False
+
+
+def _stands_before(text: bytes, following: re.Pattern[bytes], source: bytes) -> bool:
+    return any(following.match(source, end) for end in ends_of(text, source))
 
 
 def _imported_names(language: Language, outline: Outline) -> set[str]:

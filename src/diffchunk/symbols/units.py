@@ -1,11 +1,16 @@
 """A changed file's definitions as a tree, each with its lines."""
 
 from bisect import insort
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from diffchunk.limits import MB
 from diffchunk.symbols.model import Outline, Symbol
+
+_KEPT_BYTES = 12 * MB
 
 
 class FileChange(NamedTuple):
@@ -58,21 +63,47 @@ class Unit:
         return [(number, line) for number in numbers if (line := lines[number - 1]).strip()]
 
 
-class SourceFile:
-    """One side of a changed file. The lines have no line endings."""
+class KeptLines:
+    """Lines take four times the memory of their text, so only those of the files that were read last are kept."""
 
-    def __init__(self, path: str, source: bytes, outline: Outline) -> None:
+    def __init__(self) -> None:
+        self._files: deque[tuple[SourceFile, int]] = deque()
+        self._bytes = 0
+
+    def add(self, file: "SourceFile", size: int) -> None:
+        while self._files and self._bytes + size > _KEPT_BYTES:
+            oldest, its_size = self._files.popleft()
+            del oldest.lines
+            self._bytes -= its_size
+        self._files.append((file, size))
+        self._bytes += size
+
+
+class SourceFile:
+    """One side of a changed file. `read` gives the text of a path."""
+
+    def __init__(self, path: str, read: Callable[[str], bytes], outline: Outline, kept: KeptLines) -> None:
         self.path = path
-        self.source = source
         self.outline = outline
-        self.lines = source.replace(b"\r\n", b"\n").split(b"\n")
-        self.root = Unit(self, _WHOLE_FILE._replace(end=len(self.lines)), None)
+        self._read, self._kept = read, kept
+        self.root = Unit(self, _WHOLE_FILE._replace(end=self.source.count(b"\n") + 1), None)
         by_index = {-1: self.root}
         for index, symbol in enumerate(outline.symbols):
             if not symbol.local and (parent := by_index.get(symbol.parent)):
                 by_index[index] = unit = Unit(self, symbol, parent)
                 parent.children.append(unit)
         self.units = list(by_index.values())[1:]  # They stand in the order of the file.
+
+    @property
+    def source(self) -> bytes:
+        return self._read(self.path)
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        """They have no line endings."""
+        source = self.source
+        self._kept.add(self, len(source))
+        return (source.replace(b"\r\n", b"\n") if b"\r" in source else source).split(b"\n")
 
     @cached_property
     def by_symbol(self) -> dict[Symbol, Unit]:

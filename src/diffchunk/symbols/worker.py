@@ -17,9 +17,10 @@ from typing import Any
 
 import tree_sitter
 
+from diffchunk.symbols.bodies import Parsed, emptied, filled, shared_bodies
 from diffchunk.symbols.languages import Language, languages
 from diffchunk.symbols.messages import receive, send
-from diffchunk.symbols.model import Import, Use
+from diffchunk.symbols.model import Import, Outline, Use
 from diffchunk.symbols.outline import outline_of
 from diffchunk.symbols.syntax import syntax_for
 from diffchunk.symbols.syntax.base import is_field, names_in
@@ -53,23 +54,50 @@ def _is_declared(name: tree_sitter.Node) -> bool:
     return declares and (is_field(name, "name", "declarator", "pattern", "left") or holder.endswith("parameters"))
 
 
-def _answer(name: str, source: bytes, names: list[str], known: list[Any] | None) -> tuple[bytes, list[Any]]:
-    language = languages()[name]
-    parser, query = _tools(language)
+def _tree(language: Language, source: bytes) -> tree_sitter.Node:
+    parser, _ = _tools(language)
     root = parser.parse(source).root_node
     if root.has_error and language.mend:
         mended = parser.parse(re.sub(language.mend[0].encode(), language.mend[1].encode(), source)).root_node
-        root = root if mended.has_error else mended
-    if known is None:
-        outline = outline_of(language, query, root, source)
-        packed, imports = marshal.dumps(outline.packed()), outline.imports
-    else:
-        packed, imports = b"", [*map(Import._make, known)]
-    uses = _uses(language, root, source, names, imports) if names else []
-    return packed, [(line, expression, arguments and tuple(arguments)) for line, expression, arguments in uses]
+        return root if mended.has_error else mended
+    return root
+
+
+def parsed_like(language: Language, source: bytes, earlier: Parsed) -> Outline | None:
+    """The outline, with the help of another version's. None if the parser does not find the bodies where they seem."""
+    shared = shared_bodies(language, earlier, source)
+    root = _tree(language, emptied(language, source, shared))
+    _, outline, bodies = outline_of(language, _tools(language)[1], root, source)
+    if shared and (root.has_error or not set(bodies).issuperset(body.now for body in shared)):
+        return None
+    return filled(outline, earlier.outline, shared)
+
+
+class _Jobs:
+    """Does one job after the other."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Language, Parsed] | None = None  # What the job before made, if the file had no error.
+
+    def answer(
+        self, name: str, source: bytes, names: list[str], known: list[Any] | None, follows: bool
+    ) -> tuple[bytes, list[Any]]:
+        language, last, self._last = languages()[name], self._last, None
+        if follows and last and last[0] is language and (outline := parsed_like(language, source, last[1])):
+            return marshal.dumps(outline.packed()), []
+        root = _tree(language, source)
+        if known is None:
+            parsed = outline_of(language, _tools(language)[1], root, source)
+            packed, imports = marshal.dumps(parsed.outline.packed()), parsed.outline.imports
+            self._last = None if root.has_error else (language, parsed)
+        else:
+            packed, imports = b"", [*map(Import._make, known)]
+        uses = _uses(language, root, source, names, imports) if names else []
+        return packed, [(line, expression, arguments and tuple(arguments)) for line, expression, arguments in uses]
 
 
 def _serve() -> None:
+    doer = _Jobs()
     gc.disable()  # Outlines have no cycles, and collecting takes a tenth of the time.
     with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt, BrokenPipeError):
         while (jobs := receive(sys.stdin.buffer)) is not None:
@@ -77,7 +105,7 @@ def _serve() -> None:
                 # This watchdog is a thread in C, so it ends the process even while a grammar holds the GIL.
                 faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
                 try:
-                    answer: object = _answer(*job)
+                    answer: object = doer.answer(*job)
                 except RecursionError:
                     answer = "it is nested too deeply"
                 except Exception as error:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 _FOLDER = Path(__file__).parent
@@ -68,6 +68,7 @@ def _by_ending() -> dict[str, Language]:
     return {ending: language for language in languages().values() for ending in language.endings}
 
 
+@lru_cache(4096)
 def language_of(path: str) -> Language | None:
     _, dot, ending = path.rpartition(".")
     return _by_ending().get(ending.lower()) if dot else None

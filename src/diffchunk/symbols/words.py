@@ -1,0 +1,61 @@
+"""Finding words in code without parsing it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from diffchunk.symbols.model import FUNCTIONS, TYPES, Outline
+
+_ONLY_WORDS = bytes(byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256))
+_FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting the file.
+_MANY_WORDS = 50  # So many leave little of a file to blank.
+_BLANKED = (*FUNCTIONS, *TYPES)
+
+
+def words_of(text: bytes) -> set[bytes]:
+    return set(text.translate(_ONLY_WORDS).split())
+
+
+def words_among(wanted: set[bytes], text: bytes) -> set[bytes]:
+    if len(wanted) <= _FEW_WORDS and not any(word in text for word in wanted):
+        return set()
+    return wanted.intersection(text.translate(_ONLY_WORDS).split())
+
+
+def ends_of(text: bytes, source: bytes) -> Iterator[int]:
+    """The offset after each place where the text stands."""
+    at = -1
+    while text and (at := source.find(text, at + 1)) >= 0:
+        yield at + len(text)
+
+
+def parts_with(names: list[str], source: bytes, outline: Outline) -> bytes:
+    """The file with blank lines for the functions and types that hold none of the names, which is quicker to parse."""
+    words = {*names, *(found.alias for found in outline.imports if found.name in names and found.alias)}
+    if len(words) > _MANY_WORDS or outline.is_open:
+        return source
+    hits = list(_line_numbers(source, sorted(offset for word in words for offset in _offsets(source, word.encode()))))
+    lines, done = source.split(b"\n"), 0
+    for symbol in outline.symbols:
+        start, end = symbol.start, symbol.end
+        can_go = start > done and end > start and symbol.kind in _BLANKED and not symbol.local
+        if can_go and bisect_left(hits, start) == bisect_left(hits, end + 1):
+            lines[start - 1 : end] = [b""] * (end - start + 1)
+            done = end
+    return b"\n".join(lines)
+
+
+def _offsets(source: bytes, word: bytes) -> Iterator[int]:
+    """Where it stands as a whole word."""
+    for end in ends_of(word, source):
+        at = end - len(word)
+        neighbours = source[at - 1 : at] + source[end : end + 1]
+        if not any(byte < 128 and _ONLY_WORDS[byte] != ord(" ") for byte in neighbours):
+            yield at
+
+
+def _line_numbers(source: bytes, offsets: list[int]) -> Iterator[int]:
+    number, done = 1, 0
+    for offset in offsets:
+        number += source.count(b"\n", done, offset)
+        done = offset
+        yield number
