@@ -48,15 +48,18 @@ def at_most(name, other, pairs, target):
 
 
 def bare_parse(repo, revisions):
-    """Seconds that one thread takes to parse both sides of the changed Python files, and to do nothing else."""
+    """Seconds that one thread takes to parse both sides of the changed code files, and to do nothing else."""
     import pygit2
+    import tree_sitter_javascript
     import tree_sitter_python
     from tree_sitter import Language, Parser
 
-    opened, parser = pygit2.Repository(repo), Parser(Language(tree_sitter_python.language()))
+    parsers = {".py": tree_sitter_python, ".js": tree_sitter_javascript}
+    parsers = {ending: Parser(Language(grammar.language())) for ending, grammar in parsers.items()}
+    opened = pygit2.Repository(repo)
     sides = [side for delta in opened.diff(*revisions.split("..")).deltas for side in (delta.old_file, delta.new_file)]
-    texts = [opened[side.id].data for side in sides if side.mode and side.path.endswith(".py")]
-    return sum(timed(lambda text=text: parser.parse(text)) for text in texts)
+    sides = [side for side in sides if side.mode and side.path[-3:] in parsers and not side.path.endswith(".min.js")]
+    return sum(timed(partial(parsers[side.path[-3:]].parse, opened[side.id].data)) for side in sides)
 
 
 class Benchmark:

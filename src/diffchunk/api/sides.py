@@ -14,7 +14,7 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.history import read_commit
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Resolved
 from diffchunk.git.snapshot import Snapshot
-from diffchunk.symbols.broken import broken_uses
+from diffchunk.symbols.broken import UseCheck
 from diffchunk.symbols.changes import symbol_changes
 from diffchunk.symbols.codebase import Codebase, Parsers, load
 from diffchunk.symbols.comparison import CodeComparison
@@ -46,13 +46,15 @@ class Sides:
 
     def report(self, engine: Engine, changes: list[FileChange]) -> SymbolReport:
         with self.compared(engine, changes) as code:
-            return SymbolReport(symbol_changes(code), broken_uses(code), code.not_parsed())
+            uses = UseCheck(code)
+            return SymbolReport(symbol_changes(code), uses.result(), code.not_parsed())
 
     def digest(
         self, engine: Engine, diff: Diff, changes: dict[int, FileChange], generated: set[int]
     ) -> tuple[Digest, BrokenUses]:
         with self.compared(engine, list(changes.values())) as code:
-            return build_digest(diff, changes, generated, code), broken_uses(code)
+            uses = UseCheck(code)
+            return build_digest(diff, changes, generated, code), uses.result()
 
     def broken(self, engine: Engine, incoming: tuple[str, ...]) -> BrokenUses:
         """`incoming` names the commits that are being merged in. Those of a merge commit are known without it."""

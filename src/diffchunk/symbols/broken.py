@@ -40,28 +40,37 @@ class _Alarm(NamedTuple):
 
 
 def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> BrokenUses:
-    """With `only`, just the uses in those files are looked at."""
-    result = BrokenUses()
-    languages = {file.language for file in code.files}
-    result.resolved = sorted(language.name for language in languages if is_resolved(language))
-    result.by_name = sorted(language.name for language in languages if not is_resolved(language))
-    suspects = Suspects(code)
-    wanted = suspects.wanted(only) if suspects.by_name else {}
-    uses = code.new.uses({path: suspects.in_code(path, names) for path, names in wanted.items()})
-    sure, possible = set(), set()
-    judges: dict[Language, _Judge] = {}
-    for done, (path, found) in enumerate(uses.items()):
-        progress.report("Checking uses", done, len(uses))
-        language = code.new.code_files[path]
-        judge = judges.get(language) or judges.setdefault(language, _Judge(code, suspects, language))
-        for line, (name, reason, doubt) in judge.alarms(path, wanted[path], found):
-            if doubt:
-                possible.add(BrokenUse(path, line, name, f"{reason}, unless {doubt}"))
-            else:
-                sure.add(BrokenUse(path, line, name, reason))
-    result.sure, result.possible = sorted(sure), sorted(possible)
-    result.not_parsed = code.not_parsed()
-    return result
+    return UseCheck(code, only).result()
+
+
+class UseCheck:
+    """The parsers start on it at once, and go on while the caller does other work.
+
+    With `only`, just the uses in those files are looked at.
+    """
+
+    def __init__(self, code: CodeComparison, only: Collection[str] | None = None) -> None:
+        self._code = code
+        self._suspects = suspects = Suspects(code)
+        self._wanted = suspects.wanted(only) if suspects.by_name else {}
+        self._uses = code.new.uses({path: suspects.in_code(path, names) for path, names in self._wanted.items()})
+
+    def result(self) -> BrokenUses:
+        code = self._code
+        sure, possible = set(), set()
+        judge_of = cache(lambda language: _Judge(code, self._suspects, language))
+        for done, (path, found) in enumerate(self._uses):
+            progress.report("Checking uses", done, len(self._wanted))
+            judge = judge_of(code.new.code_files[path])
+            for line, (name, reason, doubt) in judge.alarms(path, self._wanted[path], found):
+                if doubt:
+                    possible.add(BrokenUse(path, line, name, f"{reason}, unless {doubt}"))
+                else:
+                    sure.add(BrokenUse(path, line, name, reason))
+        languages = {file.language for file in code.files}
+        resolved = sorted(language.name for language in languages if is_resolved(language))
+        by_name = sorted(language.name for language in languages if not is_resolved(language))
+        return BrokenUses(sorted(sure), sorted(possible), code.not_parsed(), resolved, by_name)
 
 
 class _Judge:

@@ -5,6 +5,7 @@ import marshal
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, Protocol, Self
 
 from diffchunk import limits, progress
@@ -14,7 +15,7 @@ from diffchunk.git.patch import is_binary, recoded
 from diffchunk.git.snapshot import TooLarge
 from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import Arguments, Outline, Symbol, Use
-from diffchunk.symbols.pool import Job, ParserPool
+from diffchunk.symbols.pool import Answer, Job, ParserPool
 from diffchunk.symbols.store import OutlineStore
 from diffchunk.symbols.words import parts_with, words_among
 
@@ -114,15 +115,16 @@ class Codebase:
         binding = rb"^\s*global\b.*\b%s\b|^(for|with|except)\b.*\b%s\b.*:|\bvar %s\b|\b%s :="
         return not path.endswith(".go") and bool(re.search(binding % ((word,) * 4), self.source(path), re.MULTILINE))
 
-    def uses(self, wanted: dict[str, set[str]]) -> dict[str, list[Use]]:
-        """The uses of some names in each of some files."""
+    def uses(self, wanted: dict[str, set[str]]) -> Iterator[tuple[str, list[Use]]]:
+        """Each of some files with the uses of some names in it. They are looked for while the caller goes on."""
         paths = [path for path in wanted if path not in self.not_parsed]
-        unparsed = {path for path in paths if not self._parsers.recall(self._key(path))}
-        answers = _parse([(self, path, sorted(wanted[path])) for path in paths if wanted[path] or path in unparsed])
-        return {path: [] for path in paths if path not in unparsed and not wanted[path]} | {
-            path: [Use(line, steps, arguments and Arguments(*arguments)) for line, steps, arguments in uses]
+        settled = {path for path in paths if self._parsers.recall(self._key(path)) and not wanted[path]}
+        answers = _parse([(self, path, sorted(wanted[path])) for path in paths if path not in settled], True)
+        found = (
+            (path, [Use(line, steps, arguments and Arguments(*arguments)) for line, steps, arguments in uses])
             for _, path, uses in answers
-        }
+        )
+        return chain(((path, []) for path in sorted(settled)), found)
 
     def mentions(self, words: Collection[str], paths: Collection[str]) -> Iterator[tuple[str, set[str]]]:
         """Each of the files that holds some of the words, and which."""
@@ -156,18 +158,30 @@ class Codebase:
 
 def load(files: Iterable[tuple[Codebase, str]]) -> None:
     """Get the outlines of many files at once, which keeps all parser processes busy."""
-    missing = {}
-    for codebase, path in files:
-        if not codebase._parsers.recall(key := codebase._key(path)):
-            missing[key] = (codebase, path, list[str]())
-    for _ in _parse(list(missing.values())):
+    for _ in as_loaded([list(files)]):
         pass
 
 
-def _parse(wanted: list[tuple[Codebase, str, list[str]]]) -> Iterator[tuple[Codebase, str, list[Any]]]:
+def as_loaded(groups: list[list[tuple[Codebase, str]]]) -> Iterator[int]:
+    """Like `load`, but the index of each group is given as soon as its files have their outlines."""
+    missing: dict[str, tuple[Codebase, str, list[str]]] = {}
+    for codebase, path in chain.from_iterable(groups):
+        if not codebase._parsers.recall(key := codebase._key(path)):
+            missing.setdefault(key, (codebase, path, []))
+    answers = _parse(list(missing.values()), False)
+    for index, group in enumerate(groups):
+        for codebase, path in group:
+            while codebase._key(path) not in codebase._parsers.outlines and next(answers, None):
+                pass
+        yield index
+
+
+def _parse(
+    wanted: list[tuple[Codebase, str, list[str]]], in_background: bool
+) -> Iterator[tuple[Codebase, str, list[Any]]]:
     """Parse the files and keep their outlines. Each one that could be parsed is given, with its packed uses."""
     if not wanted:
-        return
+        return iter(())
     parsers = wanted[0][0]._parsers
     sent: list[tuple[Codebase, str]] = []
 
@@ -190,14 +204,17 @@ def _parse(wanted: list[tuple[Codebase, str, list[str]]]) -> Iterator[tuple[Code
                 else:
                     yield Job(language.name, source, names, None, follows)
 
-    for index, answer in enumerate(parsers.pool.run(jobs(), len(wanted))):
-        codebase, path = sent[index]
-        key = codebase._key(path)
-        if isinstance(answer, str):
-            codebase.not_parsed[path] = answer
-            parsers.outlines.setdefault(key, answer)
-            continue
-        if key not in parsers.outlines:
-            parsers.store.put(key, answer[0])
-            parsers.outlines[key] = Outline.unpacked(marshal.loads(answer[0]))
-        yield codebase, path, answer[1]
+    def kept(answers: Iterator[Answer]) -> Iterator[tuple[Codebase, str, list[Any]]]:
+        for index, answer in enumerate(answers):
+            codebase, path = sent[index]
+            key = codebase._key(path)
+            if isinstance(answer, str):
+                codebase.not_parsed[path] = answer
+                parsers.outlines.setdefault(key, answer)
+                continue
+            if key not in parsers.outlines:
+                parsers.store.put(key, answer[0])
+                parsers.outlines[key] = Outline.unpacked(marshal.loads(answer[0]))
+            yield codebase, path, answer[1]
+
+    return kept(parsers.pool.run(jobs(), len(wanted), in_background=in_background))

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from diffchunk import progress
-from diffchunk.symbols.codebase import Codebase, Definition, load
+from diffchunk.symbols.codebase import Codebase, Definition, as_loaded
 from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import NotParsed, Outline
 from diffchunk.symbols.names import Resolvers
 from diffchunk.symbols.names.meanings import Found
-from diffchunk.symbols.pairing import pair
+from diffchunk.symbols.pairing import pair_by_name, pair_the_rest
 from diffchunk.symbols.units import FileChange, KeptLines, SourceFile, Unit
 
 
@@ -40,11 +40,12 @@ class CodeComparison:
             for change in changes
             if is_code(change) and language_of(change.old_path or change.name)
         ]
-        load((side, path) for _, both in sides for side, path in both if path and path in side.files)
+        groups = [[(side, path) for side, path in both if path and path in side.files] for _, both in sides]
         self.files: list[ParsedChange] = []
         kept = KeptLines()
-        for done, (change, both) in enumerate(sides):
+        for done in as_loaded(groups):
             progress.report("Comparing definitions", done, len(sides))
+            change, both = sides[done]
             outlines = {side: side.outline(path) for side, path in both if path}
             if all(outlines.values()) and (language := language_of(change.name)):
                 self._hide_misread(change, outlines)
@@ -53,7 +54,9 @@ class CodeComparison:
                     for side, path in both
                 )
                 self.files.append(ParsedChange(change, language, before, after))
-        pair([(file.old, file.new) for file in self.files])
+                if before and after:
+                    pair_by_name(before.root, after.root)
+        pair_the_rest([(file.old, file.new) for file in self.files])
 
     def _hide_misread(self, change: FileChange, outlines: dict[Codebase, Outline | None]) -> None:
         """After a syntax error the parser may miss a definition, which must not pass for removed or added."""

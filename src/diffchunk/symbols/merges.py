@@ -63,7 +63,7 @@ def _needs_of_new_lines(before: Codebase, result: Codebase, changes: list[FileCh
             numbers[change.path] = lines.keys()
             words[change.path] = {word.decode("utf-8", "replace") for word in words_of(b"\n".join(lines.values()))}
     needs = {}
-    for path, uses in result.uses(words).items():
+    for path, uses in result.uses(words):
         needs[path] = {step for use in uses if use.line in numbers[path] for step in use.expression}
         outline = result.outline(path)
         for found in outline.imports if outline else ():

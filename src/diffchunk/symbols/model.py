@@ -93,9 +93,12 @@ class Outline:
 
     def called(self, short_name: str) -> list[Symbol]:
         """The definitions whose name ends in this one, local ones too."""
-        return [
-            symbol for symbol in self.symbols if symbol.name.endswith(short_name) and symbol.short_name == short_name
-        ]
+        is_there = f"{short_name}\n" in self._names
+        return [symbol for symbol in self.symbols if symbol.short_name == short_name] if is_there else []
+
+    @cached_property
+    def _names(self) -> str:
+        return "".join([symbol.name + "\n" for symbol in self.symbols])
 
 
 class Arguments(NamedTuple):

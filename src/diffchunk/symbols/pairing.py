@@ -17,11 +17,8 @@ _NAMESAKES = 30
 _EMPTY = ("None", "null", "nil", "True", "False", "true", "false", "0", '""', "''", "[]", "{}", "()")
 
 
-def pair(files: Sequence[tuple[SourceFile | None, SourceFile | None]]) -> None:
-    """Set `twin` and `in_place` in the units of the old and new versions of some files."""
-    for old_file, new_file in files:
-        if old_file and new_file:
-            _join(old_file.root, new_file.root)
+def pair_the_rest(files: Sequence[tuple[SourceFile | None, SourceFile | None]]) -> None:
+    """After `pair_by_name` for each file: pair what is left by likeness, and set `in_place` in all units."""
     old_roots = [old.root for old, _ in files if old]
     new_roots = [new.root for _, new in files if new]
     for kinds in ((*TYPES, "module"), (*FUNCTIONS, "macro"), VARIABLES):
@@ -44,7 +41,7 @@ def _single(roots: list[Unit], kinds: tuple[str, ...]) -> list[Unit]:
     ]
 
 
-def _join(old: Unit, new: Unit) -> None:
+def pair_by_name(old: Unit, new: Unit) -> None:
     """Make two units twins, and then their children that have the same name."""
     old.twin, new.twin = new, old
     if not (old.children and new.children):
@@ -58,7 +55,7 @@ def _join(old: Unit, new: Unit) -> None:
         and not any(child.twin for child in (*old.children, *new.children))
     ):
         for one, other in zip(old.children, new.children, strict=True):
-            _join(one, other)
+            pair_by_name(one, other)
         return
     # Overloads share a name, so those that agree in more go first.
     _join_equal(old.children, new.children, lambda unit: (unit.local_name, unit.symbol.parameters, unit.symbol.header))
@@ -73,7 +70,7 @@ def _join_equal(old: Iterable[Unit], new: Iterable[Unit], key: Callable[[Unit], 
             waiting[key(unit)].append(unit)
     for unit in new if waiting else ():
         if not unit.twin and (found := waiting.get(key(unit))):
-            _join(found.pop(0), unit)
+            pair_by_name(found.pop(0), unit)
 
 
 def _pair_by_likeness(old: list[Unit], new: list[Unit]) -> None:
@@ -99,7 +96,7 @@ def _pair_by_likeness(old: list[Unit], new: list[Unit]) -> None:
             scored.append((is_inner, -score, one, other))
     for _, _, one, other in sorted(scored):
         if not (old[one].twin or new[other].twin):
-            _join(old[one], new[other])
+            pair_by_name(old[one], new[other])
 
 
 def _tokens(unit: Unit) -> list[bytes]:

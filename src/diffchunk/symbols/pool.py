@@ -5,8 +5,9 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
@@ -14,7 +15,8 @@ from diffchunk import limits, progress
 from diffchunk.forking import usable_cores
 from diffchunk.symbols.messages import receive, send
 
-_BATCH_BYTES = 1 << 17
+_BATCH_BYTES = 1 << 16
+_BATCHES_AHEAD = 12  # For each process.
 _MOST_PROCESSES = 16
 
 
@@ -35,6 +37,7 @@ class ParserPool:
     def __init__(self) -> None:
         self._size = min(usable_cores(), _MOST_PROCESSES)
         self._threads = ThreadPoolExecutor(self._size)
+        self._background_threads = ThreadPoolExecutor(max(1, self._size - 1))
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []
         self._closed = False
@@ -44,30 +47,31 @@ class ParserPool:
         for process in self._started:
             process.kill()
         self._threads.shutdown(cancel_futures=True)
+        self._background_threads.shutdown(cancel_futures=True)
         for process in self._started:
             with suppress(OSError), process:
                 process.kill()
 
-    def run(self, jobs: Iterable[Job], total: int) -> Iterator[Answer]:
-        """The answers in order. Jobs are taken only a little ahead, so few files are in memory at once."""
-        pending: deque[Future[list[Answer]]] = deque()
-        done = 0
+    def run(self, jobs: Iterable[Job], total: int, *, in_background: bool = False) -> Iterator[Answer]:
+        """Start on the jobs, and give the answers in order. Only a few megabytes of jobs are taken ahead.
 
-        def finished() -> list[Answer]:
-            nonlocal done
-            progress.report("Parsing", done, total)
-            while not wait([pending[0]], timeout=0.1).done:
+        Work in the background leaves a core to the caller, and other runs don't wait for it.
+        """
+        threads = self._background_threads if in_background else self._threads
+        submitted = (threads.submit(self._answer, batch) for batch in _batches(jobs))
+        pending = deque(islice(submitted, _BATCHES_AHEAD * self._size))
+
+        def answers() -> Iterator[Answer]:
+            done = 0
+            while pending:
                 progress.report("Parsing", done, total)
-            answers = pending.popleft().result()
-            done += len(answers)
-            return answers
+                if wait([pending[0]], timeout=0.1).done:
+                    batch = pending.popleft().result()
+                    pending.extend(islice(submitted, 1))
+                    done += len(batch)
+                    yield from batch
 
-        for batch in _batches(jobs):
-            pending.append(self._threads.submit(self._answer, batch))
-            if len(pending) > 4 * self._size:
-                yield from finished()
-        while pending:
-            yield from finished()
+        return answers()
 
     def _answer(self, batch: list[Job]) -> list[Answer]:
         answers: list[Answer] = []
