@@ -4,9 +4,9 @@ import difflib
 import threading
 from collections.abc import Callable
 from dataclasses import astuple
-from typing import TYPE_CHECKING
 
 from diffchunk.api.environment import Environment
+from diffchunk.api.sides import Sides
 from diffchunk.cache import key_of
 from diffchunk.diff.model import Section
 from diffchunk.digest.model import Digest
@@ -18,9 +18,6 @@ from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
 from diffchunk.symbols.units import FileChange
 from diffchunk.text import clip, some
 from diffchunk.version import __version__
-
-if TYPE_CHECKING:
-    from diffchunk.api.sides import Sides
 
 
 class Code:
@@ -96,9 +93,7 @@ class Code:
         source = built.entry.key if built else (str(self._loaded.store.path), self._loaded.store.signature)
         return key_of(*purpose, __version__, source, diff.checksum, self._encoding)
 
-    def sides(self) -> "Sides":
-        from diffchunk.api.sides import Sides
-
+    def sides(self) -> Sides:
         assert self._loaded.built
         return Sides(self._loaded.built.resolved, self._environment.cache, self._encoding)
 
@@ -107,13 +102,14 @@ class Code:
         if packed := cache.recall(key):
             return SymbolReport.unpacked(packed)
         if self._loaded.built:
-            report = self._environment.ask(self.sides().report, list(self.changes().values()))
+            packed = self._environment.ask(self.sides().packed_report, list(self.changes().values()))
         else:
-            from diffchunk.api.sides import report_of_hunks
+            from diffchunk.symbols.partial import report_of_hunks
 
-            report = report_of_hunks(self._loaded.diff, cache, self.changes())
+            packed = report_of_hunks(self._loaded.diff, cache, self.changes()).packed()
+        report = SymbolReport.unpacked(packed)
         if not any(file.may_pass for file in report.not_parsed):
-            cache.remember(key, report.packed())
+            cache.remember(key, packed)
         return report
 
     def _recalled_or_made_digest(self, generated: frozenset[int]) -> tuple[Digest, BrokenUses]:

@@ -53,7 +53,8 @@ class UseCheck:
         self._code = code
         self._suspects = suspects = Suspects(code)
         self._wanted = suspects.wanted(only) if suspects.by_name else {}
-        self._uses = code.new.uses({path: suspects.in_code(path, names) for path, names in self._wanted.items()})
+        in_code = {path: suspects.in_code(path, names) for path, names in self._wanted.items()}
+        self._uses = code.new.uses(in_code, suspects.members())
 
     def result(self) -> BrokenUses:
         code = self._code

@@ -3,7 +3,7 @@
 import codecs
 import marshal
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Protocol, Self
@@ -115,11 +115,14 @@ class Codebase:
         binding = rb"^\s*global\b.*\b%s\b|^(for|with|except)\b.*\b%s\b.*:|\bvar %s\b|\b%s :="
         return not path.endswith(".go") and bool(re.search(binding % ((word,) * 4), self.source(path), re.MULTILINE))
 
-    def uses(self, wanted: dict[str, set[str]]) -> Iterator[tuple[str, list[Use]]]:
-        """Each of some files with the uses of some names in it. They are looked for while the caller goes on."""
+    def uses(self, wanted: dict[str, set[str]], members: Container[str] = ()) -> Iterator[tuple[str, list[Use]]]:
+        """Each of some files with the uses of some names in it. They are looked for while the caller goes on.
+
+        Of the names among `members`, the uses that follow no dot may be left out.
+        """
         paths = [path for path in wanted if path not in self.not_parsed]
         settled = {path for path in paths if self._parsers.recall(self._key(path)) and not wanted[path]}
-        answers = _parse([(self, path, sorted(wanted[path])) for path in paths if path not in settled], True)
+        answers = _parse([(self, path, sorted(wanted[path])) for path in paths if path not in settled], members)
         found = (
             (path, [Use(line, steps, arguments and Arguments(*arguments)) for line, steps, arguments in uses])
             for _, path, uses in answers
@@ -168,7 +171,7 @@ def as_loaded(groups: list[list[tuple[Codebase, str]]]) -> Iterator[int]:
     for codebase, path in chain.from_iterable(groups):
         if not codebase._parsers.recall(key := codebase._key(path)):
             missing.setdefault(key, (codebase, path, []))
-    answers = _parse(list(missing.values()), False)
+    answers = _parse(list(missing.values()))
     for index, group in enumerate(groups):
         for codebase, path in group:
             while codebase._key(path) not in codebase._parsers.outlines and next(answers, None):
@@ -177,7 +180,7 @@ def as_loaded(groups: list[list[tuple[Codebase, str]]]) -> Iterator[int]:
 
 
 def _parse(
-    wanted: list[tuple[Codebase, str, list[str]]], in_background: bool
+    wanted: list[tuple[Codebase, str, list[str]]], members: Container[str] = ()
 ) -> Iterator[tuple[Codebase, str, list[Any]]]:
     """Parse the files and keep their outlines. Each one that could be parsed is given, with its packed uses."""
     if not wanted:
@@ -200,7 +203,7 @@ def _parse(
                 known = parsers.outlines.get(codebase._key(path))
                 if isinstance(known, Outline):
                     imports = [*map(tuple, known.imports)]
-                    yield Job(language.name, parts_with(names, source, known), names, imports)
+                    yield Job(language.name, parts_with(names, members, source, known), names, imports)
                 else:
                     yield Job(language.name, source, names, None, follows)
 
@@ -217,4 +220,5 @@ def _parse(
                 parsers.outlines[key] = Outline.unpacked(marshal.loads(answer[0]))
             yield codebase, path, answer[1]
 
-    return kept(parsers.pool.run(jobs(), len(wanted), in_background=in_background))
+    is_for_uses = any(names for _, _, names in wanted)
+    return kept(parsers.pool.run(jobs(), len(wanted), in_background=is_for_uses))

@@ -3,6 +3,7 @@
 from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 FUNCTIONS = ("function", "method")
@@ -205,7 +206,7 @@ class SymbolReport:
 
     def packed(self) -> list[Any]:
         """The report as plain values, which JSON takes."""
-        rows = [[getattr(row, name) for name in SymbolChange.__slots__] for row in self.symbols]
+        rows = [*map(attrgetter(*SymbolChange.__slots__), self.symbols)]
         return [rows, astuple(self.broken), [*map(astuple, self.not_parsed)], self.warnings]
 
     @staticmethod

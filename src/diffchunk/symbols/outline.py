@@ -22,6 +22,8 @@ The kind "attribute" is a field that a constructor declares, and "extension" onl
 import re
 from array import array
 from bisect import bisect_left
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from operator import itemgetter
@@ -29,15 +31,16 @@ from sys import intern
 
 from tree_sitter import Node, Query, QueryCursor
 
-from diffchunk.symbols.bodies import Body, Parsed
 from diffchunk.symbols.languages import Language
 from diffchunk.symbols.model import FUNCTIONS, TYPES, VARIABLES, Outline, Symbol
+from diffchunk.symbols.reuse import Kept, Misread, Parsed, Whole
 from diffchunk.symbols.syntax import syntax_for
 
 _Captures = dict[str, list[Node]]
 
 _PARTS = frozenset({"name", "parameters", "type", "bases", "value", "body", "optional", "owner"})
 _HOLD_MEMBERS, _HOLD_LOCALS = frozenset({*TYPES, "extension"}), frozenset({*FUNCTIONS, *VARIABLES})
+_KEPT_WHOLE = frozenset({*FUNCTIONS, *TYPES})
 _MEMBERS_PUBLIC = {"public": True, "private": False, None: None}
 _VALUE_BYTES = 200
 _HEADER_BYTES = 2000
@@ -63,24 +66,29 @@ class _Holder:
     body_end: int = 0  # It is before `end` where one statement defines several names.
     embedded: list[str] = field(default_factory=list)
 
+    @property
+    def context(self) -> tuple[object, ...]:
+        return self.name, self.kind, self.local, self.public, self.members_public
 
-def outline_of(language: Language, query: Query, root: Node, source: bytes) -> Parsed:
-    return _Outliner(language, query, root, source).parsed()
+
+def outline_of(language: Language, query: Query, root: Node, source: bytes, kept: Sequence[Kept] = ()) -> Parsed:
+    """`kept` has the definitions that were blanked before the tree was made."""
+    return _Outliner(language, query, root, source).parsed(kept)
 
 
 class _Outliner:
     def __init__(self, language: Language, query: Query, root: Node, source: bytes) -> None:
         self._language, self._query, self._root, self._source = language, query, root, source
         self._symbols: list[Symbol] = []
-        self._bodies: list[Body] = []
-        self._attributes: set[str] = set()
+        self._wholes: list[Whole] = []
+        self._reaches: list[tuple[int, int]] = []  # An offset, and that of something before it which it bears on.
+        self._attributes: dict[str, int] = {}  # The start of the class that first had each.
         self._wrapped: dict[int, Node] = {}
         self._lead_starts: dict[int, int] = {}  # The first line of a comment or an attribute, by its last line.
-        self._lead_ends: set[int] = set()  # As offsets.
         self._holders = [_Holder(-1, len(source) + 1, -1, "", "file", False, True, None)]
         self._private_name = re.compile(language.private_name).match
 
-    def parsed(self) -> Parsed:
+    def parsed(self, kept: Sequence[Kept]) -> Parsed:
         spans = {"literal": array("I"), "comment": array("I")}
         events: list[tuple[int, int, int, str, Node, _Captures]] = []
         others: dict[str, list[Node]] = {"import": [], "reexport": []}
@@ -104,8 +112,10 @@ class _Outliner:
                 elif role in others:
                     others[role].append(node)
         events.sort(key=itemgetter(0, 1, 2))
-        self._define_all(events)
-        outline = Outline(self._symbols, [], None, "", False, spans["literal"].tobytes(), spans["comment"].tobytes())
+        self._define_all(events, deque(kept))
+        outline = Outline(
+            self._symbols.copy(), [], None, "", False, spans["literal"].tobytes(), spans["comment"].tobytes()
+        )
         if others["reexport"]:
             outline.exports = {
                 word: word for node in others["reexport"] for word in _PLAIN_NAME.findall(self._text([node]))
@@ -113,25 +123,48 @@ class _Outliner:
         if syntax := syntax_for(self._language):
             syntax(self._root, self._source).read_imports(others["import"], outline)
         outline.is_open |= self._root.has_error
-        telling = [event[0] for event in events if event[3] not in ("variable", "constant", "scope")]
-        telling += [node.start_byte for nodes in others.values() for node in nodes]
-        return Parsed(self._source, outline, self._bodies_without(sorted(telling)))
+        self._reaches += [(node.start_byte, -1) for nodes in others.values() for node in nodes]
+        return Parsed(self._source, outline, self._symbols, [] if kept else self._self_contained())
 
-    def _bodies_without(self, offsets: list[int]) -> list[Body]:
-        """One that ends in a comment is left out too, as that comment may lead the next definition."""
+    def _self_contained(self) -> list[Whole]:
+        self._reaches.sort()
+        offsets, reaches = [offset for offset, _ in self._reaches], [reach for _, reach in self._reaches]
         return [
-            body
-            for body in self._bodies
-            if bisect_left(offsets, body.start) == bisect_left(offsets, body.end) and body.end not in self._lead_ends
+            whole
+            for whole in self._wholes
+            for inside in [reaches[bisect_left(offsets, whole.start) : bisect_left(offsets, whole.end)]]
+            if not inside or min(inside) >= whole.start
         ]
 
-    def _define_all(self, events: list[tuple[int, int, int, str, Node, _Captures]]) -> None:
+    def _holder_at(self, offset: int) -> _Holder:
+        while self._holders[-1].end <= offset:
+            self._close(self._holders.pop())
+        return self._holders[-1]
+
+    def _take_over(self, kept: Kept) -> None:
+        holder = self._holder_at(kept.start)
+        attributes = dict.fromkeys([symbol.name for symbol in kept.symbols if not symbol.end], kept.start)
+        if holder.context != kept.before.context or not self._attributes.keys().isdisjoint(attributes):
+            raise Misread
+        self._attributes |= attributes
+        line = kept.symbols[0].end + kept.lines_down - self._source.count(b"\n", kept.start, kept.end)
+        self._symbols += kept.moved_symbols(len(self._symbols), holder.index, self._with_lead(line))
+
+    def _with_lead(self, line: int) -> int:
+        """The first line of the comments and attributes that stand right above a line."""
+        while line - 1 in self._lead_starts:
+            line = self._lead_starts[line - 1]
+        return line
+
+    def _define_all(self, events: list[tuple[int, int, int, str, Node, _Captures]], kept: deque[Kept]) -> None:
         named: set[int] = set()
         holders = self._holders
         for start, _, pattern, role, node, captures in events:
-            while holders[-1].end <= start:
-                self._close(holders.pop())
-            holder = holders[-1]
+            while kept and kept[0].start <= start:
+                self._take_over(kept.popleft())
+            holder = holders[-1] if holders[-1].end > start else self._holder_at(start)
+            if role in ("access", "embedded"):
+                self._reaches.append((start, holder.start))
             if role == "scope":
                 if not holder.local and not (
                     node.type == "class" and holder.kind == "class" and holder.end <= node.end_byte + 1
@@ -152,14 +185,14 @@ class _Outliner:
             elif (at := captures["name"][0].start_byte) not in named:
                 named.add(at)
                 self._define(role, node, captures, _settings(self._query, pattern))
+        for left in kept:
+            self._take_over(left)
         while holders:
             self._close(holders.pop())
 
     def _define(self, kind: str, node: Node, captures: _Captures, settings: dict[str, str | None]) -> None:
         language, holders = self._language, self._holders
         body_end = node.end_byte if kind in FUNCTIONS else 0
-        if body_end and "body" in captures:
-            self._bodies.append(Body(*captures["body"][0].byte_range))
         node = self._wrapped.get(node.id, node)
         while language.wrappers and kind != "macro" and (above := node.parent) and above.type in language.wrappers:
             node = above
@@ -187,9 +220,10 @@ class _Outliner:
             members = True if _access(language, header) else members
             holders.append(_Holder(start, end, holder.index, qualified, kind, holder.local, holder.public, members))
             return
-        first, (last, column) = node.start_point[0] + 1, node.end_point
-        while first - 1 in self._lead_starts:
-            first = self._lead_starts[first - 1]
+        first, (last, column) = self._with_lead(node.start_point[0] + 1), node.end_point
+        # A comment at its end may lead the next definition.
+        if kind in _KEPT_WHOLE and not holder.local and last + 1 not in self._lead_starts:
+            self._wholes.append(Whole(start, end, len(self._symbols), holder.context))
         unfinished = holder.kind == "interface" and not captures.keys() & {"body", "optional"} and kind not in TYPES
         required = unfinished or (kind == "method" and "abstract" in header and bool(_ABSTRACT.search(header)))
         parameters = "" if kind in FUNCTIONS else None
@@ -226,9 +260,10 @@ class _Outliner:
             holders.pop()
         holder, short_name = holders[-1], self._text(captures["name"])
         name = f"{holder.name}.{short_name}"
+        self._reaches.append((node.start_byte, self._attributes.get(name, holder.start)))
         if holder.kind != "class" or holder.local or name in self._attributes:
             return
-        self._attributes.add(name)
+        self._attributes[name] = holder.start
         line, header = node.start_point[0] + 1, self._span(node.start_byte, captures["name"][0].start_byte)
         public = self._is_public(short_name, header, holder, False)
         signature = ("", None, self._type(captures), (), self._value(captures))
@@ -255,7 +290,6 @@ class _Outliner:
         starts_line = not self._source[start - indentation : start].strip()
         if starts_line and (not column or self._source[end : end + 1] in b"\r\n"):
             self._lead_starts[last + 1 if column else last] = first + 1
-            self._lead_ends.add(end)
 
     def _type(self, captures: _Captures) -> str:
         return intern(self._code(captures["type"]).removeprefix(":").lstrip()) if "type" in captures else ""

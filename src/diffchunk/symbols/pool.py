@@ -17,6 +17,7 @@ from diffchunk.symbols.messages import receive, send
 
 _BATCH_BYTES = 1 << 16
 _BATCHES_AHEAD = 12  # For each process.
+_FILES_PER_PROCESS = 20
 _MOST_PROCESSES = 16
 
 
@@ -32,7 +33,7 @@ Answer = tuple[bytes, list[Any]] | str  # The packed outline and uses, or why th
 
 
 class ParserPool:
-    """No process starts before there is a job for it."""
+    """No process starts before there are jobs for it."""
 
     def __init__(self) -> None:
         self._size = min(usable_cores(), _MOST_PROCESSES)
@@ -51,6 +52,11 @@ class ParserPool:
         for process in self._started:
             with suppress(OSError), process:
                 process.kill()
+
+    def expect(self, files: int) -> None:
+        """Start processes ahead of their jobs, if there will be many."""
+        for _ in range(min(self._size, files // _FILES_PER_PROCESS)):
+            self._idle.put(self._new_process())
 
     def run(self, jobs: Iterable[Job], total: int, *, in_background: bool = False) -> Iterator[Answer]:
         """Start on the jobs, and give the answers in order. Only a few megabytes of jobs are taken ahead.
@@ -94,6 +100,9 @@ class ParserPool:
     def _process(self) -> "subprocess.Popen[bytes]":
         with suppress(Empty):
             return self._idle.get_nowait()
+        return self._new_process()
+
+    def _new_process(self) -> "subprocess.Popen[bytes]":
         # With -P, nothing is imported from the current folder, which may be a repository.
         command = [sys.executable, "-P", "-m", "diffchunk.symbols.worker"]
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)

@@ -35,6 +35,10 @@ class Suspect:
     holders: list[str] = field(default_factory=list)  # Every file of the new side that has the word.
     is_complete: bool = True  # All of the holders are parsed.
 
+    def is_member(self, name: str) -> bool:
+        """Whether all of the old definitions are methods or fields of that name."""
+        return all(unit.symbol.short_name == name and unit.symbol.kind in ("method", "field") for unit in self.units)
+
 
 class Suspects:
     def __init__(self, code: CodeComparison) -> None:
@@ -86,6 +90,15 @@ class Suspects:
             if is_moved and (only is None or change.name in only):
                 wanted.setdefault(change.name, set())
         return wanted
+
+    def members(self) -> set[str]:
+        """The names that matter only after a dot."""
+        others = {
+            name
+            for (group, name), s in self.by_name.items()
+            if group not in ("python", "script") or s.is_module or s.was_imported or not s.is_member(name)
+        }
+        return {name for _, name in self.by_name} - others
 
     def in_code(self, path: str, names: set[str]) -> set[str]:
         """Those of a file's wanted names that may stand outside its imports. A script names a module in a string."""
@@ -207,7 +220,7 @@ def _may_use(group: str, name: str, suspect: Suspect, path: str, source: bytes) 
         return True
     if not suspect.units:
         return False
-    if all(unit.symbol.short_name == name and unit.symbol.kind in ("method", "field") for unit in suspect.units):
+    if suspect.is_member(name):
         return _stands_before(b"." + word, _WORD_END if suspect.is_gone else _CALL, source)
     return suspect.is_gone or group == "script" or _stands_before(word, _CALL_OR_ALIAS, source)
 

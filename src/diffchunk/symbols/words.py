@@ -1,7 +1,7 @@
 """Finding words in code without parsing it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from diffchunk.symbols.model import FUNCTIONS, TYPES, Outline
 
@@ -28,16 +28,20 @@ def ends_of(text: bytes, source: bytes) -> Iterator[int]:
         yield at + len(text)
 
 
-def parts_with(names: list[str], source: bytes, outline: Outline) -> bytes:
-    """The file with blank lines for the functions and types that hold none of the names, which is quicker to parse."""
-    words = {*names, *(found.alias for found in outline.imports if found.name in names and found.alias)}
+def parts_with(names: list[str], members: Container[str], source: bytes, outline: Outline) -> bytes:
+    """The file with blank lines for the definitions that hold none of the names, which is quicker to parse.
+
+    A name that is among `members` counts only after a dot.
+    """
+    words = {"." + name if name in members else name for name in names}
+    words.update(found.alias for found in outline.imports if found.name in names and found.alias)
     if len(words) > _MANY_WORDS or outline.is_open:
         return source
     hits = list(_line_numbers(source, sorted(offset for word in words for offset in _offsets(source, word.encode()))))
     lines, done = source.split(b"\n"), 0
     for symbol in outline.symbols:
         start, end = symbol.start, symbol.end
-        can_go = start > done and end > start and symbol.kind in _BLANKED and not symbol.local
+        can_go = start > done and end > start and not symbol.local and (symbol.kind in _BLANKED or symbol.parent < 0)
         if can_go and bisect_left(hits, start) == bisect_left(hits, end + 1):
             lines[start - 1 : end] = [b""] * (end - start + 1)
             done = end
@@ -48,7 +52,7 @@ def _offsets(source: bytes, word: bytes) -> Iterator[int]:
     """Where it stands as a whole word."""
     for end in ends_of(word, source):
         at = end - len(word)
-        neighbours = source[at - 1 : at] + source[end : end + 1]
+        neighbours = source[end : end + 1] + (b"" if word.startswith(b".") else source[at - 1 : at])
         if not any(byte < 128 and _ONLY_WORDS[byte] != ord(" ") for byte in neighbours):
             yield at
 

@@ -17,11 +17,11 @@ from typing import Any
 
 import tree_sitter
 
-from diffchunk.symbols.bodies import Parsed, emptied, filled, shared_bodies
 from diffchunk.symbols.languages import Language, languages
 from diffchunk.symbols.messages import receive, send
 from diffchunk.symbols.model import Import, Outline, Use
 from diffchunk.symbols.outline import outline_of
+from diffchunk.symbols.reuse import Misread, Parsed, blanked, kept_from, with_kept_spans
 from diffchunk.symbols.syntax import syntax_for
 from diffchunk.symbols.syntax.base import is_field, names_in
 
@@ -64,13 +64,18 @@ def _tree(language: Language, source: bytes) -> tree_sitter.Node:
 
 
 def parsed_like(language: Language, source: bytes, earlier: Parsed) -> Outline | None:
-    """The outline, with the help of another version's. None if the parser does not find the bodies where they seem."""
-    shared = shared_bodies(language, earlier, source)
-    root = _tree(language, emptied(language, source, shared))
-    _, outline, bodies = outline_of(language, _tools(language)[1], root, source)
-    if shared and (root.has_error or not set(bodies).issuperset(body.now for body in shared)):
+    """The outline, with the help of another version's. None if the file must be parsed whole."""
+    kept = kept_from(earlier, source)
+    root = _tree(language, blanked(language, source, kept))
+    if kept and root.has_error:
         return None
-    return filled(outline, earlier.outline, shared)
+    try:
+        outline = outline_of(language, _tools(language)[1], root, source, kept).outline
+        outline.literals = with_kept_spans(outline.literals, earlier.outline.literals, kept)
+        outline.comments = with_kept_spans(outline.comments, earlier.outline.comments, kept)
+    except Misread:
+        return None
+    return outline
 
 
 class _Jobs:

@@ -1,0 +1,23 @@
+"""Whether a change of whitespace lies outside all strings."""
+
+from array import array
+
+from diffchunk.chunking.whitespace import may_hold_text
+from diffchunk.symbols.codebase import Codebase, load
+from diffchunk.symbols.languages import language_of
+
+
+def with_same_strings(old: Codebase, new: Codebase, paths: list[str]) -> list[str]:
+    """A file that shows no sign of a string over several lines needs no parser."""
+    paths = [path for path in paths if path in old.files and path in new.files]
+    doubtful = [path for path in paths if any(may_hold_text(path, side.source(path)) for side in (old, new))]
+    load((side, path) for path in doubtful if language_of(path) for side in (old, new))
+    changed = {path for path in doubtful if (before := _strings(old, path)) is None or before != _strings(new, path)}
+    return [path for path in paths if path not in changed]
+
+
+def _strings(codebase: Codebase, path: str) -> list[bytes] | None:
+    if not (outline := codebase.outline(path)):
+        return None
+    source, offsets = codebase.source(path), iter(array("I", outline.literals))
+    return [source[start:end].replace(b"\r\n", b"\n") for start, end in zip(offsets, offsets, strict=True)]
