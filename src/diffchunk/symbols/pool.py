@@ -15,8 +15,8 @@ from diffchunk import limits, progress
 from diffchunk.forking import usable_cores
 from diffchunk.symbols.messages import receive, send
 
-_BATCH_BYTES = 1 << 16
-_BATCHES_AHEAD = 12  # For each process.
+_BATCH_BYTES = 1 << 17
+_BATCHES_AHEAD = 8  # For each process.
 _FILES_PER_PROCESS = 20
 _MOST_PROCESSES = 16
 

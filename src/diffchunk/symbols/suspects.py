@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from diffchunk.symbols.comparison import CodeComparison, ParsedChange, definition_of
 from diffchunk.symbols.languages import Language, language_of
@@ -17,6 +18,7 @@ from diffchunk.symbols.words import ends_of, words_of
 
 _MANY_FILES = 60  # A name in more files than this is looked at only in those that also name where it came from.
 _ENTRY_STEMS = ("__init__", "index")
+_face = attrgetter("name", "parameters", "public")
 _WORD_END, _CALL, _CALL_OR_ALIAS = map(re.compile, (rb"(?!\w)", rb"\s*[(<!]", rb"\s*\(|\s+as\s"))
 _TAKEN = re.compile(rb"\.*(?: as | import \*|((?<=\.)\w+| import (?:\([^)]*|.*)))")  # What follows a module's name.
 
@@ -45,7 +47,9 @@ class Suspects:
         self._code = code
         self.by_name: dict[tuple[str, str], Suspect] = defaultdict(Suspect)  # By group and name.
         for language, unit in code.old_units():
-            self._add_definition(language, unit)
+            # Most definitions are where they were, with the same name and parameters.
+            if not (unit.in_place and unit.twin and _face(unit.symbol) == _face(unit.twin.symbol)):
+                self._add_definition(language, unit)
         for file in code.files:
             if is_resolved(file.language):
                 self._add_imports(file)

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from diffchunk.symbols.model import FUNCTIONS, TYPES, Outline
 
 _ONLY_WORDS = bytes(byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256))
+_LETTERS = frozenset(bytes([byte]) for byte in range(128) if _ONLY_WORDS[byte] != ord(" ") and byte != ord("$"))
 _FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting the file.
 _MANY_WORDS = 50  # So many leave little of a file to blank.
 _BLANKED = (*FUNCTIONS, *TYPES)
@@ -37,7 +38,7 @@ def parts_with(names: list[str], members: Container[str], source: bytes, outline
     words.update(found.alias for found in outline.imports if found.name in names and found.alias)
     if len(words) > _MANY_WORDS or outline.is_open:
         return source
-    hits = list(_line_numbers(source, sorted(offset for word in words for offset in _offsets(source, word.encode()))))
+    hits = list(_line_numbers(source, sorted(at for word in words for at, _ in word_spans(word.encode(), source))))
     lines, done = source.split(b"\n"), 0
     for symbol in outline.symbols:
         start, end = symbol.start, symbol.end
@@ -48,13 +49,12 @@ def parts_with(names: list[str], members: Container[str], source: bytes, outline
     return b"\n".join(lines)
 
 
-def _offsets(source: bytes, word: bytes) -> Iterator[int]:
-    """Where it stands as a whole word."""
+def word_spans(word: bytes, source: bytes) -> Iterator[tuple[int, int]]:
+    """Where it stands as a whole word. A dot at its start may follow anything."""
     for end in ends_of(word, source):
-        at = end - len(word)
-        neighbours = source[end : end + 1] + (b"" if word.startswith(b".") else source[at - 1 : at])
-        if not any(byte < 128 and _ONLY_WORDS[byte] != ord(" ") for byte in neighbours):
-            yield at
+        start = end - len(word)
+        if source[end : end + 1] not in _LETTERS and (word[0] == ord(".") or source[start - 1 : start] not in _LETTERS):
+            yield start, end
 
 
 def _line_numbers(source: bytes, offsets: list[int]) -> Iterator[int]:

@@ -10,6 +10,7 @@ import marshal
 import os
 import re
 import sys
+import time
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -24,6 +25,8 @@ from diffchunk.symbols.outline import outline_of
 from diffchunk.symbols.reuse import Misread, Parsed, blanked, kept_from, with_kept_spans
 from diffchunk.symbols.syntax import syntax_for
 from diffchunk.symbols.syntax.base import is_field, names_in
+
+_LEEWAY = 1.05
 
 
 @cache
@@ -106,9 +109,13 @@ def _serve() -> None:
     gc.disable()  # Outlines have no cycles, and collecting takes a tenth of the time.
     with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt, BrokenPipeError):
         while (jobs := receive(sys.stdin.buffer)) is not None:
+            watched_until = 0.0
             for *job, seconds in jobs:
                 # This watchdog is a thread in C, so it ends the process even while a grammar holds the GIL.
-                faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+                # Starting one takes longer than most files do, so it is set a little late and serves for several.
+                if time.monotonic() + seconds > watched_until:
+                    faulthandler.dump_traceback_later(seconds * _LEEWAY, file=nowhere, exit=True)
+                    watched_until = time.monotonic() + seconds * _LEEWAY
                 try:
                     answer: object = doer.answer(*job)
                 except RecursionError:
@@ -116,8 +123,8 @@ def _serve() -> None:
                 except Exception as error:
                     sys.excepthook(type(error), error, error.__traceback__)
                     answer = f"a bug in diffchunk ({type(error).__name__})"
-                faulthandler.cancel_dump_traceback_later()
                 send(sys.stdout.buffer, answer)
+            faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":

@@ -8,9 +8,11 @@ from typing import ClassVar, NamedTuple
 from tree_sitter import Node
 
 from diffchunk.symbols.model import IMPORTED, UNKNOWN_VALUE, Arguments, Expression, Import, Outline, Use
+from diffchunk.symbols.words import word_spans
 
 UNKNOWN: Expression = (UNKNOWN_VALUE,)
 
+_IS_TEXT = re.compile("string|text|comment").search
 _DEEPEST = 12  # How many variables and steps are followed.
 
 
@@ -23,15 +25,9 @@ class Binding(NamedTuple):
 
 def names_in(root: Node, source: bytes, names: Collection[str]) -> Iterator[Node]:
     """The nodes that are exactly one of the names. A word in a string or a comment is part of a larger node."""
-    pattern = re.compile(b"(?:%s)(?![\\w$])" % b"|".join(re.escape(name.encode()) for name in names if name))
-    for found in pattern.finditer(source) if names else ():
-        node = root.descendant_for_byte_range(*found.span())
-        if (
-            node
-            and node.byte_range == found.span()
-            and node.is_named
-            and not re.search("string|text|comment", node.type)
-        ):
+    for start, end in sorted(span for name in names for span in word_spans(name.encode(), source)):
+        node = root.descendant_for_byte_range(start, end)
+        if node and node.byte_range == (start, end) and node.is_named and not _IS_TEXT(node.type):
             yield node
 
 
