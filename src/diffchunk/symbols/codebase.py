@@ -19,7 +19,7 @@ from diffchunk.symbols.pool import Answer, Job, ParserPool
 from diffchunk.symbols.store import OutlineStore
 from diffchunk.symbols.words import parts_with, words_among
 
-_KEPT_BYTES = 24 * limits.MB
+_KEPT_BYTES = 10 * limits.MB
 
 
 class Definition(NamedTuple):

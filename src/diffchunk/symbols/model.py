@@ -4,6 +4,7 @@ from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from functools import cached_property, partial
 from operator import attrgetter
+from sys import intern
 from typing import Any, NamedTuple
 
 FUNCTIONS = ("function", "method")
@@ -74,9 +75,10 @@ class Outline:
     comments: bytes
 
     def packed(self) -> tuple[Any, ...]:
-        """The outline as plain values, which `marshal` takes."""
+        """The outline as plain values, which `marshal` takes. It keeps one copy of each interned text."""
         rest = (self.exports, self.package, self.is_open, self.literals, self.comments)
-        return [*map(tuple, self.symbols)], [*map(tuple, self.imports)], *rest
+        imports = [(i.line, intern(i.module), intern(i.name), intern(i.alias), *i[4:]) for i in self.imports]
+        return [*map(tuple, self.symbols)], imports, *rest
 
     @staticmethod
     def unpacked(values: tuple[Any, ...]) -> "Outline":

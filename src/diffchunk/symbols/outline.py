@@ -232,7 +232,7 @@ class _Outliner:
         bases = tuple(_base_names(self._code(captures["bases"]))) if "bases" in captures else ()
         self._symbols.append(
             Symbol(
-                name=intern(qualified),  # Both sides have mostly the same texts, and `marshal` keeps one copy of these.
+                name=intern(qualified),  # Both sides of a change have mostly the same texts.
                 kind=intern(kind),
                 line=name_node.start_point[0] + 1,
                 start=first,

@@ -79,16 +79,19 @@ def _pair_by_likeness(old: list[Unit], new: list[Unit]) -> None:
     old_shingles, new_shingles = ([shingles_of(_tokens(unit)) for unit in side] for side in (old, new))
     alike: dict[object, list[int]] = defaultdict(list)
     for index, unit in enumerate(new):
-        alike[unit.symbol.short_name].append(index)
-        alike[unit.symbol.short_name, new_shingles[index]].append(index)
-        alike[unit.parent, new_shingles[index]].append(index)
+        name, content = unit.symbol.short_name, sum(new_shingles[index])
+        for key in (name, (name, content), (unit.parent, content)):
+            alike[key].append(index)
     tried = set(candidates(old_shingles, new_shingles))
     for index, unit in enumerate(old):
-        name, shingles = unit.symbol.short_name, old_shingles[index]
-        for key in (name, (name, shingles), (unit.parent and unit.parent.twin, shingles)):
+        name, content = unit.symbol.short_name, sum(old_shingles[index])
+        for key in (name, (name, content), (unit.parent and unit.parent.twin, content)):
             tried.update((index, other) for other in alike.get(key, ())[:_NAMESAKES])
     scored = []
     for one, other in tried:
+        sizes = len(old_shingles[one]), len(new_shingles[other])
+        if 2 * min(sizes) < _SAME_NAME * sum(sizes):
+            continue  # They can't share enough.
         likeness = similarity(old_shingles[one], new_shingles[other])
         if score := _score(old[one], new[other], likeness, len(old_shingles[one])):
             # An inner type waits for the one round it, whose twin may have one of the same name.
@@ -103,7 +106,7 @@ def _tokens(unit: Unit) -> list[bytes]:
     """Its own name is left out, so that a rename costs no likeness."""
     name = unit.symbol.short_name.encode()
     text = b"\n".join(unit.lines)
-    return [b"", b"", *(b"" if token == name else token for token in tokens_of(text))]
+    return [b"", b"", *[b"" if token == name else token for token in tokens_of(text)]]
 
 
 def _score(old: Unit, new: Unit, likeness: float, size: int) -> float:

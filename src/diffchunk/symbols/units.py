@@ -1,16 +1,16 @@
 """A changed file's definitions as a tree, each with its lines."""
 
 from bisect import insort
-from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from diffchunk.limits import MB
 from diffchunk.symbols.model import Outline, Symbol
 
-_KEPT_BYTES = 12 * MB
+_KEPT_BYTES = 6 * MB
 
 
 class FileChange(NamedTuple):
@@ -35,7 +35,7 @@ class Unit:
     file: "SourceFile"
     symbol: Symbol
     parent: "Unit | None"
-    children: list["Unit"] = field(default_factory=list)
+    children: Sequence["Unit"] = ()
     twin: "Unit | None" = None
     in_place: bool = False  # It has the same parent as its twin, and stands in the same order.
 
@@ -88,10 +88,13 @@ class SourceFile:
         self._read, self._kept = read, kept
         self.root = Unit(self, _WHOLE_FILE._replace(end=self.source.count(b"\n") + 1), None)
         by_index = {-1: self.root}
+        children = defaultdict(list)
         for index, symbol in enumerate(outline.symbols):
             if not symbol.local and (parent := by_index.get(symbol.parent)):
                 by_index[index] = unit = Unit(self, symbol, parent)
-                parent.children.append(unit)
+                children[parent].append(unit)
+        for parent, its_children in children.items():
+            parent.children = its_children
         self.units = list(by_index.values())[1:]  # They stand in the order of the file.
 
     @property
