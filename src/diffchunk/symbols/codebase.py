@@ -165,18 +165,18 @@ def load(files: Iterable[tuple[Codebase, str]]) -> None:
         pass
 
 
-def as_loaded(groups: list[list[tuple[Codebase, str]]]) -> Iterator[int]:
-    """Like `load`, but the index of each group is given as soon as its files have their outlines."""
+def as_loaded(groups: list[list[tuple[Codebase, str]]]) -> Iterator[None]:
+    """Like `load`, but it yields for each group, as soon as the files of that group have their outlines."""
     missing: dict[str, tuple[Codebase, str, list[str]]] = {}
     for codebase, path in chain.from_iterable(groups):
         if not codebase._parsers.recall(key := codebase._key(path)):
             missing.setdefault(key, (codebase, path, []))
     answers = _parse(list(missing.values()))
-    for index, group in enumerate(groups):
+    for group in groups:
         for codebase, path in group:
             while codebase._key(path) not in codebase._parsers.outlines and next(answers, None):
                 pass
-        yield index
+        yield
 
 
 def _parse(

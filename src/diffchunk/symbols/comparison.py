@@ -1,6 +1,6 @@
 """Both sides of a change as code: the changed files parsed, and their definitions paired."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -29,34 +29,51 @@ def is_code(change: FileChange) -> bool:
     return change.category not in ("generated", "binary") and bool(language_of(change.name))
 
 
+def _language(change: FileChange) -> Language:
+    language = language_of(change.name)
+    assert language
+    return language
+
+
 class CodeComparison:
     def __init__(self, old: Codebase, new: Codebase, changes: list[FileChange]) -> None:
         self.old, self.new = old, new
         self.old_names, self.new_names = Resolvers(old), Resolvers(new)
         self.changes = changes
         self.categories = {path: c.category for c in changes for path in (c.old_path, c.path) if path}
-        sides = [
-            (change, [(old, change.old_path), (new, change.path)])
-            for change in changes
-            if is_code(change) and language_of(change.old_path or change.name)
-        ]
-        groups = [[(side, path) for side, path in both if path and path in side.files] for _, both in sides]
-        self.files: list[ParsedChange] = []
-        kept = KeptLines()
-        for done in as_loaded(groups):
-            progress.report("Comparing definitions", done, len(sides))
-            change, both = sides[done]
-            outlines = {side: side.outline(path) for side, path in both if path}
-            if all(outlines.values()) and (language := language_of(change.name)):
-                self._hide_misread(change, outlines)
-                before, after = (
-                    SourceFile(path, side.source, outline, kept) if path and (outline := outlines[side]) else None
-                    for side, path in both
-                )
-                self.files.append(ParsedChange(change, language, before, after))
-                if before and after:
-                    pair_by_name(before.root, after.root)
-        pair_the_rest([(file.old, file.new) for file in self.files])
+        self._kept = KeptLines()
+        # Definitions are paired within a group of languages, so one group is paired while the next is parsed.
+        by_group: dict[str, list[FileChange]] = defaultdict(list)
+        for change in changes:
+            if is_code(change) and language_of(change.old_path or change.name):
+                by_group[_language(change).group].append(change)
+        groups = sorted(by_group.values(), key=len, reverse=True)
+        loaded = as_loaded([self._sides(change) for group in groups for change in group])
+        parsed: dict[FileChange, ParsedChange] = {}
+        for group in groups:
+            files = [file for change, _ in zip(group, loaded, strict=False) if (file := self._parsed(change))]
+            pair_the_rest([(file.old, file.new) for file in files])
+            parsed |= {file.change: file for file in files}
+        self.files = [parsed[change] for change in changes if change in parsed]
+
+    def _sides(self, change: FileChange) -> list[tuple[Codebase, str]]:
+        both = ((self.old, change.old_path), (self.new, change.path))
+        return [(side, path) for side, path in both if path and path in side.files]
+
+    def _parsed(self, change: FileChange) -> ParsedChange | None:
+        progress.report("Comparing definitions")
+        both = ((self.old, change.old_path), (self.new, change.path))
+        outlines = {side: side.outline(path) for side, path in both if path}
+        if not all(outlines.values()):
+            return None
+        self._hide_misread(change, outlines)
+        before, after = (
+            SourceFile(path, side.source, outline, self._kept) if path and (outline := outlines[side]) else None
+            for side, path in both
+        )
+        if before and after:
+            pair_by_name(before.root, after.root)
+        return ParsedChange(change, _language(change), before, after)
 
     def _hide_misread(self, change: FileChange, outlines: dict[Codebase, Outline | None]) -> None:
         """After a syntax error the parser may miss a definition, which must not pass for removed or added."""

@@ -89,7 +89,7 @@ class _Outliner:
         self._private_name = re.compile(language.private_name).match
 
     def parsed(self, kept: Sequence[Kept]) -> Parsed:
-        spans = {"literal": array("I"), "comment": array("I")}
+        literals, comments = array("I"), array("I")
         events: list[tuple[int, int, int, str, Node, _Captures]] = []
         others: dict[str, list[Node]] = {"import": [], "reexport": []}
         for pattern, captures in QueryCursor(self._query).matches(self._root):
@@ -97,10 +97,11 @@ class _Outliner:
                 if role in _PARTS:
                     continue
                 node = captures[role][0]
-                if role in spans:
-                    spans[role].extend(node.byte_range)
-                    if role == "comment":
-                        self._note_lead(node)
+                if role == "literal":
+                    literals.extend(node.byte_range)
+                elif role == "comment":
+                    comments.extend(node.byte_range)
+                    self._note_lead(node)
                 elif role.startswith("definition."):
                     events.append((node.start_byte, -node.end_byte, pattern, role[11:], node, captures))
                 elif role in ("scope", "access", "embedded"):
@@ -113,9 +114,7 @@ class _Outliner:
                     others[role].append(node)
         events.sort(key=itemgetter(0, 1, 2))
         self._define_all(events, deque(kept))
-        outline = Outline(
-            self._symbols.copy(), [], None, "", False, spans["literal"].tobytes(), spans["comment"].tobytes()
-        )
+        outline = Outline(self._symbols.copy(), [], None, "", False, literals.tobytes(), comments.tobytes())
         if others["reexport"]:
             outline.exports = {
                 word: word for node in others["reexport"] for word in _PLAIN_NAME.findall(self._text([node]))
@@ -163,6 +162,8 @@ class _Outliner:
             while kept and kept[0].start <= start:
                 self._take_over(kept.popleft())
             holder = holders[-1] if holders[-1].end > start else self._holder_at(start)
+            if start < holder.body_end and holder.local and role in ("variable", "constant"):
+                continue
             if role in ("access", "embedded"):
                 self._reaches.append((start, holder.start))
             if role == "scope":
@@ -180,8 +181,6 @@ class _Outliner:
                 holder.embedded += _base_names(self._text([node]))
             elif role == "attribute":
                 self._define_attribute(node, captures)
-            elif role in ("variable", "constant") and holder.local and start < holder.body_end:
-                continue
             elif (at := captures["name"][0].start_byte) not in named:
                 named.add(at)
                 self._define(role, node, captures, _settings(self._query, pattern))

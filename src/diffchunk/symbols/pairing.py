@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from diffchunk.symbols.languages import language_of
 from diffchunk.symbols.model import FUNCTIONS, TYPES, VARIABLES
 from diffchunk.symbols.similarity import candidates, shingles_of, similarity, tokens_of
 from diffchunk.symbols.units import SourceFile, Unit
@@ -111,9 +110,6 @@ def _tokens(unit: Unit) -> list[bytes]:
 
 def _score(old: Unit, new: Unit, likeness: float, size: int) -> float:
     """How good a pair they are, or 0 if they are none."""
-    languages = language_of(old.file.path), language_of(new.file.path)
-    if len({language and language.group for language in languages}) > 1:
-        return 0
     same_place = bool(old.parent and old.parent.twin is new.parent)
     same_name = old.symbol.short_name == new.symbol.short_name
     if same_name and (old.symbol.name == new.symbol.name or same_place):

@@ -16,7 +16,7 @@ from diffchunk.symbols.model import Outline, Symbol
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _END = b"\0"  # This is what follows the last definition.
 _LEAST_BYTES = 40
-_SEARCHED_BYTES = 1 << 14  # A definition is looked for this far to each side of where it is expected.
+_SEARCHED_BYTES = 1 << 13  # A definition is looked for this far to each side of where it is expected.
 _WHAT_FOLLOWS = re.compile(rb"[ \t\r]*\n\s*+[^#]").match  # A comment may belong to the definition, or not.
 
 
