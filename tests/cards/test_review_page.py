@@ -62,7 +62,7 @@ def test_findings_stand_at_their_lines_and_stay_text(show, change):
     diffchunk("record", "add", review, "long.txt:50", MARKUP)
     page = show("html", "--review", review)
     page.keyboard.press("n")
-    expect(card(page, "user.py").locator(".dc-target")).to_contain_text("Broken use")
+    expect(card(page, "user.py").locator(".dc-target")).to_contain_text("broken use")
     page.keyboard.press("p")
     expect(card(page, "long.txt").locator(".dc-add + .dc-target p")).to_have_text(MARKUP)
     expect(page.locator("#findings")).to_contain_text(MARKUP)

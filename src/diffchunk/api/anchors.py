@@ -5,7 +5,7 @@ from dataclasses import replace
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.errors import DiffchunkError
-from diffchunk.records.model import Finding, Position
+from diffchunk.records.model import MERGED, Finding, Position
 from diffchunk.text import as_bytes, count, decode
 
 _TELLING_CHARACTERS = 20  # A shorter line is not followed to another place in its file.
@@ -44,7 +44,7 @@ def placed(whole: OpenDiff, finding: Finding) -> Finding:
     """The finding with its place in the hunks of the whole change, if one hunk holds all of its lines."""
     finding = replace(finding, first=None, last=None)
     sections = whole.by_file.sections.get(finding.path, [])
-    if len(sections) != 1 or sections[0].parents != 1 or not finding.line:
+    if len(sections) != 1 or sections[0].parents != 1 or not finding.line or finding.side == MERGED:
         return finding
     other = PLUS if finding.side == "old" else MINUS
     wanted = (finding.line, finding.end_line or finding.line)

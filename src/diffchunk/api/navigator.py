@@ -118,10 +118,8 @@ class Navigator:
         The action's second argument is true if the diff has changed since the last action that succeeded.
         """
         if isinstance(source, Review):
-            pin = self.store.pin(source.id)
-            settings = settings if settings and settings != Settings() else Settings(**pin.settings)
-            source = pinned_source(pin, source.id, whole=False)
-        source = self.with_record(source)
+            settings = Settings(**self.store.pin(source.id).settings | (settings.changed() if settings else {}))
+        source = self.spelled_out(source)
         session = self._session(source)
         for attempt in range(1, _ATTEMPTS + 1):
             started = False
@@ -164,6 +162,13 @@ class Navigator:
     def top_folder(self, repo_path: str | Path) -> Path:
         """The top folder of the repository that holds a folder."""
         return self._workers.call(self.repository(Revisions(repo_path)).locate).root
+
+    def spelled_out(self, source: Source, *, whole: bool = False) -> Source:
+        """The range or the file behind a source that names a record. `whole` is as in `pinned_source`."""
+        if not isinstance(source, Review):
+            return self.with_record(source)
+        pinned = pinned_source(self.store.pin(source.id), source.id, whole=whole)
+        return replace(pinned, old_attributes=source.old_attributes) if isinstance(pinned, Revisions) else pinned
 
     def with_record(self, source: Source) -> Source:
         """If `since` names a record: the source with the earlier change, and with the record's range if it has none."""

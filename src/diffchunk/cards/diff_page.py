@@ -41,7 +41,9 @@ class DiffPage:
         paths = {file.path for file in files}
         left_out = {section.path for section in opened.diff.sections} - paths - {""}
         self._findings: dict[str, list[Finding]] = defaultdict(list)
-        for finding in [*findings, *([] if plain else self._read_digest(is_whole=not left_out))]:
+        if not plain:
+            self._read_digest(is_whole=not left_out)
+        for finding in findings:
             if finding.path not in left_out:
                 self._findings[finding.path].append(finding)
         self._unchanged = sorted(self._findings.keys() - paths)
@@ -73,25 +75,26 @@ class DiffPage:
             self._warnings.append("The page is large, so its last files have no syntax colours or no more context.")
         return page(opened.name, facts_of(self._files), summary, self._warnings, items, repeats_html(self._repeats))
 
-    def _read_digest(self, is_whole: bool) -> list[Finding]:
-        """Gives the broken uses. A page may be passed on, so nothing comes from a file that it leaves out."""
+    def _read_digest(self, is_whole: bool) -> None:
+        """A page may be passed on, so nothing comes from a file that it leaves out."""
         view, shown = self._opened.digest, set(self._files)
         self._runs = dict(view.runs())
         for entry in view.entries():
-            if not entry.files or any(view.files.get(index) not in shown for index in entry.files):
-                continue
-            if entry.topic is Topic.REPEATS:
+            if any(view.files.get(index) not in shown for index in entry.files):
+                self._show_in_full([view.files[index] for index in entry.files if index in view.files], entry.topic)
+            elif entry.topic is Topic.REPEATS:
                 self._repeats.append(
                     entry._replace(rows=[row for row in entry.rows if is_whole or row.role != EXCEPTION])
                 )
             elif moves := [row for row in entry.rows if row.role]:
                 self._moves[view.files[entry.files[0]]] = moves
-        kinds = ((view.broken.sure, "Broken use", "warning"), (view.broken.possible, "Possibly broken", "note"))
-        return [
-            Finding(use.path, use.line, f"{label}: {use.reason}", severity)
-            for uses, label, severity in kinds
-            for use in uses
-        ]
+
+    def _show_in_full(self, files: list[Section], topic: Topic) -> None:
+        """Lines are not folded if what explains them is left out."""
+        fate = Fate.REPEATED if topic is Topic.REPEATS else Fate.MOVED
+        for file in files:
+            runs = self._runs.get(file, [])
+            self._runs[file] = [Run(*run[:3], Fate.SHOWN) if run.fate is fate else run for run in runs]
 
     def _enriched(self, card: Card, file: Section) -> Card:
         change = card.changes[0]
@@ -112,7 +115,10 @@ class DiffPage:
         """The lines round the findings in a file that the change does not touch."""
         lines = (self._texts.get(path) or b"").removesuffix(b"\n").split(b"\n") if self._texts.get(path) else []
         near = {
-            n + step for found in self._findings[path] if (n := found.line) for step in range(-_CONTEXT, _CONTEXT + 1)
+            found.line + step
+            for found in self._findings[path]
+            if found.line and found.side == "new"
+            for step in range(-_CONTEXT, _CONTEXT + 1)
         }
         change = Change(path, "unchanged", numbered=True)
         for _, run in groupby(

@@ -11,7 +11,7 @@ from diffchunk.cards.model import Change
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, SPACE
 from diffchunk.digest.model import Fate, Run
-from diffchunk.records.model import Finding
+from diffchunk.records.model import MERGED, Finding
 from diffchunk.text import count, decode
 
 _CLASSES = {PLUS: "dc-add", MINUS: "dc-del"}
@@ -33,7 +33,7 @@ def lines_html(change: Change) -> str:
 def finding_html(finding: Finding, with_line: bool = False) -> str:
     place = ""
     if with_line and finding.line:
-        side = "Old line" if finding.side == "old" else "Line"
+        side = {"old": "Old line", MERGED: "Merged line"}.get(finding.side, "Line")
         place = f"<span>{side} {finding.line}</span> <code>{escape(finding.line_text.strip()[:300])}</code>"
     label = finding.severity + (", outdated" if finding.outdated else "")
     return (

@@ -1,6 +1,7 @@
 """How a diff is cut into chunks. Each default stands here and nowhere else."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.cut import Cutter
@@ -36,7 +37,7 @@ class Settings:
         """The context that a repository's diff is built with."""
         return GIT_CONTEXT if self.context_lines is None else self.context_lines
 
-    def changed(self) -> dict[str, object]:
+    def changed(self) -> dict[str, Any]:
         """The settings that are not at their default."""
         return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) not in (f.default, "")}
 

@@ -1,7 +1,6 @@
 """Commands that show changes to people as cards."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +13,7 @@ from diffchunk.cli.terminal import say, say_json
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
 from diffchunk.text import as_bytes
-from diffchunk.tools.call import DiffCall
 from diffchunk.tools.cards import html_page
-from diffchunk.tools.catalog import Tools
 
 _workspace = click.option("--workspace", type=click.Path(file_okay=False), help="The folder whose files get links.")
 _servers = click.option(
@@ -49,32 +46,19 @@ def _save(page: bytes, output: Path, source: Path) -> None:
 @click.option("--plain", is_flag=True, help="The diff alone: no digest or checks, and no lines beyond its hunks.")
 def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace: str | None, plain: bool) -> None:
     """Write a change as one page to review it in."""
-    from diffchunk.review.checks import run_checks
-    from diffchunk.review.report import as_findings
-    from diffchunk.review.run import read_policy
+    from diffchunk.review.page import page_of, without_page
+    from diffchunk.review.run import read_policy, review
 
-    folder = workspace or (None if isinstance(job.source, Revisions) else job.repo)
-
-    def save(call: DiffCall) -> None:
-        policy = None if plain else read_policy(call.navigator, call.opened.worktree or job.repo or os.curdir)
-        findings = as_findings(run_checks(call.opened, policy)) if policy else []
-        page = html_page(call, pattern, folder and os.path.abspath(folder), findings, plain=plain)
-        _save(page, output, call.opened.path)
-
-    replace(_without(output, job), editor_url=editor_url).answer(job.source, save)
-
-
-def _without(output: Path, job: Job) -> Tools:
-    """A page that was written into the working tree before is not part of the change."""
-    settings = job.tools.settings
-    if not (settings and isinstance(job.source, Revisions) and output.exists()):
-        return job.tools
-    top = job.tools.navigator.top_folder(job.source.repo_path)
-    if not output.resolve().is_relative_to(top):
-        return job.tools
-    pattern = "/" + re.sub(r"[^\w./-]", "?", output.resolve().relative_to(top).as_posix())
-    excluded = ",".join(filter(None, [settings.exclude_patterns, pattern]))
-    return replace(job.tools, settings=replace(settings, exclude_patterns=excluded))
+    tools, source = replace(without_page(job.tools, job.source, output), editor_url=editor_url), job.source
+    folder = workspace or (None if isinstance(source, Revisions) else job.repo)
+    folder = folder and os.path.abspath(folder)
+    if plain:
+        page, path = tools.answer(source, lambda call: (html_page(call, pattern, folder, plain=True), call.opened.path))
+    else:
+        policy = replace(read_policy(tools.navigator, job.repo or os.curdir), command="")
+        outcome = review(tools.navigator, source, policy, tools.settings)
+        page, path = page_of(tools, source, outcome, outcome.warnings, pattern, folder), outcome.opened.path
+    _save(page, output, path)
 
 
 @click.command(

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import click
 
+from diffchunk.cli import options
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import FINDINGS, Command
 from diffchunk.cli.terminal import say, say_json
 from diffchunk.records.exports import JSON_FORMATS, exported
 from diffchunk.review.policy import REVIEW_INPUTS
-from diffchunk.tools.cards import html_page
 
 
 @click.command(
@@ -43,12 +43,13 @@ from diffchunk.tools.cards import html_page
 @click.option("--review-jobs", "jobs", type=click.IntRange(1), help="Chunks at a time. Default: diffchunk.reviewJobs.")
 @click.option("--review-input", "input", type=click.Choice(REVIEW_INPUTS), help="Default: diffchunk.reviewInput.")
 @click.option("--review-cache/--no-review-cache", "remembers", default=None, help="Skip what has passed before.")
-def review(job: Job, format: str, **flags: object) -> None:
+@options.editor_url
+def review(job: Job, format: str, editor_url: str | None, **flags: object) -> None:
     """Check a change before it is merged.
 
     The exit status is 1 if a finding blocks.
     """
-    from diffchunk.review import report, run
+    from diffchunk.review import page, report, run
 
     navigator = job.tools.navigator
     policy = run.read_policy(navigator, job.repo or os.curdir)
@@ -57,10 +58,13 @@ def review(job: Job, format: str, **flags: object) -> None:
     if format == "json":
         say_json(report.as_json(result))
     elif format == "html":
-        findings = report.as_findings([found for found in result.findings if found.check != "brokenUses"])
-        click.echo(job.tools.answer(job.source, lambda call: html_page(call, "", None, findings)), nl=False)
+        tools = replace(job.tools, editor_url=editor_url)
+        click.echo(page.page_of(tools, job.source, result, report.remarks_of(result)), nl=False)
     elif format in JSON_FORMATS:
-        say(exported(report.as_export(result, run.whole_change(navigator, job.source, result.opened)), format))
+        export = report.as_export(result, run.whole_change(navigator, job.source, result.opened))
+        say(exported(export, format))
+        if format == "rdjson":  # It has no place for a remark.
+            click.echo("\n".join(export.remarks), err=True)
     else:
         say(report.as_text(result) if format == "text" else report.as_markdown(result))
     sys.exit(FINDINGS if result.blocking else 0)

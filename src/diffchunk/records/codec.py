@@ -32,7 +32,7 @@ def read_plan(text: str) -> Plan:
 
 
 def finding_text(finding: Finding) -> str:
-    return json.dumps(asdict(finding))
+    return json.dumps({name: value for name, value in asdict(finding).items() if name != "check"})
 
 
 def read_finding(text: str) -> Finding:

@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha1, sha256
 from typing import Any
 from urllib.parse import quote
@@ -15,6 +16,7 @@ from diffchunk.text import as_bytes, count, one_line, visible
 from diffchunk.version import __version__
 
 _GITHUB_BODY = 65_000
+_GITHUB_REMARKS = 12_000  # Escaped as Markdown, a text can be several times as long.
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _SARIF_LEVELS = dict(zip(SEVERITIES, ("error", "warning", "note"), strict=True))
 _RDJSON_LEVELS = dict(zip(SEVERITIES, ("ERROR", "WARNING", "INFO"), strict=True))
@@ -56,8 +58,11 @@ def _github(export: Export) -> object:
         }
         comments.append(comment | ({"start_line": finding.line, "start_side": side} if finding.end_line else {}))
     others = [finding for finding in export.findings if not export.is_inline(finding)]
+    if len(remarks := as_bytes("\n\n".join(export.remarks))) > _GITHUB_REMARKS:
+        start = remarks[:_GITHUB_REMARKS].decode("utf-8", "ignore")
+        export = replace(export, remarks=[start, "The rest did not fit here. The Markdown format has all."])
     body = _body(export, others)
-    while len(as_bytes(body)) > _GITHUB_BODY:
+    while others and len(as_bytes(body)) > _GITHUB_BODY:
         others = others[: len(others) * 9 // 10]
         left = len(export.findings) - len(comments) - len(others)
         body = (
@@ -107,6 +112,7 @@ def _sarif(export: Export) -> object:
         for severity in SEVERITIES
     ]
     results = []
+    times: Counter[str] = Counter()
     for finding in export.findings:
         first, last = _current_lines(finding) or (1, 1)
         columns = len(finding.line_text.encode("utf-16-le", "replace")) // 2 if first == last == finding.line else 0
@@ -115,6 +121,7 @@ def _sarif(export: Export) -> object:
         )
         location = {"artifactLocation": {"uri": quote(as_bytes(finding.path))}, "region": region}
         fingerprint = sha256(as_bytes("\n".join([finding.path, finding.line_text.strip(), finding.text]))).hexdigest()
+        times[fingerprint] += 1
         text = _message(finding)
         results.append(
             {
@@ -122,10 +129,15 @@ def _sarif(export: Export) -> object:
                 "level": _SARIF_LEVELS[finding.severity],
                 "message": {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text},
                 "locations": [{"physicalLocation": location}],
-                "partialFingerprints": {"primaryLocationLineHash": fingerprint[:32]},
+                "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint[:32]}:{times[fingerprint]}"},
             }
         )
-    run = {"tool": {"driver": {"name": "diffchunk", "version": __version__, "rules": rules}}, "results": results}
+    notes = [{"level": "note", "message": {"text": remark}} for remark in export.remarks]
+    run = {
+        "tool": {"driver": {"name": "diffchunk", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "results": results,
+    }
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from diffchunk.git.model import Resolved
 
-SEVERITIES = ("blocker", "warning", "note")
-DEFAULT_SEVERITY = "warning"
+SEVERITIES = BLOCKER, WARNING, NOTE = ("blocker", "warning", "note")
+DEFAULT_SEVERITY = WARNING
+MERGED = "merged"  # The side of a finding whose line counts in the result of a predicted merge.
 ID_PREFIX = "rv-"
 
 _ID = re.compile(ID_PREFIX + "[a-z0-9]{6}")
@@ -22,6 +23,7 @@ class Review:
     """The change that a review record pinned. What is read through it counts in that record."""
 
     id: str
+    old_attributes: bool = False  # As in `Revisions`.
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,17 @@ class Finding:
     old_path: str | None = None
     first: Position | None = None
     last: Position | None = None
+    check: str = ""  # Which check of `diffchunk review` made it, if one did.
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == BLOCKER
 
     @property
     def place(self) -> str:
         """Such as `cart.py:12-14`."""
         lines = f":{self.line}" + (f"-{self.end_line}" if self.end_line else "") if self.line else ""
-        return self.path + lines + (" (old side)" if self.side == "old" else "")
+        return self.path + lines + {"old": " (old side)", MERGED: " (merged file)"}.get(self.side, "")
 
 
 @dataclass(frozen=True)

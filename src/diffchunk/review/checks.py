@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
 
 from diffchunk.analysis.manifests import is_lock
@@ -13,6 +12,7 @@ from diffchunk.api.anchors import lines_of
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
+from diffchunk.records.model import Finding
 from diffchunk.review.policy import Level, Policy
 from diffchunk.text import as_bytes
 
@@ -28,20 +28,6 @@ _KEY_LINES = 6  # a few headers, such as Proc-Type, may come before the body
 _LONGEST_KEY = 120  # lines
 
 
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    level: Level
-    path: str
-    line: int | None
-    message: str
-    is_note: bool = False
-
-    @property
-    def severity(self) -> str:
-        return "blocker" if self.level is Level.BLOCK else "note" if self.is_note else "warning"
-
-
 def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:
     unchecked = set(opened.matching(policy.unchecked)) if policy.unchecked else set()
     files = [file for file in opened.included if file not in unchecked]
@@ -52,7 +38,7 @@ def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:
         "migrationEdits": _migration_edits(opened, files),
     }
     return [
-        Finding(check, policy.levels[check], file.path, line, message)
+        Finding(file.path, line, message, policy.levels[check].severity, check=check)
         for check, found in checks.items()
         if policy.levels[check] is not Level.OFF
         for file, line, message in found

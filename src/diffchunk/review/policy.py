@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.config import Setting
+from diffchunk.records.model import BLOCKER, WARNING
 
 PREFIX = "diffchunk."
 
@@ -16,6 +17,10 @@ class Level(StrEnum):
     BLOCK = "block"
     WARN = "warn"
     OFF = "off"
+
+    @property
+    def severity(self) -> str:
+        return BLOCKER if self is Level.BLOCK else WARNING
 
 
 CHECKS = {
@@ -30,6 +35,7 @@ CHECKS = {
 REVIEW_INPUTS = ("chunks", "digest")
 
 _NUMBERS = {"large_file_bytes": "largeFileBytes", "timeout": "reviewTimeout", "jobs": "reviewJobs"}
+_TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _SCALES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
@@ -62,7 +68,8 @@ def policy_from(settings: dict[str, Setting]) -> Policy:
         )
     review_input = text("reviewInput").lower() or Policy.input
     require_choice(f"{PREFIX}reviewInput value", review_input, REVIEW_INPUTS)
-    remembers = text("reviewCache").lower() not in ("false", "no", "off", "0")
+    require_choice(f"{PREFIX}reviewCache value", cache := text("reviewCache").lower() or _TRUE[0], _TRUE + _FALSE)
+    remembers = cache in _TRUE
     return Policy(
         levels, text("unchecked"), command=text("reviewCommand"), input=review_input, remembers=remembers, **numbers
     )

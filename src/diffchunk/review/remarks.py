@@ -3,15 +3,14 @@
 import re
 from collections.abc import Container
 
-from diffchunk.review.checks import Finding
-from diffchunk.review.policy import Level
+from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
 
 _REMARK = re.compile(
     r"\s*(?:[-*] |\d+\. )?[`*]*(?P<path>\S.{0,500}?):(?P<line>[1-9]\d{0,8})(?:-\d+|:\d+)?[`*]*:[`*]*\s+"
     r"(?:\[?(?P<severity>blocker|error|warning|warn|note|info|nit)(?:\]:?|:)\s*)?(?P<text>\S.*)",
     re.IGNORECASE,
 )
-_NOTES = ("note", "info", "nit")
+_SEVERITIES = {"blocker": BLOCKER, "note": NOTE, "info": NOTE, "nit": NOTE}
 
 
 def split_output(output: str, paths: Container[str]) -> tuple[list[Finding], str]:
@@ -26,7 +25,6 @@ def split_output(output: str, paths: Container[str]) -> tuple[list[Finding], str
         if not (match and path):
             rest.append(line)
             continue
-        severity = (match["severity"] or "").lower()
-        level = Level.BLOCK if severity == "blocker" else Level.WARN
-        findings.append(Finding("reviewer", level, path, int(match["line"]), match["text"], is_note=severity in _NOTES))
+        severity = _SEVERITIES.get((match["severity"] or "").lower(), WARNING)
+        findings.append(Finding(path, int(match["line"]), match["text"], severity, check="reviewer"))
     return findings, "\n".join(rest).strip("\n")

@@ -8,27 +8,25 @@ from diffchunk.analysis.dependencies import as_records, in_order
 from diffchunk.api.anchors import placed
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.markdown import code_span, fenced
-from diffchunk.records import model
 from diffchunk.records.exports import Export
-from diffchunk.review.checks import Finding
+from diffchunk.records.model import Finding
 from diffchunk.review.policy import Level
 from diffchunk.review.reviewer import Verdict
-from diffchunk.review.run import Review
+from diffchunk.review.run import Outcome
 from diffchunk.text import count, one_line, some, visible
 from diffchunk.tools.dependencies import dependency_row, manifest_row
 from diffchunk.tools.files import file_row
 from diffchunk.tools.summary import summary_for_people, summary_record
 
 _ROWS = 30
-_FINDING_FIELDS = ("check", "level", "path", "line", "message", "severity")
 
 
-def as_text(review: Review) -> str:
+def as_text(review: Outcome) -> str:
     lines = [_summary(review)]
     for title, rows in _lists(review):
         lines += [f"\n{title}:", *(f"  {row}" for row in rows)]
     if review.findings:
-        lines += ["\nFindings:", *(f"  {found.level:5} {_place(found)}: {found.message}" for found in review.findings)]
+        lines += ["\nFindings:", *(f"  {_level(found):5} {_place(found)}: {found.text}" for found in review.findings)]
     for verdict in _notable(review):
         lines += [
             f"\n{_reviewer(verdict)} ({_files(verdict)}):",
@@ -37,11 +35,11 @@ def as_text(review: Review) -> str:
     return visible("\n".join([*lines, "", _verdict(review)]) + "\n")
 
 
-def as_markdown(review: Review) -> str:
+def as_markdown(review: Outcome) -> str:
     """All that comes from the diff stands in code spans and fences, where it can't become markup."""
     blocks = [f"## diffchunk review\n\n**{_verdict(review)}**"]
     if review.findings:
-        rows = (f"- **{found.level}** {code_span(_place(found))}: {_message(found)}" for found in review.findings)
+        rows = (f"- **{_level(found)}** {code_span(_place(found))}: {_message(found)}" for found in review.findings)
         blocks += ["### Findings", "\n".join(rows)]
     blocks += ["### Summary", fenced(_summary(review))]
     for title, listed in _lists(review):
@@ -55,12 +53,12 @@ def as_markdown(review: Review) -> str:
     return visible("\n\n".join(blocks) + "\n")
 
 
-def as_json(review: Review) -> dict[str, Any]:
+def as_json(review: Outcome) -> dict[str, Any]:
     opened = review.opened
     return {
         "blocked": bool(review.blocking),
         "summary": summary_record(opened),
-        "findings": [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in review.findings],
+        "findings": [*map(_finding_record, review.findings)],
         **as_records(review.manifests),
         "migrations": [{"path": file.path, "status": file.status} for file in review.migrations],
         "conflicts": review.conflicts and [{"path": c.path, "kind": c.kind} for c in review.conflicts],
@@ -69,27 +67,30 @@ def as_json(review: Review) -> dict[str, Any]:
     }
 
 
-def as_findings(findings: list[Finding]) -> list[model.Finding]:
-    """In the form that records, exports and the page share."""
-    return [model.Finding(found.path, found.line, found.message, found.severity) for found in findings]
+def _finding_record(found: Finding) -> dict[str, object]:
+    place = {"path": found.path, "line": found.line}
+    return {"check": found.check, "level": _level(found), **place, "message": found.text, "severity": found.severity}
 
 
-def as_export(review: Review, whole: OpenDiff) -> Export:
+def as_export(review: Outcome, whole: OpenDiff) -> Export:
     """`whole` is all of the change with the usual context, as a code host shows it."""
-    findings = [placed(whole, finding) for finding in as_findings(review.findings)]
-    remarks = [_verdict(review), *review.warnings]
-    remarks += [f"{_reviewer(verdict)}\n{verdict.output}".strip() for verdict in _notable(review)]
-    return Export(findings, whole.resolved, [*map(visible, remarks)])
+    return Export([placed(whole, finding) for finding in review.findings], whole.resolved, remarks_of(review))
 
 
-def _summary(review: Review) -> str:
+def remarks_of(review: Outcome) -> list[str]:
+    """What the findings don't say."""
+    said = [f"{_reviewer(verdict)}\n{verdict.output}".strip() for verdict in _notable(review)]
+    return [*map(visible, [_verdict(review), *review.warnings, *said])]
+
+
+def _summary(review: Outcome) -> str:
     notices = [warning for warning in review.warnings if warning not in review.opened.warnings]
     if remembered := sum(verdict.remembered for verdict in review.verdicts):
         notices.append(f"The reviewer passed {count(remembered, 'chunk')} before, and was not run again on that.")
     return summary_for_people(review.opened, notices).rstrip()
 
 
-def _lists(review: Review) -> Iterator[tuple[str, list[str]]]:
+def _lists(review: Outcome) -> Iterator[tuple[str, list[str]]]:
     declared = [change for change in in_order(review.manifests) if not change.locked]
     listed = {change.manifest for change in declared}
     dependencies = [
@@ -108,7 +109,7 @@ def _lists(review: Review) -> Iterator[tuple[str, list[str]]]:
         yield "Predicted conflicts", [f"{one_line(c.path)}: {c.kind}" for c in review.conflicts] or ["none"]
 
 
-def _notable(review: Review) -> list[Verdict]:
+def _notable(review: Outcome) -> list[Verdict]:
     """The verdicts that have more to say than their findings, each with just that."""
     verdicts = (replace(verdict, output=review.split(verdict)[1]) for verdict in review.verdicts)
     return [verdict for verdict in verdicts if verdict.output or verdict.failure]
@@ -124,15 +125,19 @@ def _files(verdict: Verdict) -> str:
 
 def _message(finding: Finding) -> str:
     """These two kinds hold text from the code or from the reviewer."""
-    return code_span(finding.message) if finding.check in ("brokenUses", "reviewer") else finding.message
+    return code_span(finding.text) if finding.check in ("brokenUses", "reviewer") else finding.text
+
+
+def _level(finding: Finding) -> Level:
+    return Level.BLOCK if finding.blocks else Level.WARN
 
 
 def _place(finding: Finding) -> str:
-    return one_line(finding.path) + (f":{finding.line}" if finding.line else "")
+    return one_line(finding.place)
 
 
-def _verdict(review: Review) -> str:
-    warnings = sum(finding.level is Level.WARN for finding in review.findings)
+def _verdict(review: Outcome) -> str:
+    warnings = sum(not finding.blocks for finding in review.findings)
     if review.reviewer_did_not_start:
         return "Blocked: the review command could not be started. Check diffchunk.reviewCommand and the PATH."
     if review.blocking:

@@ -4,29 +4,29 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
+from diffchunk.api.findings import BROKEN_USES, findings_of
 from diffchunk.api.merging import Merge
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.pins import pinned_source
 from diffchunk.api.results import FileInfo
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.patterns import Patterns
-from diffchunk.records.model import Review as Record
-from diffchunk.review.checks import Finding, run_checks
+from diffchunk.records.model import MERGED, Finding, Review
+from diffchunk.review.checks import run_checks
 from diffchunk.review.policy import PREFIX, Level, Policy, policy_from
 from diffchunk.review.remarks import split_output
 from diffchunk.review.reviewer import NOT_STARTED, Verdict, portions_of, run_reviewer
-from diffchunk.sources.loading import DiffFile
+from diffchunk.sources.loading import DiffFile, DiffStream
 from diffchunk.spelling import Spelling
 from diffchunk.text import one_line, some
 from diffchunk.tools.catalog import Tools
 
 
 @dataclass
-class Review:
+class Outcome:
     opened: OpenDiff
     spelling: Spelling  # It names the commands that give more.
     findings: list[Finding]
@@ -38,7 +38,7 @@ class Review:
 
     def split(self, verdict: Verdict) -> tuple[list[Finding], str]:
         """The findings in a verdict's output, and the rest of it."""
-        others = {finding.path for finding in self.findings if finding.check == "brokenUses"}
+        others = {finding.path for finding in self.findings if finding.check == BROKEN_USES}
         return split_output(verdict.output, self.opened.by_file.sections.keys() | others)
 
     @property
@@ -47,9 +47,8 @@ class Review:
 
     @property
     def blocking(self) -> int:
-        return sum(finding.level is Level.BLOCK for finding in self.findings) + sum(
-            bool(v.failure) for v in self.verdicts
-        )
+        failures = [verdict for verdict in self.verdicts if verdict.failure]
+        return sum(finding.blocks for finding in self.findings) + len(failures)
 
 
 def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
@@ -61,39 +60,44 @@ def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
     return policy_from(read_settings(location, PREFIX))
 
 
+def distrusted(source: Source) -> Source:
+    """The source with the attributes of its old side, so that a change can't hide its own files."""
+    return replace(source, old_attributes=True) if isinstance(source, Revisions | Review) else source
+
+
 def review(
     navigator: Navigator,
     source: Source,
     policy: Policy,
     settings: Settings | None = None,
     incoming: tuple[str, ...] = (),
-) -> Review:
+) -> Outcome:
     """`incoming` names the commits whose merge the source is, if it is one that is not committed yet."""
-    opened = navigator.open(replace(source, old_attributes=True) if isinstance(source, Revisions) else source, settings)
+    opened = navigator.use(distrusted(source), lambda opened, _: opened, settings)
     migrations = [opened.describe(file) for file in opened.sections if opened.category(file) == "migration"]
-    result = Review(
+    result = Outcome(
         opened, Tools(navigator, settings).spelling(source), run_checks(opened, policy), opened.manifests, migrations
     )
-    merge = _predicted_merge(navigator, source, policy, result)
+    merge = _predicted_merge(navigator, navigator.spelled_out(source), policy, result)
     if merge and (level := policy.levels["mergeConflicts"]) is not Level.OFF:
         result.conflicts = merge.conflicts
         result.findings += [
-            Finding("mergeConflicts", level, conflict.path, None, f"will conflict ({conflict.kind})")
+            Finding(conflict.path, None, f"will conflict ({conflict.kind})", level.severity, check="mergeConflicts")
             for conflict in merge.conflicts
         ]
     if policy.levels["brokenUses"] is not Level.OFF:
         _check_uses(result, policy, merge, incoming)
-    if policy.command and any(found.check == "privateKeys" and found.level is Level.BLOCK for found in result.findings):
+    if policy.command and any(found.check == "privateKeys" and found.blocks for found in result.findings):
         result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
     elif policy.command:
         result.verdicts = run_reviewer(opened, portions_of(opened, policy, navigator.budget), policy, navigator.cache)
         remarks = (found for verdict in result.verdicts for found in result.split(verdict)[0])
         result.findings += dict.fromkeys(remarks)
-    result.findings.sort(key=lambda finding: finding.level is not Level.BLOCK)
+    result.findings.sort(key=lambda finding: not finding.blocks)
     return result
 
 
-def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Review) -> Merge | None:
+def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Outcome) -> Merge | None:
     """The merge that a range of the form A...B stands for."""
     resolved, levels = result.opened.resolved, {policy.levels["mergeConflicts"], policy.levels["brokenUses"]}
     if not (isinstance(source, Revisions) and "..." in source.rev_range and resolved) or levels == {Level.OFF}:
@@ -112,28 +116,19 @@ def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, resul
     return merge
 
 
-def _check_uses(result: Review, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]) -> None:
-    """A use that is only possibly broken never blocks."""
-    broken = result.opened.code.broken(incoming)
+def _check_uses(result: Outcome, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]) -> None:
+    broken, severity = result.opened.code.broken(incoming), policy.levels[BROKEN_USES].severity
+    findings = findings_of(broken, severity)
     if merge:
-        known = {(use.path, use.reason) for use in (*broken.sure, *broken.possible)}
-        sure, possible = (
-            [
-                replace(use, reason=f"after the merge, {use.reason}")
-                for use in uses
-                if (use.path, use.reason) not in known
-            ]
-            for uses in (merge.broken.sure, merge.broken.possible)
-        )
-        broken.add(replace(merge.broken, sure=sure, possible=possible))
-    unchecked = Patterns(policy.unchecked, [use.path for use in broken.sure]) if policy.unchecked else None
-    kinds = ((broken.sure, policy.levels["brokenUses"], "broken use"), (broken.possible, Level.WARN, "possibly broken"))
-    result.findings += [
-        Finding("brokenUses", level, use.path, use.line, f"{label}: {one_line(use.reason)}")
-        for uses, level, label in kinds
-        for use in uses
-        if not (unchecked and unchecked.matches(use.path))
-    ]
+        known = {(finding.path, finding.text) for finding in findings}
+        findings += [
+            replace(finding, side=MERGED, text=finding.text.replace(": ", ": after the merge, ", 1))
+            for finding in findings_of(merge.broken, severity)
+            if (finding.path, finding.text) not in known
+        ]
+        broken.add(merge.broken)
+    unchecked = Patterns(policy.unchecked, [finding.path for finding in findings]) if policy.unchecked else None
+    result.findings += [finding for finding in findings if not (unchecked and unchecked.matches(finding.path))]
     if broken.not_parsed:
         files = [f"{one_line(file.path)} ({file.reason})" for file in broken.not_parsed]
         result.warnings.append(f"Not checked for broken uses: {some(files, 3)}.")
@@ -142,10 +137,9 @@ def _check_uses(result: Review, policy: Policy, merge: Merge | None, incoming: t
 def whole_change(navigator: Navigator, source: Source, opened: OpenDiff) -> OpenDiff:
     """All of the change that was reviewed, with the usual context, even where only what is new in it was."""
     settings = Settings(encoding=opened.settings.encoding)
-    source = navigator.with_record(source)
-    if isinstance(source, Record):
-        return navigator.open(pinned_source(navigator.store.pin(source.id), source.id, whole=True), settings)
-    if isinstance(source, Revisions):
-        is_narrowed = opened.resolved and opened.resolved.since
-        return navigator.open(replace(source, since="", earlier=None) if is_narrowed else source, settings)
-    return navigator.open(DiffFile(opened.path), settings)
+    whole = navigator.spelled_out(distrusted(source), whole=True)
+    if isinstance(whole, DiffFile | DiffStream):
+        whole = DiffFile(opened.path)
+    elif isinstance(whole, Revisions) and opened.resolved and opened.resolved.since:
+        whole = replace(whole, since="", earlier=None)
+    return navigator.open(whole, settings)

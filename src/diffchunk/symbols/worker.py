@@ -66,6 +66,11 @@ def _tree(language: Language, source: bytes) -> tree_sitter.Node:
     return root
 
 
+def parsed_whole(language: Language, source: bytes) -> tuple[tree_sitter.Node, Parsed]:
+    root = _tree(language, source)
+    return root, outline_of(language, _tools(language)[1], root, source)
+
+
 def parsed_like(language: Language, source: bytes, earlier: Parsed) -> Outline | None:
     """The outline, with the help of another version's. None if the file must be parsed whole."""
     kept = kept_from(earlier, source)
@@ -93,13 +98,12 @@ class _Jobs:
         language, last, self._last = languages()[name], self._last, None
         if follows and last and last[0] is language and (outline := parsed_like(language, source, last[1])):
             return marshal.dumps(outline.packed()), []
-        root = _tree(language, source)
         if known is None:
-            parsed = outline_of(language, _tools(language)[1], root, source)
+            root, parsed = parsed_whole(language, source)
             packed, imports = marshal.dumps(parsed.outline.packed()), parsed.outline.imports
             self._last = None if root.has_error else (language, parsed)
         else:
-            packed, imports = b"", [*map(Import._make, known)]
+            root, packed, imports = _tree(language, source), b"", [*map(Import._make, known)]
         uses = _uses(language, root, source, names, imports) if names else []
         return packed, [(line, expression, arguments and tuple(arguments)) for line, expression, arguments in uses]
 

@@ -53,10 +53,11 @@ class DiffCall(Call):
         """The id of the record that this call reads through."""
         return self.source.id if isinstance(self.source, Review) else None
 
-    def note_served(self, pages: Pages, number: int) -> None:
-        """Remember that a chunk or a part of a file was served."""
+    def note_served(self, pages: Pages, number: int, format: str) -> None:
+        """Remember that a chunk or a part of a file was served. For a record, its removed lines must have been too."""
         self.opened.served.add(pages.marks(number))
-        if self.review:
+        hunks = (hunk for piece in pages.chunk(number).pieces for hunk in piece.hunks())
+        if self.review and not (format == "compact" and any(hunk.removed for hunk in hunks)):
             Reviews(self.navigator).note_lines(self.review, self.opened, pages, number)
 
     def notes(self, warnings: list[str], only: Container[str] | None = None) -> list[str]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from diffchunk.analysis.rollup import total
+from diffchunk.api.findings import findings_of
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviews import Reviews
-from diffchunk.chunking.selection import Skip
 from diffchunk.diff.model import Section
 from diffchunk.records.model import Finding
 from diffchunk.text import as_bytes, count
@@ -36,7 +36,7 @@ def show_diff(call: DiffCall, pattern: Pattern = "", *, as_app: bool = False) ->
     else:
         if as_app:
             text += "The person sees some of them as cards; `pattern` picks others. "
-        path = call.navigator.cache.put_page(html_page(call, pattern))
+        path = call.navigator.cache.put_page(html_page(call, pattern, None, findings_of(call.opened.digest.broken)))
         text += f"Tell the person to open {path}"
         html = html and page_note(path) + html
     notes = bracketed(call.notes(call.opened.warnings), call.budget.share(0.2).at_most(100))
@@ -44,7 +44,7 @@ def show_diff(call: DiffCall, pattern: Pattern = "", *, as_app: bool = False) ->
 
 
 def html_page(
-    call: DiffCall, pattern: str, workspace: str | None = None, findings: Sequence[Finding] = (), *, plain: bool = False
+    call: DiffCall, pattern: str, workspace: str | None, findings: Sequence[Finding] = (), *, plain: bool = False
 ) -> bytes:
     """The change as one self-contained page, with these findings and those of the record that it is read through."""
     from diffchunk.cards.diff_page import DiffPage
@@ -59,4 +59,5 @@ def _recorded(call: DiffCall) -> list[Finding]:
 
 def _files(opened: OpenDiff, pattern: str) -> list[Section]:
     """A page may be passed on, so what was excluded is not in it."""
-    return [file for file in opened.matching(pattern) if opened.skipped.get(file) is not Skip.EXCLUDED]
+    included = set(opened.included)
+    return [file for file in opened.matching(pattern) if file in included]

@@ -124,7 +124,7 @@ def get_chunk(
         files = budget.for_content().share(0.15).clip(files)
     require_in_range("part", part, len(parts))
     if part == len(parts):
-        call.note_served(opened.pages, chunk_number)
+        call.note_served(opened.pages, chunk_number, format)
     body = with_footer(parts[part - 1], part, len(parts), spelling)
     head, rule = (_heading(chunk, opened.chunk_count, files), RULE) if include_context else ("", "")
     return head + bracketed(notes, budget.less(head + rule + body)) + rule + body

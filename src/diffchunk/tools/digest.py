@@ -25,16 +25,17 @@ _CLASSES = {
     Fate.REMOVED: "in removed code",
     Fate.GENERATED: "in generated files",
 }
+_BEAR_ON_IT = ("include_patterns", "exclude_patterns", "encoding")
 _NOTES_SHARE = 0.015
 _FRAME = "Part 0000 of 0000.\n[Next: --part 0000]\n"
 
 
 def get_digest(call: DiffCall, part: PartNumber = 1, pattern: Pattern = "", category: Category = "") -> str:
     call = call.scoped(pattern, category)
-    body, last = _recorded_part(call, part) if call.review and not (pattern or category) else _fresh_part(call, part)
+    body, last = _recorded_part(call, part) if _is_as_recorded(call) else _fresh_part(call, part)
     following = f"Next: {call.spelling.argument('part', part + 1)}" if part < last else "End of the digest"
     text = f"Part {part} of {last}.\n{body}[{following}]\n"
-    notes = call.notes(call.opened.warnings if part == 1 else [], ["include_patterns", "exclude_patterns", "encoding"])
+    notes = call.notes(call.opened.warnings if part == 1 else [], _BEAR_ON_IT)
     if part == 1 and f" {_CLASSES[Fate.REMOVED]}" in body:
         reader = (
             call.spelling.call("read_file", side="old") if call.opened.resolved else call.spelling.call("get_file_diff")
@@ -43,12 +44,19 @@ def get_digest(call: DiffCall, part: PartNumber = 1, pattern: Pattern = "", cate
     return bracketed(notes, call.budget.less(text)) + text
 
 
+def _is_as_recorded(call: DiffCall) -> bool:
+    if not call.review or call.opened.scope.arguments():
+        return False
+    recorded, now = call.navigator.store.pin(call.review).settings, call.opened.settings.changed()
+    return all(recorded.get(name) == now.get(name) for name in _BEAR_ON_IT)
+
+
 def _fresh_part(call: DiffCall, number: int) -> tuple[str, int]:
     """The text, and how many parts there are. In a record, a scope's files count once all of its parts are served."""
     parts = digest_parts(call.opened, call.budget)
     require_in_range("part", number, len(parts))
     if call.review:
-        reviews, scope = Reviews(call.navigator), f"{call.opened.scope} {call.budget}"
+        reviews, scope = Reviews(call.navigator), f"{call.opened.scope} {call.opened.settings} {call.budget}"
         served = reviews.note(call.review, store.SCOPED_PART, [f"{scope} {number}"])
         if all(f"{scope} {other}" in served for other in range(1, len(parts) + 1)):
             reviews.note(call.review, store.FILE, (file.path for file in call.opened.included))

@@ -113,7 +113,7 @@ def get_file_diff(
         if pages.chunk(part).pieces[0].section.kind is Kind.REST_OF_LINE:
             notes.append("This is more of the line that was cut")
     for number in served:
-        call.note_served(pages, number)
+        call.note_served(pages, number, format)
     body = with_footer(body, part, last, spelling)
     return bracketed(list(dict.fromkeys(notes)), budget.less(body)) + body
 

@@ -105,10 +105,14 @@ def get_review(
 def show_as_text(call: Call, review: str, offset: int, format: str) -> str:
     if format == "text":
         return get_review(call, review, offset)
+    if not review.strip():
+        raise DiffchunkError("An export is of one record.", "Give its ID. `diffchunk record list` has them.")
     return exported(Reviews(call.navigator).export(review), format)
 
 
-def show_as_json(call: Call, review: str) -> object:
+def show_as_json(call: Call, review: str, format: str) -> object:
+    if format != "text":
+        raise DiffchunkError("--json and --format are two ways to print a record.", "Give one of them.")
     if not review.strip():
         return {"reviews": [record._asdict() for record in call.navigator.store.list()]}
     record = Reviews(call.navigator).get(review)

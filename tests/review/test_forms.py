@@ -1,0 +1,89 @@
+"""Every form of a review tells of the same findings, however the change is named."""
+
+import json
+import re
+
+import pytest
+from fixtures.repos.builder import lines
+from support.programs import diffchunk
+
+MARKERS = "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"
+
+
+def run(repo, *words, **options):
+    return diffchunk(*words, cwd=repo.path, **options)
+
+
+def record(repo, *words):
+    return json.loads(run(repo, "record", "start", *words, "--json"))["review"]
+
+
+@pytest.fixture
+def hidden(repo):
+    repo.diverge({"n.txt": "one\n"}, {"other.txt": "x\n"}, {".gitattributes": "n.txt -diff\n", "n.txt": MARKERS * 2})
+    return repo
+
+
+@pytest.fixture
+def clean_in_text(repo):
+    repo.diverge(
+        {"cart.py": "def total(items):\n    return sum(items)\n", "pay.py": "import cart\n" + lines("#")},
+        {"pay.py": "import cart\n" + lines("#") + "cart.total([])\n"},
+        {"cart.py": "def sum_up(items):\n    return sum(items)\n", "pay.py": "import cart\n\n\n" + lines("#")},
+    )
+    repo.git("config", "diffchunk.brokenUses", "block")
+    return repo
+
+
+def test_a_change_cannot_hide_its_files_from_any_form(hidden, tmp_path):
+    assert "conflict marker" in run(hidden, "review", "--review", record(hidden, "main...side"), status=1)
+    run(hidden, "html", "main...side", "-o", tmp_path / "page.html")
+    assert "leftover conflict marker" in (tmp_path / "page.html").read_text("utf-8")
+    github = json.loads(run(hidden, "review", "main...side", "--format", "github", status=1))
+    assert [comment["line"] for comment in github["comments"]] == [1, 6]
+
+
+def test_findings_with_one_text_have_fingerprints_of_their_own(hidden):
+    results = json.loads(run(hidden, "review", "main...side", "--format", "sarif", status=1))["runs"][0]["results"]
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in results}) == 2
+
+
+def test_a_merge_is_predicted_for_a_record_too(clean_in_text):
+    review = record(clean_in_text, "main...side")
+    for flag in ("--review", "--since"):
+        assert "after the merge" in run(clean_in_text, "review", flag, review, status=1)
+
+
+def test_a_line_of_the_merged_file_is_not_taken_for_one_of_the_head(clean_in_text):
+    github = json.loads(run(clean_in_text, "review", "main...side", "--format", "github", status=1))
+    assert not github["comments"]
+    assert "pay.py:24 (merged file)" in github["body"]
+    page = run(clean_in_text, "review", "main...side", "--format", "html", status=1)
+    assert re.search(r"dc-blocker.*Merged line 24.*after the merge", page)
+
+
+@pytest.mark.parametrize("format", ["github", "gitlab", "sarif", "html"])
+def test_a_reviewer_that_fails_is_in_every_export(repo, format):
+    repo.commit({"a.txt": "one\n"})
+    command = "echo PROBLEM; seq 20000; exit 1"
+    printed = run(repo, "review", "HEAD", "--review-command", command, "--format", format, status=1)
+    assert "Blocked" in printed
+    assert format != "github" or len(json.loads(printed)["body"]) < 65_000
+
+
+def test_a_flag_adds_to_the_settings_of_a_record(repo):
+    repo.commit({"a.txt": "first\n", "b.txt": "second\n", "c.txt": "third\n"})
+    review = record(repo, "HEAD", "--exclude", "a.txt")
+    assert "first" not in run(repo, "chunk", "1", "--review", review, "-U", "5")
+    digest = run(repo, "digest", "--review", review, "--include", "b.txt")
+    assert ("second" in digest, "third" in digest) == (True, False)
+
+
+def test_removed_lines_that_were_not_shown_are_not_read(repo):
+    repo.commit({"a.txt": "one\ntwo\n"})
+    repo.commit({"a.txt": "one\n2\n"})
+    review = record(repo, "HEAD")
+    run(repo, "chunk", "1", "--review", review, "--format", "compact")
+    assert "Not yet served" in run(repo, "record", "show", review)
+    run(repo, "chunk", "1", "--review", review)
+    assert "Every part has been served" in run(repo, "record", "show", review)
