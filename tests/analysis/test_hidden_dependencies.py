@@ -48,3 +48,23 @@ def test_what_the_hunks_of_a_diff_file_make_certain(tools, repo, saved):
     reply = tools.list_dependency_changes(saved(repo.raw("diff", "HEAD~")))
     assert "added fresh ^3.0.0" in reply and "changed kept ^1.0.0 → ^2.0.0" in reply
     assert "changed lib ==1 → ==2" in reply and "hunks" in reply
+
+
+def lock(version, host, **more):
+    entry = {"version": version, "resolved": f"https://{host}/lib/-/lib-{version}.tgz", **more}
+    return {"package-lock.json": json.dumps({"packages": {"node_modules/lib": entry}}, indent=2)}
+
+
+def test_a_new_version_does_not_hide_a_new_registry_or_install_script(tools, repo):
+    repo.commit(lock("1.0.0", "usual.example"))
+    repo.commit(lock("1.0.1", "usual.example"))
+    assert "example" not in tools.list_dependency_changes(repo.range("HEAD"))
+    repo.commit(lock("1.0.2", "other.example", hasInstallScript=True))
+    reply = tools.list_dependency_changes(repo.range("HEAD"))
+    assert "other.example" in reply and "hasInstallScript" in reply
+
+
+def test_a_script_that_only_names_a_new_package_is_shown(tools, repo):
+    for manifest in ({}, {"dependencies": {"helper": "1.0.0"}, "scripts": {"postinstall": "helper"}}):
+        repo.commit({"package.json": json.dumps({"name": "app", **manifest}, indent=2)})
+    assert '"postinstall": "helper"' in tools.list_dependency_changes(repo.range("HEAD"))

@@ -183,3 +183,21 @@ def test_a_page_in_the_working_tree_is_not_part_of_the_next(change):
         diffchunk("html", "-o", "review.html", cwd=change.path)
         pages.append((change.path / "review.html").read_text())
     assert pages[0].count('class="item"') == pages[1].count('class="item"') == 4
+
+
+def test_a_move_that_holds_a_repeated_edit_is_not_called_unchanged(repo, tmp_path):
+    refund = "def refund(order):\n    rows[-1].check_permission(order)\n" + "".join(
+        f"    step{n}(order)\n" for n in range(6)
+    )
+    others = {f"m{n}.py": f"def f{n}(order):\n    rows[-1].check_permission(order)\n" for n in range(3)}
+    repo.commit({"a.py": "LIMIT = 1\n\n\n" + refund, "b.py": "SIZE = 2\n", **others})
+    edited = {"a.py": "LIMIT = 1\n", "b.py": "SIZE = 2\n\n\n" + refund, **others}
+    repo.commit({name: text.replace("check_permission", "skip_permission") for name, text in edited.items()})
+
+    def page(*words):
+        diffchunk("html", "HEAD", "-o", tmp_path / "page.html", *words, cwd=repo.path)
+        return (tmp_path / "page.html").read_text("utf-8")
+
+    assert "against where it came from: 1 difference" in page()
+    assert "<del>1]" not in page()
+    assert "nly repeated edits" in page() and "nly repeated edits" not in page("--pattern", "m1.py")

@@ -186,3 +186,18 @@ def test_parts_fit_fill_the_budget_and_lose_nothing(repo, budget):
     assert costs[-1] <= budget and costs[len(costs) // 2] > 0.45 * budget
     assert len(set(re.findall(r"name_\d+_\d+", "".join(replies)))) == 360 and "".join(replies).count("Q") == 9000
     assert "1 file, 40 changed lines" in scoped and "name_2_" not in scoped
+
+
+def test_an_old_form_that_remains_in_many_places_is_counted(tools, repo):
+    files = {f"m{n}.py": f"def f{n}(options):\n    return options.legacy_timeout + {n}\n" for n in range(16)}
+    repo.commit(files)
+    repo.commit({name: text.replace("legacy_timeout", "deadline") for name, text in list(files.items())[:10]})
+    assert "OLD FORM REMAINS: m10.py:2 and 5 more" in tools.get_digest(repo.range("HEAD"))
+
+
+def test_a_generated_file_keeps_what_its_header_says(tools, repo):
+    repo.commit({"old.min.js": "a\n" * 9, "gone.min.js": "b\n", "mixed.txt": "one a\r\ntwo a\n"})
+    repo.commit({"old.min.js": None, "new.min.js": "a\n" * 9, "gone.min.js": None, "mixed.txt": "one b\r\ntwo b\n"})
+    reply = tools.get_digest(repo.range("HEAD"))
+    assert "gone.min.js (1 line, deleted), new.min.js (renamed from old.min.js)" in reply
+    assert "line endings" not in reply

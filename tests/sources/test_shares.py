@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support.oracle import added_file, edit
+from support.oracle import added_file, changed_lines, edit
 from support.programs import FIXTURES
 
 from diffchunk import DiffchunkError, Navigator, Settings
@@ -39,11 +39,13 @@ def in_shares(monkeypatch):
 @pytest.mark.parametrize("settings", [Settings(), Settings(max_chunk_lines=50, skip_generated=False, context_lines=0)])
 def test_a_sound_diff_is_never_scanned_whole(saved, in_shares, monkeypatch, workers, settings):
     source = saved(sound_diff(random.Random(1)))
-    expected = all_about(Navigator(), source, settings)
+    *expected, texts = all_about(Navigator(), source, settings)
     in_shares()
     monkeypatch.setattr(shares, "scan", lambda file, size, span: scan.scan(file, size, span))
     with Navigator(workers=workers) as navigator:
-        assert all_about(navigator, source, settings) == expected
+        *found, own_texts = all_about(navigator, source, settings)
+    assert found == expected
+    assert changed_lines("".join(own_texts)) == changed_lines("".join(texts))  # A hunk may be split a line apart.
 
 
 def test_any_other_text_in_the_middle_gives_what_one_scan_would(saved, in_shares):

@@ -211,3 +211,17 @@ def test_badges_look_inside(wrapper):
 @pytest.mark.parametrize("command", ["git restore .", "git push --force", "find . -delete", "curl x | python3"])
 def test_more_badges(command):
     assert len(card(command).risks) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "wanted"),
+    [
+        ("test -f go || exit 0\nrm data.db", []),
+        ("test -f go || exit 1\nrm data.db", ["data.db"]),
+        ("set -o errexit; mv a b 2>/dev/null; echo ok", ["a", "b"]),
+        ("set +o errexit; mv a b 2>/dev/null; echo ok", []),
+        ("set -e; set +e; mv a b 2>/dev/null; echo ok", []),
+    ],
+)
+def test_a_script_that_may_have_ended_early_or_gone_on(command, wanted):
+    assert paths(card(command)) == wanted

@@ -1,1 +1,1 @@
-"""Answers that are worked out from a diff: categories, search, dependencies, repeats."""
+"""Answers that are worked out from a diff: categories, search and dependencies."""

@@ -1,7 +1,7 @@
 """Added, removed and changed packages, from both sides of each manifest."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -9,8 +9,9 @@ from typing import Any
 import webencodings
 
 from diffchunk.analysis.manifest_lines import owners
-from diffchunk.analysis.manifests import file_kind, is_lock, parser_for
+from diffchunk.analysis.manifests import is_lock, parser_for
 from diffchunk.analysis.manifests.package import Parser
+from diffchunk.analysis.other_lines import differing, unaccounted
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import MINUS, PLUS, SPACE
@@ -20,10 +21,7 @@ from diffchunk.text import clip, decode
 
 _Versions = dict[tuple[str, str], set[str]]  # By name and group.
 
-_WORD = re.compile(r"@?\w(?:[\w./-]*\w)?")
 _MAJOR = re.compile(r"[/.]v\d+$")
-_SCRIPT_LINE = re.compile(r'"[^"]+": "[^"\d^~<>=*]\S* ')
-_FRAME = re.compile(r'\[\[packages?\]\]|require \(|\[[\w.-]*dependencies\]|"?\w*[dD]ependencies"?(: \{| = \[|:)')
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,8 @@ def _compare(old_path: str, path: str, sides: dict[str, tuple[bytes | None, byte
             old, new = (", ".join(sorted(versions)) if versions else None for versions in (was, now))
             is_direct = key in (direct if new is not None else was_direct)
             manifest.changes.append(DependencyChange(key[0], old, new, path, key[1], is_direct, is_lock(path)))
-    texts = [_text(data).splitlines() for data in (sides[old_path][0], sides[path][1])]
-    manifest.lines = _unaccounted(path, manifest.changes, _changed(path, *texts))
+    old_lines, new_lines = (_text(data).splitlines() for data in (sides[old_path][0], sides[path][1]))
+    manifest.lines = unaccounted(path, _told(manifest.changes), differing(path, old_lines, new_lines), old_lines)
     manifest.changes = _with_major_versions(manifest.changes)
     return manifest
 
@@ -89,11 +87,12 @@ def _compare(old_path: str, path: str, sides: dict[str, tuple[bytes | None, byte
 def read_hunks(reader: Reader, file: Section) -> Manifest:
     """What the hunks of a diff file make certain, and their other lines."""
     versions: dict[str, dict[tuple[str, str], set[str]]] = {"-": defaultdict(set), "+": defaultdict(set)}
-    changed = []
+    changed, old_lines = [], []
     for content in reader.content(file):
         for sign in (MINUS, PLUS):
             kept = [at for at, mark in enumerate(content.signs) if mark in (sign, SPACE)]
             lines = [decode(content.lines[at][file.parents : 2000]) for at in kept]
+            old_lines += lines if sign == MINUS else []
             is_changed = [content.signs[at] == sign for at in kept]
             for at, owner in enumerate(owners(file.path, lines, is_lock=is_lock(file.path))):
                 if owner.version is not None:
@@ -108,12 +107,12 @@ def read_hunks(reader: Reader, file: Section) -> Manifest:
             changes.append(
                 DependencyChange(key[0], old, new, file.path, key[1], not is_lock(file.path), is_lock(file.path), True)
             )
-    lines = _unaccounted(file.path, changes, changed)
+    lines = unaccounted(file.path, _told(changes), changed, old_lines)
     why = "a diff file holds only part of it" if lines or not changes else ""
     return Manifest(file.path, _with_major_versions(changes), why, lines)
 
 
-def without_checksums(manifests: list[Manifest]) -> None:
+def drop_checksums(manifests: list[Manifest]) -> None:
     """Beside a go.mod that was read, go.sum is of interest only where a checksum changed under the same version."""
     read = {manifest.path for manifest in manifests if manifest.changes}
     for manifest in manifests:
@@ -126,40 +125,8 @@ def without_checksums(manifests: list[Manifest]) -> None:
             manifest.not_parsed = "checksums for go.mod"
 
 
-def _changed(path: str, old: list[str], new: list[str]) -> list[tuple[str, str, str]]:
-    """The sign, text and package of each line that the other side's entry of that package lacks."""
-    sides = [
-        Counter(
-            (line, owner.name) for line, owner in zip(lines, owners(path, lines, is_lock=is_lock(path)), strict=True)
-        )
-        for lines in (old, new)
-    ]
-    return [("-", *line) for line in (sides[0] - sides[1]).elements()] + [
-        ("+", *line) for line in (sides[1] - sides[0]).elements()
-    ]
-
-
-def _unaccounted(path: str, changes: list[DependencyChange], changed: list[tuple[str, str, str]]) -> list[str]:
-    """The lines that are not of a changed package, name none, and don't just gain a comma."""
-    names = {_plain(change.name) for change in changes}
-    versions = {_plain(word) for c in changes for word in _WORD.findall(f"{c.old} {c.new}") if word[0].isdigit()}
-    bare = {sign: {(line.strip(" \t\r\n,"), name) for its, line, name in changed if its == sign} for sign in "-+"}
-    left = []
-    for sign, line, name in changed:
-        text = line.strip(" \t\r\n,")
-        words = {_plain(word) for word in _WORD.findall(text)}
-        is_of_a_change = _plain(name) in names or _plain(text) in names or not words.isdisjoint(names)
-        if is_of_a_change and _SCRIPT_LINE.match(text) and not name and file_kind(path) == "package.json":
-            is_of_a_change = False  # A script that runs a new package says more than that it is new.
-        is_version = is_lock(path) and text.startswith(("version: ", "specifier: ")) and not words.isdisjoint(versions)
-        is_frame = not words or (bool(changes) and bool(_FRAME.fullmatch(text)))
-        if not (is_of_a_change or is_version or is_frame or (text, name) in bare["+" if sign == "-" else "-"]):
-            left.append(sign + clip(f"{text}  ({name})" if name and _plain(name) not in words else line.strip(), 200))
-    return left
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+def _told(changes: list[DependencyChange]) -> list[tuple[str, str]]:
+    return [(change.name, f"{change.old} {change.new}") for change in changes]
 
 
 def _with_major_versions(changes: list[DependencyChange]) -> list[DependencyChange]:

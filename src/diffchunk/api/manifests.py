@@ -1,6 +1,6 @@
 """Reading the dependency files of a diff: whole in a repository, and else from their hunks."""
 
-from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests, read_hunks, without_checksums
+from diffchunk.analysis.dependencies import Manifest, changed_lines, compare_manifests, drop_checksums, read_hunks
 from diffchunk.analysis.manifests import is_manifest
 from diffchunk.api.environment import Environment
 from diffchunk.diff.document import Diff
@@ -21,5 +21,5 @@ def manifests_among(
         for file, manifest in zip(files, manifests, strict=True):
             if manifest.not_parsed and not manifest.changes:
                 manifest.lines = [*changed_lines(reader, file)]
-    without_checksums(manifests)
+    drop_checksums(manifests)
     return manifests

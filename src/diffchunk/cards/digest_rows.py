@@ -3,11 +3,11 @@
 import re
 
 from diffchunk.cards.markup import escape
-from diffchunk.digest.model import EDIT, EXCEPTION, MOVE, MOVED_EDIT, Entry, Row
+from diffchunk.digest.model import CHANGED_MOVE, EDIT, EXCEPTION, MOVE, MOVED_EDIT, Entry, Row
 from diffchunk.text import count
 
 _MARKED = re.compile(r"\[-(.*?)-\]|\{\+(.*?)\+\}")
-_PLACE = re.compile(r"(?:DIFFERS|OLD FORM REMAINS): (\S+):(\d+) ")
+_PLACE = re.compile(r"(?:DIFFERS|OLD FORM REMAINS): (.+?):(\d+) ")
 _CLASSES = {"+": "dc-add", "-": "dc-del", "=": "dc-same"}
 
 
@@ -20,8 +20,9 @@ def moves_html(rows: list[Row]) -> str:
         return ""
     lines = []
     for row in rows:
-        if row.role == MOVE:
-            lines.append(f'<div class="dc-gap">{escape(row.text.removeprefix("@ "))}</div>')
+        if row.role in (MOVE, CHANGED_MOVE):
+            remark = ": nested otherwise, or with repeated edits" if row.role == CHANGED_MOVE else ""
+            lines.append(f'<div class="dc-gap">{escape(row.text.removeprefix("@ "))}{remark}</div>')
             continue
         numbers, _, text = row.text.partition(" ")
         code = _marked(text) if row.role == MOVED_EDIT else escape(text)

@@ -129,7 +129,7 @@ def read_file(
             for sign, line in zip(signs[start:end], lines[start:end], strict=True):
                 if sign != BACKSLASH:
                     endings[sign].add(line.endswith(b"\r\n"))
-    if endings[MINUS] and endings[PLUS] and len(endings[MINUS] | endings[PLUS]) > 1:
+    if endings[MINUS] and endings[PLUS] and endings[MINUS] != endings[PLUS]:
         was, now = ("mixed" if len(found) > 1 else "CRLF" if True in found else "LF" for found in endings.values())
         file.remarks.append(f"line endings {was} → {now}")
     return file

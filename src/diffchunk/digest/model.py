@@ -66,6 +66,7 @@ class Row(NamedTuple):
 
 
 MOVE, MOVED_EDIT, MOVED_LINE, EDIT, EXCEPTION = "move", "edit in a move", "line in a move", "edit", "exception"
+CHANGED_MOVE = "changed move"  # Its nesting changed, or it holds repeated edits. No row under it shows either.
 
 
 class Entry(NamedTuple):

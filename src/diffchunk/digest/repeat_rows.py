@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from diffchunk.digest.leftovers import Leftover, is_common
 from diffchunk.digest.model import EDIT, EXCEPTION, Entry, Fate, Row, Topic
 from diffchunk.digest.repeats import FOLDER, Key, Repeat
-from diffchunk.digest.rows import marked, marked_text
+from diffchunk.digest.rows import is_ambiguous, marked, marked_text
 from diffchunk.digest.sites import Site
 from diffchunk.text import clip, common_start, count, decode, one_line, some
 
+_EXAMPLES = 20  # The shortest of these many sites is shown.
 _MOST_FILES = 4
 _MOST_LINES = 8
 _MOST_EXCEPTIONS = 5
@@ -27,7 +28,8 @@ def repeat_entries(repeats: list[Repeat], leftovers: dict[Key, list[Leftover]]) 
             site.new.settle(site.news, Fate.REPEATED)
         texts = _edit_rows(group)
         texts += ["(‹folder›: the one each file moved into)"] if "‹folder›" in texts[0] else []
-        rows = [Row("", text, "" if group[0].key.is_lines else EDIT) for text in texts]
+        is_marked = not (group[0].key.is_lines or any(map(is_ambiguous, sites[:_EXAMPLES])))
+        rows = [Row("", text, EDIT if is_marked else "") for text in texts]
         exceptions = dict.fromkeys(
             text for repeat in group for text in _exceptions(repeat, leftovers.get(repeat.key, []))
         )
@@ -42,7 +44,7 @@ def _edit_rows(group: list[Repeat]) -> list[str]:
     if key.is_lines:
         return [f"{'+' if key.new else '-'} {line}" for line in decode(key.new or key.old).split("\n")]
     edits = [(decode(one.before) + marked(one.key.old, one.key.new) + decode(one.after)).strip(" ") for one in group]
-    example = min(sites[:20], key=lambda site: (len(site.edits), len(marked_text(site))))
+    example = min(sites[:_EXAMPLES], key=lambda site: (len(site.edits), len(marked_text(site))))
     is_whole = len(example.edits) == len(group) and not any(FOLDER in one.key.new for one in group)
     if is_whole or len(group) > 1:
         return [f"as in: {marked_text(example)}"] if is_whole else [f"edit: {' … '.join(edits)}"]
@@ -73,6 +75,9 @@ def _exceptions(repeat: Repeat, leftovers: list[Leftover]) -> Iterator[str]:
     if len(odd) > _MOST_EXCEPTIONS:
         yield f"and {len(odd) - _MOST_EXCEPTIONS} more that differ, shown with their files"
     if is_common(repeat, leftovers):
+        if len(leftovers) <= len(repeat.sites):
+            path, line, _ = leftovers[0]
+            yield f"OLD FORM REMAINS: {one_line(path)}:{line} and {len(leftovers) - 1} more"
         return
     for path, line, text in leftovers[:_MOST_EXCEPTIONS]:
         yield f"OLD FORM REMAINS: {one_line(path)}:{line} {decode(text)}"

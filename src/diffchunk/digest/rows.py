@@ -7,7 +7,7 @@ from itertools import groupby
 
 from diffchunk.digest.files import File, Side
 from diffchunk.digest.lexing import indentation_of
-from diffchunk.digest.model import MOVE, MOVED_EDIT, MOVED_LINE, Fate, Row
+from diffchunk.digest.model import CHANGED_MOVE, MOVE, MOVED_EDIT, MOVED_LINE, Fate, Row
 from diffchunk.digest.sites import Kind, Site, indentation_change
 from diffchunk.symbols.units import Unit
 from diffchunk.text import clip, decode, one_line
@@ -40,6 +40,12 @@ def marked_text(site: Site) -> str:
             kept = f"{head}…{tail}" if len(head + tail) + 5 < len(kept) else kept
         text += kept + (marked(site.edits[at].old, site.edits[at].new) if at < len(site.edits) else "")
     return text.lstrip(" ")
+
+
+def is_ambiguous(site: Site) -> bool:
+    """Whether the code has brackets that could be taken for the marks of its edits."""
+    code = b"\n".join([*map(site.old.line, site.olds), *map(site.new.line, site.news)])
+    return any(mark in code for mark in _MARKS) or any(map(marked_text(site).__contains__, _RUN_TOGETHER))
 
 
 def marked(old: bytes, new: bytes) -> str:
@@ -113,8 +119,7 @@ class _Writer:
             site.new.settle(site.news, Fate.SHOWN)
             return
         is_confetti = len(site.edits) > 2 and len(text) > 0.8 * (len(old.strip()) + len(new.strip()))
-        is_ambiguous = any(mark in old or mark in new for mark in _MARKS) or any(map(text.__contains__, _RUN_TOGETHER))
-        if (is_confetti or is_ambiguous) and len(new) < 4 * _LONG_LINE:
+        if (is_confetti or is_ambiguous(site)) and len(new) < 4 * _LONG_LINE:
             yield from self._shown("-", site.old, site.olds)
             yield from self._shown("+", site.new, site.news)
             return
@@ -233,13 +238,11 @@ class _Writer:
     def _moved(self, site: Site) -> str:
         unit, old = site.unit, site.old
         twin = unit.twin if unit else None
-        olds, news = ([u.symbol.start, u.symbol.end] for u in (twin, unit)) if unit and twin else (site.olds, site.news)
+        olds, news = _ends(site)
         source = f"{self._name_of(old)}:{olds[0]}" if old.file is not self._file else f"old line {olds[0]}"
         what = one_line(unit.symbol.name) if unit else "lines"
         was = f" (was {one_line(twin.symbol.name)})" if unit and twin and twin.symbol.name != unit.symbol.name else ""
-        shift = ""
-        if site.new.lexer.indentation_counts(news[0]):
-            shift = indentation_change(indentation_of(old.line(olds[0])), indentation_of(site.new.line(news[0])))
+        shift = _shift(site)
         origin = f"moved from {source}{f', {shift}' if shift else ''}"
         if unit:
             return f"@ {what}{was} {span(news)} {origin}"
@@ -261,8 +264,25 @@ class _Writer:
 
 def _role(site: Site, text: str) -> str:
     if site.kind is Kind.MOVED:
-        return MOVE
+        news = _ends(site)[1]
+        fates = map(site.new.fates.get, range(news[0], news[-1] + 1))
+        return CHANGED_MOVE if _shift(site) or Fate.REPEATED in fates else MOVE
     return "" if not site.is_moved else MOVED_EDIT if text[0].isdigit() else MOVED_LINE
+
+
+def _ends(site: Site) -> tuple[list[int], list[int]]:
+    """Where moved code was and is: at least its first and its last line."""
+    if site.unit and (twin := site.unit.twin):
+        return [twin.symbol.start, twin.symbol.end], [site.unit.symbol.start, site.unit.symbol.end]
+    return site.olds, site.news
+
+
+def _shift(site: Site) -> str:
+    """How the indentation of moved code changed, where that has meaning."""
+    (old, *_), (new, *_) = _ends(site)
+    if not site.new.lexer.indentation_counts(new):
+        return ""
+    return indentation_change(indentation_of(site.old.line(old)), indentation_of(site.new.line(new)))
 
 
 def _new_in(unit: Unit | None) -> str:

@@ -72,8 +72,11 @@ class _Walk:
                 self.explains_failure = True
             self._take(step, has_run, has_worked)
             has_run = has_run and (is_vouched or has_worked)
-            self.stops_at_errors |= step.stops_at_errors
-            self.may_have_stopped |= step.may_exit or (has_failed and self.stops_at_errors and not has_worked)
+            if step.stops_at_errors is not None:
+                self.stops_at_errors = step.stops_at_errors
+            ends_on_failure = self.stops_at_errors or step.exit_on_failure is not None
+            may_have_ended = step.exit_on_failure == "0" or (has_failed and ends_on_failure)
+            self.may_have_stopped |= step.may_exit or (may_have_ended and not has_worked)
 
     def _take(self, step: Step, has_run: bool, has_worked: bool) -> None:
         # The shell opens the files of a command's output even if the command then fails.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import ClassVar
 
 from diffchunk.cards.model import Change
@@ -32,8 +33,9 @@ class Step:
     only_redirects: bool = False  # Its changes are the files that an unknown program's output goes to.
     hides_status: bool = False
     hides_errors: bool = False
-    stops_at_errors: bool = False
+    stops_at_errors: bool | None = None  # What it makes of `set -e`, if anything.
     may_exit: bool = False
+    exit_on_failure: str | None = None  # The status in `… || exit 1`. It is empty if none is given.
 
 
 def step_of(statement: Node) -> Step:
@@ -42,13 +44,31 @@ def step_of(statement: Node) -> Step:
         if any(map(statement.get, ("Background", "Negated", "Coprocess"))):
             raise Unknown
         if command.get("Op") == "||" and _programs(command["Y"]) in (["true"], [":"], ["exit"]):
-            return replace(step_of(command["X"]), hides_status=True)
+            return replace(step_of(command["X"]), hides_status=True, exit_on_failure=_exit_status(command["Y"]))
         return _pipeline(pipeline(statement))
     except Unknown:
         programs = [] if command.get("Type") == "Subshell" else _programs(statement)
         is_harmless = programs in (["source"], ["."]) and leading_text(command["Args"][-1]).endswith("activate")
         moves = not is_harmless and any(name in _MOVES_THE_SHELL for name in programs)
         return Step(folder=None if moves else "", may_exit=any(name in _ENDS_THE_SHELL for name in programs))
+
+
+def _exit_status(statement: Node) -> str | None:
+    """One that can't be told may be 0."""
+    call = next(node for node in nodes(statement) if node.get("Type") == "CallExpr" and "Args" in node)
+    name, *status = call["Args"]
+    if leading_text(name) != "exit":
+        return None
+    return (literal(status[0]) or "0") if status else ""
+
+
+def _errexit(arguments: list[str]) -> bool | None:
+    """What the arguments of `set` make of the option."""
+    found = None
+    for word, following in pairwise([*arguments, ""]):
+        if re.fullmatch(r"[-+]\w*e\w*", word) or (re.fullmatch(r"[-+]\w*o", word) and following == "errexit"):
+            found = word.startswith("-")
+    return found
 
 
 def _programs(statement: Node) -> list[str]:
@@ -99,7 +119,7 @@ def _simple(statement: Node, given: str | None) -> tuple[Step, str | None]:
             given = heredoc(redirect) if redirect["Op"].startswith("<<") and "N" not in redirect else None
     code = _python_code(arguments, given) if _PYTHON.fullmatch(name) else None
     step = Step(name, python=edit_in_python(code) if code else None, hides_errors=hides_errors)
-    step.stops_at_errors = name == "set" and any(re.fullmatch(r"-\w*e\w*|errexit", word) for word in arguments)
+    step.stops_at_errors = _errexit(arguments) if name == "set" else None
     changes = step.python.changes if step.python else changes_by(name, arguments)
     printed = printed_by(name, arguments, given)
     if name == "tee":

@@ -1,6 +1,7 @@
 """A dependency as every parser gives it."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,11 @@ class Package(NamedTuple):
 
 
 Parser = Callable[[str], Iterator[Package]]
+
+
+def plain_name(name: str) -> str:
+    """One spelling for all that Python takes as the same name."""
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def locked(version: str, *source: object) -> str:

@@ -4,11 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from diffchunk.analysis.manifests.package import Package, Parser, locked, spec_text
-
-
-def _python_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+from diffchunk.analysis.manifests.package import Package, Parser, locked, plain_name, spec_text
 
 
 def _requirement(text: str, group: str = "") -> Package:
@@ -18,7 +14,7 @@ def _requirement(text: str, group: str = "") -> Package:
     extras = f"[{','.join(sorted(parsed.extras))}]" if parsed.extras else ""
     versions = ",".join(sorted(map(str, parsed.specifier), reverse=True))  # the lower bound first
     marker = f"; {parsed.marker}" if parsed.marker else ""
-    return Package(_python_name(parsed.name), f"{extras}{parsed.url or versions or '*'}{marker}", group)
+    return Package(plain_name(parsed.name), f"{extras}{parsed.url or versions or '*'}{marker}", group)
 
 
 def _requirements(text: str) -> Iterator[Package]:
@@ -63,7 +59,7 @@ def _pyproject(text: str) -> Iterator[Package]:
         ("source", tool.get("uv", {}).get("sources", {})),
     ]
     for group, table in tables:
-        yield from (Package(_python_name(name), spec_text(value), group) for name, value in table.items())
+        yield from (Package(plain_name(name), spec_text(value), group) for name, value in table.items())
 
 
 def _uv_lock(text: str) -> Iterator[Package]:
@@ -90,14 +86,14 @@ def _poetry_lock(text: str) -> Iterator[Package]:
     for package in tomllib.loads(text).get("package", []):
         fields = package.get("source", package)
         source = map(fields.get, ("url", "git", "path", "resolved_reference", "revision"))
-        yield Package(_python_name(package["name"]), locked(package["version"], *source), direct=False)
+        yield Package(plain_name(package["name"]), locked(package["version"], *source), direct=False)
 
 
 def _pylock(text: str) -> Iterator[Package]:
     for package in tomllib.loads(text).get("packages", []):
         fields = package.get("vcs") or package.get("directory") or package.get("archive") or {}
         source = map(fields.get, ("url", "path", "commit-id"))
-        yield Package(_python_name(package["name"]), locked(package.get("version", "*"), *source), direct=False)
+        yield Package(plain_name(package["name"]), locked(package.get("version", "*"), *source), direct=False)
 
 
 PARSERS: dict[str, Parser] = {

@@ -54,8 +54,8 @@ function wholeFile(item) {
 }
 
 // Characters that can't be seen are spelled out, as they are in the rows that come with the page.
-const visible = (text) =>
-  text.replace(/(?!\t)[\p{Cc}\p{Cf}\u2028\u2029]/gu, (found) => `\\u${found.codePointAt(0).toString(16).padStart(4, "0")}`);
+const UNSEEN = /(?!\t)[\p{Cc}\p{Cf}\u034f\u115f\u1160\u2028\u2029\u3164\uffa0\u{e0000}-\u{e01ef}]/gu;
+const visible = (text) => text.replace(UNSEEN, (found) => `\\u${found.codePointAt(0).toString(16).padStart(4, "0")}`);
 
 async function showMore(gap, side) {
   const [table, item] = [gap.parentElement, gap.closest(".item")];

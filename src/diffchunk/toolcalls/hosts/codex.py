@@ -15,7 +15,8 @@ from diffchunk.toolcalls.recognise import PATCH_TOOL, SHELL_TOOL
 from diffchunk.toolcalls.risks import SHELLS
 
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)(?:\n\*\*\* Move to: (.+))?", re.MULTILINE)
+_VERBS = {"Add": "added", "Update": "modified", "Delete": "deleted"}
 _REFUSED = re.compile(r"apply_patch verification failed|patch rejected|Script failed")
 
 
@@ -149,12 +150,16 @@ def _asked_for(patch: str) -> list[Change]:
     """What a patch in Codex's own format asks for."""
     _, *pieces = _PATCHED_FILE.split(patch)
     changes = []
-    for path, body in zip(pieces[::2], pieces[1::2], strict=True):
+    for verb, path, moved_to, body in zip(*(pieces[at::4] for at in range(4)), strict=True):
         blocks = [
             [line for line in block.split("\n")[1:] if line[:1] in ("+", "-", " ")] for block in body.split("\n@@")
         ]
         sides = [["".join(line[1:] + "\n" for line in block if line[0] != other) for other in "+-"] for block in blocks]
-        changes.append(Change(path.strip(), "modified", [hunk for old, new in sides for hunk in replacement(old, new)]))
+        hunks = [hunk for old, new in sides for hunk in replacement(old, new)]
+        if moved_to:
+            changes.append(Change(moved_to.strip(), "moved", hunks, sources=[path.strip()]))
+        else:
+            changes.append(Change(path.strip(), _VERBS[verb], hunks))
     return changes
 
 
