@@ -182,3 +182,14 @@ def test_without_the_extra(saved, package, log):
         [sys.executable, "-c", script, "cards", saved(log).path, "--json"], capture_output=True, text=True
     )
     assert done.returncode == 2 and package in done.stderr and ".[cards]" in done.stderr
+
+
+def test_a_codex_patch_that_is_known_only_from_its_call(read):
+    patch = (
+        "*** Begin Patch\n*** Add File: a\n+1\n*** Delete File: b\n"
+        "*** Update File: c\n*** Move to: d\n@@\n-x\n+y\n*** End Patch"
+    )
+    call = {"type": "custom_tool_call", "name": "apply_patch", "call_id": "1", "input": patch}
+    result = {"type": "custom_tool_call_output", "call_id": "1", "output": "Success."}
+    [(_, paths, *_)] = read([{"type": "response_item", "payload": payload} for payload in (call, result)])[0]
+    assert paths == ["a", "b", "c", "d"]

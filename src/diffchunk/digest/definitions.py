@@ -51,7 +51,8 @@ def _stands_apart(unit: Unit) -> bool:
 
 def _lines_by_owner(source: SourceFile) -> dict[Unit, list[int]]:
     """Each line belongs to the innermost definition round it that stands apart, or else to the file."""
-    count = len(source.lines) - (0 if source.lines[-1] else 1)
+    text = source.source
+    count = source.root.symbol.end - (1 if text.endswith(b"\n") or not text else 0)
     apart = list(filter(_stands_apart, source.units))
     if not apart:
         return {source.root: range(1, count + 1)}  # type: ignore[dict-item]

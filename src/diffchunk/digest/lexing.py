@@ -147,8 +147,8 @@ class CodeLexer(Lexer):
         return self._language.line_ends == "free" and self._code(number).startswith(b"#")
 
     @cached_property
-    def _offsets(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self._source.source.split(b"\n")), initial=0))
+    def _offsets(self) -> "array[int]":
+        return array("I", accumulate([len(line) + 1 for line in self._source.source.split(b"\n")], initial=0))
 
     @cached_property
     def _mask(self) -> bytearray:
