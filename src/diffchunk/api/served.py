@@ -9,6 +9,7 @@ import threading
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -16,8 +17,6 @@ from diffchunk.chunking.cut import Piece
 from diffchunk.chunking.pack import Chunk
 from diffchunk.diff.document import Diff, Reader
 from diffchunk.diff.model import Section
-
-_RUN = re.compile(rb"[+\-][+\-\\]*")
 
 
 class Mark(NamedTuple):
@@ -97,11 +96,21 @@ class Marker:
 def _runs(reader: Reader, section: Section, file: bytes) -> Iterator[_Run]:
     """Runs with the same lines are told apart by their order in the file."""
     times: Counter[bytes] = Counter()
-    for content in reader.content(section):
-        for run in _RUN.finditer(content.signs):
-            digest = _digest(file + b"".join(content.lines[run.start() : run.end()]))
-            times[digest] += 1
-            yield _Run(content.offsets[run.start()], content.offsets[run.end()], b"%s%d" % (digest, times[digest]))
+    find_runs = _run_pattern(section.parents).finditer
+    for hunk in section.hunks():
+        for start, data in reader.batches(hunk.start, hunk.end):
+            for run in find_runs(b"\n" + data):  # So a match starts and ends one byte early, at a line feed.
+                digest = _digest(file + run[0])
+                times[digest] += 1
+                end = start + min(run.end(), len(data))
+                yield _Run(start + run.start(), end, b"%s%d" % (digest, times[digest]))
+
+
+@cache
+def _run_pattern(parents: int) -> re.Pattern[bytes]:
+    """Changed lines in a row, with their `\\ No newline` markers."""
+    changed = b"[+-]" if parents == 1 else b" {0,%d}[+-]" % (parents - 1)
+    return re.compile(rb"\n%s.*(?:\n(?:%s|\\).*)*+" % (changed, changed))
 
 
 def _digest(data: bytes) -> bytes:

@@ -24,20 +24,15 @@ def split_hunk(reader: Reader, section: Section, hunk: Hunk, room: Cost, pricing
         ranges = whole.emptied()
     stride = _stride(section, hunk, room, pricing)
     while start < hunk.end:
-        first_end = reader.line_end(start)
-        piece = None
-        if first_end - start <= room.size:
-            piece, after = _fitting(
-                reader, section, ranges, start, min(hunk.end, start + stride), hunk.end, room, pricing
-            )
+        piece, after = _fitting(reader, section, ranges, start, min(hunk.end, start + stride), hunk.end, room, pricing)
         if piece:
             pieces, ranges = [piece], after
             stride = _stride(section, piece, room, pricing)
         elif ranges:
-            piece, ranges = _cut_line(reader, section, ranges, start, first_end, hunk.end, room)
+            piece, ranges = _cut_line(reader, section, ranges, start, reader.line_end(start), hunk.end, room)
             pieces = [piece]
         else:
-            pieces = list(slices(reader, start, first_end, room))
+            pieces = list(slices(reader, start, reader.line_end(start), room))
         yield from (piece for piece in pieces if piece.added or piece.removed or section.is_text)
         start = pieces[-1].end
 
@@ -63,7 +58,9 @@ def _fitting(
     if stop < end:
         stop -= len(lines.pop())  # it may be partial
     if not lines:
-        lines = [reader.span(start, stop := reader.line_end(start))]
+        if (stop := reader.line_end(start)) - start > room.size:
+            return None, before
+        lines = [reader.span(start, stop)]
     if before and (marker_end := reader.past_marker(stop, end)) > stop:
         lines.append(reader.span(stop, marker_end))
     least = 2 if before and len(lines) > 1 and lines[1].startswith(b"\\") else 1
@@ -71,7 +68,11 @@ def _fitting(
     while True:
         signs = all_signs[: len(lines)]
         ranges = before and before.then(tally(lines, section.parents, signs))
-        piece = as_hunk(Lines(ranges, lines, signs, start)) if ranges else _text(start, b"".join(lines), len(lines))
+        piece = (
+            as_hunk(section, Lines(ranges, lines, signs, start))
+            if ranges
+            else _text(start, b"".join(lines), len(lines))
+        )
         cost = pricing.hunk(section, piece)
         if cost.within(room):
             return piece, ranges
@@ -90,7 +91,7 @@ def _cut_line(
     shown = _fitting_bytes(reader, start, text_end, room.minus(_CUT_MARKER)) or b"\n"
     ranges = replace(before, heading=b"").then(tally([shown], section.parents))
     stop = reader.past_marker(line_end, end)
-    piece = as_hunk(Lines(ranges, [shown], signs_of([shown], section.parents), start))
+    piece = as_hunk(section, Lines(ranges, [shown], signs_of([shown], section.parents), start))
     cut = (piece.end, text_end) if piece.end < text_end else None
     lines = 3 if stop > line_end else 2  # The @@ line, the line itself, and maybe a "No newline" marker.
     return piece._replace(end=stop, lines=lines, cut=cut), replace(ranges, heading=before.heading)

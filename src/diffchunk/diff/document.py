@@ -96,17 +96,20 @@ class Reader:
 
     def lines(self, section: Section, hunk: Hunk) -> Iterator[Lines]:
         """The content of a hunk: at once, unless it is very large."""
-        whole, start = self.ranges(hunk)
+        whole, first = self.ranges(hunk)
         ranges = whole.emptied()
-        while start < hunk.end:
-            end = hunk.end
-            if end - start > _BATCH:
-                end = self.past_marker(self.line_end(start + _BATCH), hunk.end)
-            lines = BytesIO(self.span(start, end)).readlines()
+        for start, data in self.batches(first, hunk.end):
+            lines = BytesIO(data).readlines()
             signs = signs_of(lines, section.parents)
             ranges = ranges.then(tally(lines, section.parents, signs))
             yield Lines(ranges, lines, signs, start)
-            start = end
+
+    def batches(self, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+        """The lines between two offsets, a few hundred kilobytes at a time, each batch with its offset."""
+        while start < end:
+            stop = self.past_marker(self.line_end(start + _BATCH), end) if end - start > _BATCH else end
+            yield start, self.span(start, stop)
+            start = stop
 
     def content(self, section: Section) -> Iterator[Lines]:
         for hunk in section.hunks():

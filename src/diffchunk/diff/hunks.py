@@ -5,6 +5,7 @@ import re
 from diffchunk.diff.headers import at_labels
 from diffchunk.diff.model import Hunk, Section
 from diffchunk.diff.ranges import MINUS, PLAIN, PLUS, SPACE, Ranges, signs_of, tally
+from diffchunk.diff.stretches import LONG_BYTES
 from diffchunk.diff.tokens import measure
 from diffchunk.diff.window import Window
 from diffchunk.text import one_line
@@ -40,6 +41,7 @@ def _read_exact(window: Window, section: Section) -> None:
         return
     lines, signs, at, offset = window.lines, window.signs, window.at, window.offset
     last, record, join = len(lines) - 1, section.rows.fromlist, b"".join
+    additions = deletions = sizes = 0
     while at < last and (ranges := _match_ranges(lines[at])):
         first = at + 1
         run = _match_run(signs, first)[0]  # type: ignore[index]
@@ -51,17 +53,19 @@ def _read_exact(window: Window, section: Section) -> None:
         if end > last or signs[end] not in _HEADER_STARTS or not added + removed:
             break
         data = join(lines[at:end])
-        weight, size = measure(data)
+        weight, size = measure(data) if len(data) < LONG_BYTES else section.measure_long(offset, data)
         record([offset, offset := offset + len(data), end - at, added, removed, weight, size])
-        section.additions += added
-        section.deletions += removed
-        section.undecodable |= size != len(data)
+        additions, deletions, sizes = additions + added, deletions + removed, sizes + size
         if not section.substantive:
             # A changed line's text that stands nowhere else in the hunk proves a real change.
             text = lines[first + run.find(PLUS if added else MINUS)][1:].strip()
             section.substantive = bool(text) and data.count(text) == 1
-        section.last_line = int(new_start) + end - at
-        at = end
+        last_start, last_lines, at = new_start, end - at, end
+    if sizes:
+        section.additions += additions
+        section.deletions += deletions
+        section.undecodable |= sizes != offset - window.offset
+        section.last_line = int(last_start) + last_lines
     window.at, window.offset = at, offset
 
 
@@ -174,8 +178,8 @@ class _CarefulReader:
         lines = window.lines[window.at : window.at + count]
         signs = signs_of(lines, parents)
         self.left = [left - used for left, used in zip(self.left, tally(lines, parents, signs), strict=True)]
-        data = window.take(count)
-        weight, size = measure(data)
+        start, data = window.offset, window.take(count)
+        weight, size = measure(data) if len(data) < LONG_BYTES else self.section.measure_long(start, data)
         self.section.undecodable |= size != len(data)
         self.lines += count
         self.added += signs.count(PLUS)

@@ -7,6 +7,8 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from diffchunk.diff.stretches import Stretches, stretches_of
+
 Status = Literal["added", "deleted", "modified", "renamed", "copied"]
 
 
@@ -76,6 +78,7 @@ class Section:
     # The hunks, flat: an object for each would be most of the memory.
     rows: "array[int]" = field(default_factory=lambda: array("q"))
     headers: dict[int, bytes] | None = None  # by the hunk's start
+    stretches: list[Stretches] | None = None  # for its long hunks
     last_line: int = 0
     substantive: bool = False  # known to change more than whitespace
     undecodable: bool = False
@@ -118,6 +121,12 @@ class Section:
         if hunk.header:
             self.headers = self.headers or {}
             self.headers[hunk.start] = hunk.header
+
+    def measure_long(self, start: int, data: bytes) -> tuple[int, int]:
+        """Measure many lines of a hunk, and keep what will help to split it."""
+        self.stretches = self.stretches or []
+        self.stretches.append(found := stretches_of(start, data))
+        return found.weights[-1], found.sizes[-1]
 
     def numbers(self) -> Iterator[tuple[int, ...]]:
         """`Hunk.numbers` for each hunk, without the cost of making one."""

@@ -67,4 +67,4 @@ def _continuation(window: Window, notes: Notes) -> Section | None:
         f"{one_line(last.path)}: other text interrupts the hunks before line {window.line_number} "
         "of the diff; it is served as plain text."
     )
-    return replace(last, rows=last.rows[:0], headers=None, additions=0, deletions=0, warning=warning)
+    return replace(last, rows=last.rows[:0], headers=None, stretches=None, additions=0, deletions=0, warning=warning)

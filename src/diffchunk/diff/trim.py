@@ -7,7 +7,7 @@ from dataclasses import replace
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Hunk, Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, tally
-from diffchunk.diff.tokens import measure
+from diffchunk.diff.stretches import measure_among
 
 _CHANGES = re.compile(rb"[+\-][+\-\\]*")
 
@@ -41,10 +41,11 @@ def narrowed_to(content: Lines, wanted: list[tuple[int, int]]) -> Iterator[Lines
         done = end
 
 
-def as_hunk(content: Lines) -> Hunk:
+def as_hunk(section: Section, content: Lines) -> Hunk:
     header, data = content.ranges.format(), b"".join(content.lines)
     counts = (len(content.lines) + 1, content.signs.count(PLUS), content.signs.count(MINUS))
-    return Hunk(content.start, content.start + len(data), *counts, *measure(header + data), header)
+    weight, size = measure_among(section.stretches or [], content.start, data, header)
+    return Hunk(content.start, content.start + len(data), *counts, weight, size, header)
 
 
 def trim(reader: Reader, section: Section, context: int) -> Section:
@@ -57,5 +58,5 @@ def trim_by(reader: Reader, section: Section, cut: Callable[[Lines], Iterator[Li
     trimmed = replace(section, rows=section.rows[:0], headers=None)
     for content in reader.content(section):
         for part in cut(content):
-            trimmed.add(as_hunk(part))
+            trimmed.add(as_hunk(section, part))
     return trimmed

@@ -8,7 +8,7 @@ from diffchunk.spelling import Spelling
 def first_to_fit(pages: Pages, number: int, format: str, room: Budget, spelling: Spelling) -> tuple[str, list[str]]:
     """The text in the format that was asked for, or else in one that is sure to fit, with a note that says so."""
     text = pages.text(number, format, spelling)
-    if room.fits(text) or format not in ("annotated", "folded"):
+    if format not in ("annotated", "folded") or room.fits(text):
         return text, []
     if format == "annotated":
         return pages.text(number, format, spelling, lean=True), ["Old hunks have no context here, to fit"]
