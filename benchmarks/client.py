@@ -5,7 +5,8 @@ import os
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -32,19 +33,31 @@ class Connection:
         return seconds
 
     def peak_megabytes(self):
-        """Of the server and its workers."""
-        children = [
-            pid
-            for task in Path(f"/proc/{self.process.pid}/task").glob("*/children")
-            for pid in task.read_text().split()
-        ]
-        peaks = [
-            int(line.split()[1]) / 1024
-            for pid in (self.process.pid, *children)
-            for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-            if line.startswith("VmHWM")
-        ]
-        return sum(peaks)
+        """The sum of the peaks of the server and of its workers."""
+        return sum(_megabytes(pid, "VmHWM") for pid in (self.process.pid, *_children(self.process.pid)))
+
+    def time_and_memory(self, tool, **arguments):
+        """Seconds for one call, and the most megabytes that all processes held at once, parsers too."""
+        most = 0
+        with ThreadPoolExecutor(1) as thread:
+            call = thread.submit(self.time, tool, **arguments)
+            while not wait([call], timeout=0.2).done:
+                with suppress(OSError):  # A process has ended.
+                    most = max(most, sum(_megabytes(pid, "VmRSS") for pid in _family(self.process.pid)))
+        return call.result(), most
+
+
+def _children(pid):
+    return [child for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
+
+
+def _family(pid):
+    return [pid, *(member for child in _children(pid) for member in _family(child))]
+
+
+def _megabytes(pid, field):
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) / 1024 for line in lines if line.startswith(field))
 
 
 @contextmanager

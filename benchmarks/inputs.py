@@ -45,6 +45,12 @@ def ours(path):
     return path
 
 
+def _release(repo, tree, tag):
+    git(repo, f"--work-tree={tree}", "add", "-A")
+    git(repo, "commit", "-qm", f"Release {tag}")
+    git(repo, "tag", tag)
+
+
 @once
 def releases(repo, python, package, *versions):
     """A repository with a tagged commit for each release on PyPI. `python` must have pip, which uv leaves out."""
@@ -54,9 +60,7 @@ def releases(repo, python, package, *versions):
         with tempfile.TemporaryDirectory() as folder:
             pip(python, "download", "--no-deps", "--only-binary=:all:", "-d", folder, f"{package}=={version}")
             shutil.unpack_archive(next(Path(folder).iterdir()), f"{folder}/tree", "zip")
-            git(repo, f"--work-tree={folder}/tree", "add", "-A")
-        git(repo, "commit", "-qm", f"Release {version}")
-        git(repo, "tag", f"v{version}")
+            _release(repo, f"{folder}/tree", f"v{version}")
     git(repo, "reset", "-q", "--hard")
     git(repo, "gc", "-q")
 
@@ -133,7 +137,5 @@ def copies(repo, source, times, *tags):
                 shutil.unpack_archive(f"{folder}/tree.tar", f"{folder}/tree")
                 for path in Path(folder, "tree/django").rename(f"{folder}/tree/django{copy}").rglob("*.py"):
                     path.write_bytes(path.read_bytes().replace(b"django", b"django%d" % copy) + b"# %d\n" % copy)
-            git(repo, f"--work-tree={folder}/tree", "add", "-A")
-        git(repo, "commit", "-qm", tag)
-        git(repo, "tag", tag)
+            _release(repo, f"{folder}/tree", tag)
     git(repo, "gc", "-q")

@@ -159,7 +159,7 @@ class Benchmark:
         table(["", "First call", "Again", "`git diff`", "Renames"], *rows)
 
     def symbols(self):
-        rounds = [self._on_code(self.django) | {"bare": bare_parse(self.django, MEDIUM)} for _ in range(3)]
+        rounds = [{"bare": bare_parse(self.django, MEDIUM)} | self._on_code(self.django) for _ in range(5)]
         tenfold = self._on_code(inputs.copies(self.work / "tenfold", self.django, 10, "v4.2", "v5.2"))
         diffctx = inputs.environment(self.work / "diffctx", "diffctx==1.20.*") / "bin/diffctx"
         impact = [diffctx, self.django, "--diff", MEDIUM, "--mode", "impact", "--timeout", "90"]
@@ -185,16 +185,18 @@ class Benchmark:
     def _on_code(self, repo):
         source = {"repo_path": str(repo), "rev_range": MEDIUM}
         with connect(self.server, repo) as server:
+            seconds, megabytes = server.time_and_memory("list_symbol_changes", **source)
             found = {
-                "First `list_symbol_changes`": server.time("list_symbol_changes", **source),
+                "First `list_symbol_changes`": seconds,
                 "The same again": server.time("list_symbol_changes", **source),
-                "Its peak memory": server.peak_megabytes(),
+                "Its peak memory": megabytes,
             }
         with connect(self.server, repo) as server:
+            seconds, megabytes = server.time_and_memory("get_digest", **source)
             return found | {
-                "First part of `get_digest`": server.time("get_digest", **source),
+                "First part of `get_digest`": seconds,
                 "Second part": server.time("get_digest", **source, part=2),
-                "The digest's peak memory": server.peak_megabytes(),
+                "The digest's peak memory": megabytes,
             }
 
     def tokens(self):

@@ -11,7 +11,6 @@ from typing import IO
 
 from diffchunk.cache import checksum_of
 from diffchunk.chunking.cut import Cut, Cutter, ReadyCuts
-from diffchunk.chunking.generated import is_generated
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Index, Section
 from diffchunk.diff.scan import scan
@@ -32,10 +31,9 @@ def index_of(store: FileStore, workers: InProcess, cutter: Cutter) -> tuple[Inde
         if len(spans := _spans(file, store.size)) >= LEAST_SHARES:
             with suppress(DiffchunkError):
                 shares = workers.map(partial(_scanned_share, store, cutter), spans)
-                cuts = {section: cut for share in shares for section, cut in share.items() if cut}
+                cuts = {section: cut for share in shares for section, cut in share.items()}
                 file.seek(0)
-                sections = [section for share in shares for section in share]
-                return Index(sections, [], checksum_of(blocks_of(file))), ReadyCuts(cutter, cuts)
+                return Index(list(cuts), [], checksum_of(blocks_of(file))), ReadyCuts(cutter, cuts)
         file.seek(0)
         return scan(file, store.size), ReadyCuts()
 
@@ -50,13 +48,10 @@ def _spans(file: IO[bytes], size: int) -> list[range]:
     return [range(start, end) for start, end in pairwise([*sorted(starts), size])]
 
 
-def _scanned_share(store: FileStore, cutter: Cutter, span: range) -> dict[Section, Cut | None]:
-    """A generated file is not cut, since it is seldom in a chunk."""
+def _scanned_share(store: FileStore, cutter: Cutter, span: range) -> dict[Section, Cut]:
     with store.open() as file:
         index = scan(file, store.size, span)
         if index.warnings or any(not section.path or section.warning or section.prefixes for section in index.sections):
             raise DiffchunkError("This share can't be scanned alone.", "Scan the whole file.")
         reader = Reader(file)
-        return {
-            section: None if is_generated(section.path) else cutter.cut(reader, section) for section in index.sections
-        }
+        return {section: cutter.cut(reader, section) for section in index.sections}
