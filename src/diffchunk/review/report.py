@@ -133,7 +133,8 @@ def _level(finding: Finding) -> Level:
 
 
 def _place(finding: Finding) -> str:
-    return one_line(finding.place)
+    """It is one that a terminal can link. The text says if it is after the merge."""
+    return one_line(replace(finding, side="new").place)
 
 
 def _verdict(review: Outcome) -> str:
