@@ -112,5 +112,6 @@ class ReadyCuts:
         for done, section in enumerate(sections):
             if not done & 1023:
                 progress.report("Packing", done, len(sections))
-            yield ready.pop(section) if section in ready else cutter.cut(reader, section)
+            cut = ready.pop(section, None)  # Another scope may be taking them too.
+            yield cut or cutter.cut(reader, section)
         self.cuts.clear()

@@ -13,7 +13,7 @@ _BLOCK = 1 << 18
 
 
 def read_block(stream: IO[bytes], most: int = sys.maxsize) -> bytes:
-    """The next few hundred kilobytes, up to the end of a line. A line ends after `most` bytes."""
+    """The next few hundred kilobytes, up to the end of a line, or `most` bytes, which must end a line."""
     if most <= _BLOCK:
         return stream.read(most)
     block = stream.read(_BLOCK)

@@ -109,7 +109,7 @@ class _Jobs:
 
 
 def _serve() -> None:
-    doer = _Jobs()
+    parser = _Jobs()
     gc.disable()  # Outlines have no cycles, and collecting takes a tenth of the time.
     with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt, BrokenPipeError):
         while (jobs := receive(sys.stdin.buffer)) is not None:
@@ -121,7 +121,7 @@ def _serve() -> None:
                     faulthandler.dump_traceback_later(seconds * _LEEWAY, file=nowhere, exit=True)
                     watched_until = time.monotonic() + seconds * _LEEWAY
                 try:
-                    answer: object = doer.answer(*job)
+                    answer: object = parser.answer(*job)
                 except RecursionError:
                     answer = "it is nested too deeply"
                 except Exception as error:
