@@ -31,10 +31,13 @@ _TICK = 0.1
 _MOST_BUSY = 4  # More calls at once wait their turn, which is quicker than starting a process for each.
 
 
-def collect_garbage_seldom() -> None:
-    """For a process of our own. Indexes and outlines are many objects, and none of them is garbage."""
+def tune_interpreter() -> None:
+    """For a process of our own, not for one that uses the library."""
+    # Indexes and outlines are many objects, and none of them is garbage.
     gc.freeze()
-    gc.set_threshold(100_000, 10, 3)
+    gc.set_threshold(500_000, 2, 3)
+    # While one thread computes, the others must get to the client and keep the other processes fed.
+    sys.setswitchinterval(0.0005)
 
 
 class InProcess:
@@ -170,7 +173,7 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     told = 0.0
-    collect_garbage_seldom()
+    tune_interpreter()
 
     def send(kind: str, value: object) -> None:
         try:

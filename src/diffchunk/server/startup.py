@@ -1,12 +1,11 @@
 """Starting quickly. Nearly all of the time goes into importing the SDK."""
 
 import gc
-import sys
 from contextlib import suppress
 
 from diffchunk.server.project import project_folder
 from diffchunk.tools.catalog import Tools
-from diffchunk.workers import collect_garbage_seldom
+from diffchunk.workers import tune_interpreter
 
 
 def serve(tools: Tools) -> None:
@@ -19,8 +18,7 @@ def serve(tools: Tools) -> None:
     BaseModel.model_config["defer_build"] = True
     from diffchunk.server.app import run
 
-    collect_garbage_seldom()
+    tune_interpreter()
     gc.enable()
-    sys.setswitchinterval(0.0005)  # While one thread indexes, the others must get to the workers and the client.
     with tools.navigator:
         run(tools)

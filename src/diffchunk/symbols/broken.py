@@ -316,11 +316,12 @@ class _Judge:
     def _find_assignment(self, name: str) -> bool:
         """Whether any code gives an object a member of this name, or makes an object that has one."""
         word = re.escape(name.encode())
-        pattern = rb"\.%s\s*=(?!=)|(?:setattr\(|__slots__ = [(\[])[^()\]]*[\"']%s[\"']" % (word, word)
+        # A pattern that starts with plain text is many times quicker, so they are not joined into one.
+        patterns = [rb"\.%s\s*=(?!=)", rb"setattr\([^()\]]*[\"']%s[\"']", rb"__slots__ = [(\[][^()\]]*[\"']%s[\"']"]
         if self._language.family == "script":
-            pattern += rb"|[{,]\s*%s\s*[:,}]" % word
-        search = re.compile(pattern).search
-        return any(search(self._code.new.source(path)) for path in self._suspect(name).holders)
+            patterns.append(rb"[{,]\s*%s\s*[:,}]")
+        sources = map(self._code.new.source, self._suspect(name).holders)
+        return any(re.search(pattern % word, source) for source in sources for pattern in patterns)
 
     def _suspect(self, name: str) -> Suspect:
         return self._suspects.by_name.get((self._language.group, name)) or Suspect()

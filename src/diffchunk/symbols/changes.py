@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from diffchunk.symbols import breaking
 from diffchunk.symbols.comparison import CodeComparison, ParsedChange, is_code
@@ -51,9 +52,12 @@ class _FileRows:
         if old and new and old.path != new.path:
             yield self._moved_file(old.root, new.root)
         yield from self._outside()
+        unchanged: set[Unit] = set()
         for unit in new.units if new else ():
             if not unit.twin:
                 yield self._added(unit)
+            elif _is_in_place(unit.twin, unit) and (unit.parent in unchanged or unit.twin.lines == unit.lines):
+                unchanged.add(unit)
             elif row := self._paired(unit.twin, unit):
                 yield row
         for unit in old.units if old else ():
@@ -67,7 +71,7 @@ class _FileRows:
         return SymbolChange(new.file.path, 1, "", "file", Change.MOVED, bool(public), reason, old.file.path)
 
     def _outside(self) -> Iterator[SymbolChange]:
-        before, after = (side.root.own_lines() if side else [] for side in (self._file.old, self._file.new))
+        before, after = (side.root.own_lines() if side else iter(()) for side in (self._file.old, self._file.new))
         if (line := _first_difference(before, after)) is not None:
             kind = Change.ADDED if not self._file.old else Change.REMOVED if not self._file.new else Change.BODY
             yield SymbolChange(self._file.change.name, line, "", "other", kind, detail="outside any symbol")
@@ -90,14 +94,12 @@ class _FileRows:
 
     def _paired(self, old: Unit, new: Unit) -> SymbolChange | None:
         assert old.parent
-        if new.in_place and old.symbol.public == new.symbol.public and old.lines == new.lines:
-            return None
         stayed = (
             old.parent.twin is new.parent and old.local_name.rpartition(".")[0] == new.local_name.rpartition(".")[0]
         )
         renamed = old.symbol.short_name != new.symbol.short_name
         detail = self._signature_change(old.symbol, new.symbol)
-        edited = _dedented(old) != _dedented(new, old.symbol.short_name)
+        edited = _is_edited(old, new)
         if renamed or not stayed:
             change = Change.RENAMED if renamed else Change.MOVED
             detail = detail or ("edited" if edited or not _same_members(old, new) else "")
@@ -196,15 +198,24 @@ def _parameter_changes(old: tuple[Parameter, ...], new: tuple[Parameter, ...]) -
     return parts
 
 
-def _dedented(unit: Unit, name: str = "") -> list[bytes]:
-    """Its own lines without the indentation of the first. With `name`, it is called that."""
-    lines, symbol = unit.own_lines(), unit.symbol
+def _is_in_place(old: Unit, new: Unit) -> bool:
+    return new.in_place and old.symbol.public == new.symbol.public
+
+
+def _is_edited(old: Unit, new: Unit) -> bool:
+    """Whether their own lines differ in more than the name and the indentation."""
+    before, after = (_dedented(unit, old.symbol.short_name) for unit in (old, new))
+    return any(one != other for one, other in zip_longest(before, after))
+
+
+def _dedented(unit: Unit, name: str) -> Iterator[bytes]:
+    """Its own lines without the indentation of the first, as if it had this name."""
+    symbol = unit.symbol
     first = unit.file.lines[symbol.line - 1]
     indentation = first[: len(first) - len(first.lstrip())]
-    if name and name != symbol.short_name:
-        renamed = first.replace(symbol.short_name.encode(), name.encode(), 1)
-        lines = [(number, renamed if number == symbol.line else line) for number, line in lines]
-    return [line.removeprefix(indentation) for _, line in lines]
+    renamed = first.replace(symbol.short_name.encode(), name.encode(), 1)
+    for number, line in unit.own_lines():
+        yield (renamed if number == symbol.line else line).removeprefix(indentation)
 
 
 def _same_members(old: Unit, new: Unit) -> bool:
@@ -212,9 +223,11 @@ def _same_members(old: Unit, new: Unit) -> bool:
     return before == after
 
 
-def _first_difference(old: list[tuple[int, bytes]], new: list[tuple[int, bytes]]) -> int | None:
+def _first_difference(old: Iterator[tuple[int, bytes]], new: Iterator[tuple[int, bytes]]) -> int | None:
     """The number of the first line that differs: a new one, if there is any."""
-    same = shared_start([line for _, line in old], [line for _, line in new])
-    if same == len(old) == len(new):
-        return None
-    return (new or old)[min(same, len(new or old) - 1)][0]
+    last = 0
+    for (old_number, before), (number, after) in zip_longest(old, new, fillvalue=(0, b"")):
+        if before != after:
+            return number or last or old_number
+        last = number
+    return None

@@ -89,7 +89,7 @@ def _pair_by_likeness(old: list[Unit], new: list[Unit]) -> None:
     scored = []
     for one, other in tried:
         sizes = len(old_shingles[one]), len(new_shingles[other])
-        if 2 * min(sizes) < _SAME_NAME * sum(sizes):
+        if not _score(old[one], new[other], 2 * min(sizes) / (sum(sizes) or 1), sizes[0]):
             continue  # They can't share enough.
         likeness = similarity(old_shingles[one], new_shingles[other])
         if score := _score(old[one], new[other], likeness, len(old_shingles[one])):

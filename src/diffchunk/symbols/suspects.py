@@ -18,6 +18,7 @@ from diffchunk.symbols.words import ends_of, words_of
 
 _MANY_FILES = 60  # A name in more files than this is looked at only in those that also name where it came from.
 _ENTRY_STEMS = ("__init__", "index")
+_ANY_NAME = b"*"
 _face = attrgetter("name", "parameters", "public")
 _WORD_END, _CALL, _CALL_OR_ALIAS = map(re.compile, (rb"(?!\w)", rb"\s*[(<!]", rb"\s*\(|\s+as\s"))
 _TAKEN = re.compile(rb"\.*(?: as | import \*|((?<=\.)\w+| import (?:\([^)]*|.*)))")  # What follows a module's name.
@@ -40,6 +41,26 @@ class Suspect:
     def is_member(self, name: str) -> bool:
         """Whether all of the old definitions are methods or fields of that name."""
         return all(unit.symbol.short_name == name and unit.symbol.kind in ("method", "field") for unit in self.units)
+
+
+@dataclass
+class _File:
+    """A file that has a suspect's name in it."""
+
+    path: str
+    group: str
+    source: bytes
+    words: set[str]  # Those that it has of the suspects' names and homes.
+    _taken: dict[str, set[bytes]] = field(default_factory=dict)
+
+    def takes_from(self, modules: set[str], word: bytes) -> bool:
+        """Whether Python code may get a name from one of some modules, or from one that it imports by dots."""
+        for module in ("from .", *(modules & self.words)):
+            if module not in self._taken:
+                self._taken[module] = _taken_after(module.encode(), self.source)
+            if not self._taken[module].isdisjoint((word, _ANY_NAME)):
+                return True
+        return False
 
 
 class Suspects:
@@ -86,8 +107,8 @@ class Suspects:
                     candidates[path].append(name)
         wanted: dict[str, set[str]] = {}
         for path in filter(candidates.__contains__, paths):  # File by file, since only some are kept in memory.
-            group, source = codebase.code_files[path].group, codebase.source(path)
-            if names := {n for n in candidates[path] if _may_use(group, n, self.by_name[group, n], path, source)}:
+            file = _File(path, codebase.code_files[path].group, codebase.source(path), words_in[path])
+            if names := {name for name in candidates[path] if _may_use(file, name, self.by_name[file.group, name])}:
                 wanted[path] = names
         for change in self._code.changes:  # A file's relative imports may break when it moves.
             is_moved = change.old_path not in (None, change.path) and change.name in codebase.code_files
@@ -213,30 +234,27 @@ def module_word(language: Language, path: str) -> str:
     return max(re.split(r"[^\w$]", stem), key=len)
 
 
-def _may_use(group: str, name: str, suspect: Suspect, path: str, source: bytes) -> bool:
+def _may_use(file: _File, name: str, suspect: Suspect) -> bool:
     """Whether a file that holds the name is worth parsing for it."""
-    if group not in ("python", "script") or suspect.is_module:
+    if file.group not in ("python", "script") or suspect.is_module:
         return True
-    word = name.encode()
-    if suspect.was_imported and (
-        group == "script" or path in suspect.paths or _takes_from(suspect.homes, word, source)
-    ):
+    word, is_script = name.encode(), file.group == "script"
+    if suspect.was_imported and (is_script or file.path in suspect.paths or file.takes_from(suspect.homes, word)):
         return True
     if not suspect.units:
         return False
     if suspect.is_member(name):
-        return _stands_before(b"." + word, _WORD_END if suspect.is_gone else _CALL, source)
-    return suspect.is_gone or group == "script" or _stands_before(word, _CALL_OR_ALIAS, source)
+        return _stands_before(b"." + word, _WORD_END if suspect.is_gone else _CALL, file.source)
+    return suspect.is_gone or is_script or _stands_before(word, _CALL_OR_ALIAS, file.source)
 
 
-def _takes_from(modules: set[str], word: bytes, source: bytes) -> bool:
-    """Whether Python code may get a name from one of some modules, or from one that it imports by dots."""
-    for start in (b"from .", *(module.encode() for module in modules)):
-        for end in ends_of(start, source):
-            taken = _TAKEN.match(source, end)
-            if taken and (taken[1] is None or word in words_of(taken[1])):
-                return True
-    return False
+def _taken_after(module: bytes, source: bytes) -> set[bytes]:
+    """The names that follow a module's: after a dot, or in an import."""
+    names = set()
+    for end in ends_of(module, source):
+        if taken := _TAKEN.match(source, end):
+            names |= words_of(taken[1]) if taken[1] else {_ANY_NAME}
+    return names
 
 
 def _stands_before(text: bytes, following: re.Pattern[bytes], source: bytes) -> bool:

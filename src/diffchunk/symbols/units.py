@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -48,7 +48,7 @@ class Unit:
         """Its name within its parent. A method that is written outside its type keeps the type's name."""
         return self.symbol.name.removeprefix(self.parent.symbol.name + ".") if self.parent else ""
 
-    def own_lines(self) -> list[tuple[int, bytes]]:
+    def own_lines(self) -> Iterator[tuple[int, bytes]]:
         """Its numbered lines that are neither blank nor a child's."""
         symbol, lines = self.symbol, self.file.lines
         numbers: list[int] = []
@@ -60,7 +60,7 @@ class Unit:
         numbers += range(done + 1, symbol.end + 1)
         if self.parent and symbol.end and symbol.line not in numbers:
             insort(numbers, symbol.line)
-        return [(number, line) for number in numbers if (line := lines[number - 1]).strip()]
+        return ((number, line) for number in numbers if (line := lines[number - 1]).strip())
 
 
 class KeptLines:

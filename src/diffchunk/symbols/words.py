@@ -1,7 +1,9 @@
 """Finding words in code without parsing it."""
 
-from bisect import bisect_left
-from collections.abc import Container, Iterator
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterable, Iterator
 
 from diffchunk.symbols.model import FUNCTIONS, TYPES, Outline
 
@@ -10,6 +12,7 @@ _LETTERS = frozenset(bytes([byte]) for byte in range(128) if _ONLY_WORDS[byte] !
 _FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting the file.
 _MANY_WORDS = 50  # So many leave little of a file to blank.
 _BLANKED = (*FUNCTIONS, *TYPES)
+_PLAIN_STRING = re.compile(rb"[\"'][^{$\\]*").fullmatch  # Any other may have code in it.
 
 
 def words_of(text: bytes) -> set[bytes]:
@@ -38,7 +41,8 @@ def parts_with(names: list[str], members: Container[str], source: bytes, outline
     words.update(found.alias for found in outline.imports if found.name in names and found.alias)
     if len(words) > _MANY_WORDS or outline.is_open:
         return source
-    hits = list(_line_numbers(source, sorted(at for word in words for at, _ in word_spans(word.encode(), source))))
+    offsets = sorted(at for word in words for at, _ in word_spans(word.encode(), source))
+    hits = list(_line_numbers(source, _in_code(offsets, source, outline)))
     lines, done = source.split(b"\n"), 0
     for symbol in outline.symbols:
         start, end = symbol.start, symbol.end
@@ -57,7 +61,19 @@ def word_spans(word: bytes, source: bytes) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-def _line_numbers(source: bytes, offsets: list[int]) -> Iterator[int]:
+def _in_code(offsets: list[int], source: bytes, outline: Outline) -> Iterator[int]:
+    """Leave out the offsets in comments and in plain strings, and those of a string's own method."""
+    comments, strings = array("I", outline.comments), array("I", outline.literals)
+    comment_starts, string_starts = comments[::2], strings[::2]
+    for offset in offsets:
+        if (after := 2 * bisect_right(comment_starts, offset)) and offset < comments[after - 1]:
+            continue
+        after = 2 * bisect_right(string_starts, offset)
+        if not (after and offset <= strings[after - 1] and _PLAIN_STRING(source, *strings[after - 2 : after])):
+            yield offset
+
+
+def _line_numbers(source: bytes, offsets: Iterable[int]) -> Iterator[int]:
     number, done = 1, 0
     for offset in offsets:
         number += source.count(b"\n", done, offset)
