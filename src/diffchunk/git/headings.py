@@ -62,6 +62,8 @@ def _definition(ending: str) -> re.Pattern[bytes]:
 def with_headings(hunks: bytes, path: bytes, old: bytes) -> bytes:
     """`hunks` starts with the LF before its first `@@` line."""
     ending = path.rpartition(b".")[2].decode("ascii", "replace").lower()
+    if ending not in _PATTERNS and b"\n}" not in old:
+        return hunks  # libgit2 has found the same headings.
     starts = _definition(ending).match
     find = _nearest if ending in _FLAT or ending not in _PATTERNS else _enclosing
     lines = old.split(b"\n")
