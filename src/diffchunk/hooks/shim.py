@@ -1,6 +1,7 @@
-"""The script that git runs. It needs nothing on the PATH."""
+"""The script that git runs. It needs nothing on the PATH. Its functions are in `shim.sh.in`, and its end is here."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -10,37 +11,6 @@ MARK = "# diffchunk hook, format 1"
 MERGES_ONLY = "# for merges only"
 KEPT = ".before-diffchunk"
 
-_START = """\
-#!{shell}
-{mark}
-# `diffchunk hook uninstall` removes it, and puts back the hook that it keeps.
-kept="${{0%/*}}/{hook}{suffix}"
-run_kept() {{
-    [ -x "$kept" ] || return 0
-    read -r first <"$kept"
-    [ "$first" = '#!/bin/sh' ] && while read -r line; do
-        case $line in *'$0" "$@'* | *'$0 "$@'* | *'$0" ${{1+'*) first= ;; esac # it starts itself again
-    done <"$kept"
-    if [ "$first" = '#!/bin/sh' ] && [ ! -L "$kept" ]; then
-        # Under its old name, by which some hook managers choose what to run.
-        /bin/sh -c '. "${{0%/*}}/{hook}{suffix}"' "$0" "$@"
-    else
-        "$kept" "$@"
-    fi
-}}
-review() {{
-    if [ -x {python} ] && [ -f {package} ]; then
-        {python} -P -m diffchunk hook run {stage} "$@"
-    elif command -v diffchunk >/dev/null 2>&1; then
-        diffchunk hook run {stage} "$@"{uvx}
-    else
-        echo "diffchunk: the copy that installed this hook is gone." >&2
-        echo "Install diffchunk and run 'diffchunk hook install' again, or delete $0." >&2
-        echo "To go on without a review this once, use --no-verify." >&2
-        return 2
-    fi
-}}
-"""
 _UVX = """
     elif [ -x {uvx} ]; then
         {uvx} --quiet --no-config --from {origin} diffchunk hook run {stage} "$@\""""
@@ -64,10 +34,19 @@ def shim(hook: str, merges_only: bool) -> str:
     stage = _stage(hook, merges_only)
     uvx, origin = shutil.which("uvx"), _origin()
     fallback = _UVX.format(uvx=_quoted(uvx), origin=shlex.quote(origin), stage=stage) if uvx and origin else ""
-    places = {"python": _quoted(sys.executable), "package": _quoted(Path(__file__).parent.parent / "__main__.py")}
-    # The pre-commit framework looks for this program itself, and Windows has no /bin/sh.
-    shell = "/usr/bin/env sh" if sys.platform == "win32" else "/bin/sh"
-    start = _START.format(shell=shell, mark=MARK, hook=hook, suffix=KEPT, stage=stage, uvx=fallback, **places)
+    values = {
+        # The pre-commit framework looks for this program itself, and Windows has no /bin/sh.
+        "shell": "/usr/bin/env sh" if sys.platform == "win32" else "/bin/sh",
+        "python": _quoted(sys.executable),
+        "package": _quoted(Path(__file__).parent.parent / "__main__.py"),
+        "mark": MARK,
+        "hook": hook,
+        "suffix": KEPT,
+        "stage": stage,
+        "uvx": fallback,
+    }
+    template = Path(__file__).with_name("shim.sh.in").read_text("utf-8")
+    start = re.sub(r"<<(\w+)>>", lambda gap: values[gap[1]], template)
     return start + (_WITH_INPUT if hook == "pre-push" else _MERGES if merges_only else _PLAIN)
 
 
