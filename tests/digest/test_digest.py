@@ -8,6 +8,7 @@ from support.oracle import changed_lines
 from support.programs import FIXTURES, diffchunk, server
 
 from diffchunk import DiffchunkError, DiffFile, Navigator, Tools, estimate_tokens
+from diffchunk.digest.notation import place_of_exception
 
 SENDER = """\
 class Sender:
@@ -201,3 +202,16 @@ def test_a_generated_file_keeps_what_its_header_says(tools, repo):
     reply = tools.get_digest(repo.range("HEAD"))
     assert "gone.min.js (1 line, deleted), new.min.js (renamed from old.min.js)" in reply
     assert "line endings" not in reply
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("DIFFERS: a b.py:7 [-x:1 -]{+y+}", ("a b.py", 7)),
+        ("OLD FORM REMAINS: a.py:1, b.py:2 and 4 more", ("a.py", 1)),
+        ("OLD FORM REMAINS: a.py:1", ("a.py", 1)),
+        ("and 3 more that differ, shown with their files", None),
+    ],
+)
+def test_an_exception_points_to_its_first_place(text, place):
+    assert place_of_exception(text) == place

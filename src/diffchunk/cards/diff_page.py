@@ -19,7 +19,7 @@ from diffchunk.cards.page import EAGER_LINES, Item, page
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import Ranges
-from diffchunk.digest.model import EXCEPTION, Entry, Fate, Row, Run, Topic
+from diffchunk.digest.model import Entry, Fate, Role, Row, Run, Topic
 from diffchunk.git.files import read_plain
 from diffchunk.git.model import WORKING
 from diffchunk.records.model import Finding
@@ -84,7 +84,7 @@ class DiffPage:
                 self._show_in_full([view.files[index] for index in entry.files if index in view.files], entry.topic)
             elif entry.topic is Topic.REPEATS:
                 self._repeats.append(
-                    entry._replace(rows=[row for row in entry.rows if is_whole or row.role != EXCEPTION])
+                    entry._replace(rows=[row for row in entry.rows if is_whole or row.role is not Role.EXCEPTION])
                 )
             elif moves := [row for row in entry.rows if row.role]:
                 self._moves[view.files[entry.files[0]]] = moves

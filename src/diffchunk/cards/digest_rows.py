@@ -1,18 +1,15 @@
 """The digest for people: moved code against where it came from, and repeated edits with their exceptions on top."""
 
-import re
-
 from diffchunk.cards.markup import escape
-from diffchunk.digest.model import CHANGED_MOVE, EDIT, EXCEPTION, MOVE, MOVED_EDIT, Entry, Row
+from diffchunk.digest.model import Entry, Role, Row
+from diffchunk.digest.notation import DIFFERS, place_of_exception, remarked
 from diffchunk.text import count
 
-_MARKED = re.compile(r"\[-(.*?)-\]|\{\+(.*?)\+\}")
-_PLACE = re.compile(r"(?:DIFFERS|OLD FORM REMAINS): (.+?):(\d+) ")
 _CLASSES = {"+": "dc-add", "-": "dc-del", "=": "dc-same"}
 
 
 def differences_in(moves: list[Row]) -> int:
-    return sum(row.role != MOVE and row.text[0] != "=" for row in moves)
+    return sum(row.role is not Role.MOVE and row.text[0] != "=" for row in moves)
 
 
 def moves_html(rows: list[Row]) -> str:
@@ -20,12 +17,12 @@ def moves_html(rows: list[Row]) -> str:
         return ""
     lines = []
     for row in rows:
-        if row.role in (MOVE, CHANGED_MOVE):
-            remark = ": nested otherwise, or with repeated edits" if row.role == CHANGED_MOVE else ""
+        if row.role in (Role.MOVE, Role.CHANGED_MOVE):
+            remark = ": nested otherwise, or with repeated edits" if row.role is Role.CHANGED_MOVE else ""
             lines.append(f'<div class="dc-gap">{escape(row.text.removeprefix("@ "))}{remark}</div>')
             continue
         numbers, _, text = row.text.partition(" ")
-        code = _marked(text) if row.role == MOVED_EDIT else escape(text)
+        code = _marked(text) if row.role is Role.MOVED_EDIT else escape(text)
         kind = _CLASSES.get(numbers[0], "dc-same")
         lines.append(f'<div class="{kind}"><i>{escape(numbers.lstrip("+-="))}</i><code>{code}</code></div>')
     differences = differences_in(rows)
@@ -41,8 +38,8 @@ def repeats_html(entries: list[Entry]) -> str:
     """The exceptions stand outside what is collapsed."""
     if not entries:
         return ""
-    odd = [entry for entry in entries if any(row.role == EXCEPTION for row in entry.rows)]
-    plain = "".join(_repeat(entry) for entry in entries if not any(row.role == EXCEPTION for row in entry.rows))
+    odd = [entry for entry in entries if any(row.role is Role.EXCEPTION for row in entry.rows)]
+    plain = "".join(_repeat(entry) for entry in entries if not any(row.role is Role.EXCEPTION for row in entry.rows))
     title = count(len(entries), "repeated edit") + (f", {len(odd)} with exceptions" if odd else "")
     is_open = " open" if 0 < len(odd) <= 3 else ""
     body = "".join(map(_repeat, odd)) + plain
@@ -50,9 +47,11 @@ def repeats_html(entries: list[Entry]) -> str:
 
 
 def _repeat(entry: Entry) -> str:
-    exceptions = "".join(_exception(row.text) for row in entry.rows if row.role == EXCEPTION)
+    exceptions = "".join(_exception(row.text) for row in entry.rows if row.role is Role.EXCEPTION)
     first, *rest = (
-        _marked(row.text) if row.role == EDIT else escape(row.text) for row in entry.rows if row.role != EXCEPTION
+        _marked(row.text) if row.role is Role.REPEATED_EDIT else escape(row.text)
+        for row in entry.rows
+        if row.role is not Role.EXCEPTION
     )
     body = "".join(f"<p><code>{text}</code></p>" for text in rest) + f"<p>{escape(entry.heading)}</p>"
     times = escape(entry.heading.partition(" ")[0])
@@ -61,14 +60,11 @@ def _repeat(entry: Entry) -> str:
 
 
 def _exception(text: str) -> str:
-    place = _PLACE.match(text)
-    target = f' data-file="{escape(place[1])}" data-line="R{place[2]}"' if place else ""
-    return (
-        f'<p class="exception"{target}><code>{_marked(text) if text.startswith("DIFFERS") else escape(text)}</code></p>'
-    )
+    place = place_of_exception(text)
+    target = f' data-file="{escape(place[0])}" data-line="R{place[1]}"' if place else ""
+    code = _marked(text) if text.startswith(DIFFERS) else escape(text)
+    return f'<p class="exception"{target}><code>{code}</code></p>'
 
 
 def _marked(text: str) -> str:
-    return _MARKED.sub(
-        lambda found: f"<del>{found[1]}</del>" if found[1] is not None else f"<ins>{found[2]}</ins>", escape(text)
-    )
+    return remarked(escape(text), "<del>{}</del>".format, "<ins>{}</ins>".format)

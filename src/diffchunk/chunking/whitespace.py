@@ -8,7 +8,7 @@ from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Hunk, Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 
-# Only where indentation is known to mean nothing. In any other file it counts as a change.
+# Only where indentation outside strings is known to mean nothing. In any other file it counts as a change.
 _FREE_INDENTATION = frozenset(
     """
     c h cc cpp cxx hpp hh m mm cs java kt kts groovy gradle go rs swift dart zig js jsx mjs cjs ts tsx mts cts

@@ -17,7 +17,7 @@ from diffchunk.symbols.model import FUNCTIONS, VARIABLES
 from diffchunk.symbols.units import SourceFile, Unit
 from diffchunk.text import clip, decode
 
-_FLAT = (".html", ".htm", ".xml", ".svg", ".css", ".json")
+_SHOWN_UNINDENTED = (".html", ".htm", ".xml", ".svg", ".css", ".json")  # Their lines are still compared with it.
 _CHANGES = re.compile(rb"[+\-][+\-\\]*")
 
 
@@ -62,7 +62,7 @@ class Side:
         """A line without the indentation that all of its function's body has, or any where that means nothing."""
         line, unit = self.line(number), self.unit_at(number)
         if not unit or unit.symbol.kind not in (*FUNCTIONS, *VARIABLES):
-            return line.lstrip() if self.path.endswith(_FLAT) else line
+            return line.lstrip() if self.path.endswith(_SHOWN_UNINDENTED) else line
         if unit not in self._body_indentations:
             own = len(indentation_of(self.line(unit.symbol.line)))
             deeper = (found for text in unit.lines if text.strip() and len(found := indentation_of(text)) > own)

@@ -13,7 +13,7 @@ BREAK = b"\0"  # The token for a line break that has meaning. It stands first in
 
 _LITERAL, _COMMENT = 1, 2
 _AS_ROUND = bytes.maketrans(b"[{]}", b"(())")
-_FREE_INDENTATION = (".json", ".css", ".scss", ".less")
+_FREE_INDENTATION = (".json", ".css", ".scss", ".less")  # Here that is known without a parser.
 _GOES_ON = tuple(bytes([byte]) for byte in b"([{,;=>+*/&|?:.}")
 _CONTINUES = tuple(bytes([byte]) for byte in b")]}.?:&|")
 

@@ -59,14 +59,22 @@ TITLES = {
 }
 
 
+class Role(StrEnum):
+    """What a row is to a page."""
+
+    NONE = ""
+    MOVE = "move"
+    CHANGED_MOVE = "changed move"  # Its nesting changed, or it holds repeated edits. No row under it shows either.
+    MOVED_EDIT = "edit in a move"
+    MOVED_LINE = "line in a move"
+    REPEATED_EDIT = "edit"
+    EXCEPTION = "exception"
+
+
 class Row(NamedTuple):
     place: str  # The definition that it is in. It is written above the row, unless the row before has the same.
     text: str  # If it starts with "@ ", it names its place by itself.
-    role: str = ""  # For a page: one of the roles below, or none.
-
-
-MOVE, MOVED_EDIT, MOVED_LINE, EDIT, EXCEPTION = "move", "edit in a move", "line in a move", "edit", "exception"
-CHANGED_MOVE = "changed move"  # Its nesting changed, or it holds repeated edits. No row under it shows either.
+    role: Role = Role.NONE
 
 
 class Entry(NamedTuple):
@@ -116,7 +124,10 @@ class Digest:
         """The reverse of `packed`."""
         entries, runs = values
         return Digest(
-            [Entry(Topic(topic), heading, files, [*map(Row._make, rows)]) for topic, heading, files, rows in entries],
+            [
+                Entry(Topic(topic), heading, files, [Row(place, text, Role(role)) for place, text, role in rows])
+                for topic, heading, files, rows in entries
+            ],
             {
                 file: [Run(sign, first, last, Fate(fate), source) for sign, first, last, fate, source in listed]
                 for file, listed in runs

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from diffchunk.digest.leftovers import Leftover, is_common
-from diffchunk.digest.model import EDIT, EXCEPTION, Entry, Fate, Row, Topic
+from diffchunk.digest.model import Entry, Fate, Role, Row, Topic
+from diffchunk.digest.notation import DIFFERS, OLD_FORM, marked
 from diffchunk.digest.repeats import FOLDER, Key, Repeat
-from diffchunk.digest.rows import is_ambiguous, marked, marked_text
+from diffchunk.digest.rows import is_ambiguous, marked_text
 from diffchunk.digest.sites import Site
 from diffchunk.text import clip, common_start, count, decode, one_line, some
 
@@ -29,13 +30,14 @@ def repeat_entries(repeats: list[Repeat], leftovers: dict[Key, list[Leftover]]) 
         texts = _edit_rows(group)
         texts += ["(‹folder›: the one each file moved into)"] if "‹folder›" in texts[0] else []
         is_marked = not (group[0].key.is_lines or any(map(is_ambiguous, sites[:_EXAMPLES])))
-        rows = [Row("", text, EDIT if is_marked else "") for text in texts]
+        rows = [Row("", text, Role.REPEATED_EDIT if is_marked else Role.NONE) for text in texts]
         exceptions = dict.fromkeys(
             text for repeat in group for text in _exceptions(repeat, leftovers.get(repeat.key, []))
         )
         files = sorted({side.file.index for site in sites for side in (site.old, site.new)})
         heading = f"{len(sites):,}× in {_where(group[0].sites)}"
-        entries.append(Entry(Topic.REPEATS, heading, files, rows + [Row("", text, EXCEPTION) for text in exceptions]))
+        rows += [Row("", text, Role.EXCEPTION) for text in exceptions]
+        entries.append(Entry(Topic.REPEATS, heading, files, rows))
     return entries
 
 
@@ -69,20 +71,20 @@ def _where(sites: list[Site]) -> str:
 
 
 def _exceptions(repeat: Repeat, leftovers: list[Leftover]) -> Iterator[str]:
-    differing = [f"DIFFERS: {_at(site)} {clip(marked(edit.old, edit.new), 200)}" for site, edit in repeat.differing]
-    lacking = [f"DIFFERS: {_at(site)} lacks the usual {marked(key.old, key.new)}" for site, key in repeat.lacking]
+    differing = [f"{DIFFERS}: {_at(site)} {clip(marked(edit.old, edit.new), 200)}" for site, edit in repeat.differing]
+    lacking = [f"{DIFFERS}: {_at(site)} lacks the usual {marked(key.old, key.new)}" for site, key in repeat.lacking]
     yield from (odd := lacking + differing)[:_MOST_EXCEPTIONS]
     if len(odd) > _MOST_EXCEPTIONS:
         yield f"and {len(odd) - _MOST_EXCEPTIONS} more that differ, shown with their files"
     if is_common(repeat, leftovers):
         if len(leftovers) <= len(repeat.sites):
             path, line, _ = leftovers[0]
-            yield f"OLD FORM REMAINS: {one_line(path)}:{line} and {len(leftovers) - 1} more"
+            yield f"{OLD_FORM}: {one_line(path)}:{line} and {len(leftovers) - 1} more"
         return
     for path, line, text in leftovers[:_MOST_EXCEPTIONS]:
-        yield f"OLD FORM REMAINS: {one_line(path)}:{line} {decode(text)}"
+        yield f"{OLD_FORM}: {one_line(path)}:{line} {decode(text)}"
     if rest := [f"{one_line(path)}:{line}" for path, line, _ in leftovers[_MOST_EXCEPTIONS:]]:
-        yield f"OLD FORM REMAINS: {some(rest, 10)}"
+        yield f"{OLD_FORM}: {some(rest, 10)}"
 
 
 def _at(site: Site) -> str:

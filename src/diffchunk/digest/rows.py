@@ -7,13 +7,12 @@ from itertools import groupby
 
 from diffchunk.digest.files import File, Side
 from diffchunk.digest.lexing import indentation_of
-from diffchunk.digest.model import CHANGED_MOVE, MOVE, MOVED_EDIT, MOVED_LINE, Fate, Row
+from diffchunk.digest.model import Fate, Role, Row
+from diffchunk.digest.notation import could_mislead, marked
 from diffchunk.digest.sites import Kind, Site, indentation_change
 from diffchunk.symbols.units import Unit
 from diffchunk.text import clip, decode, one_line
 
-_MARKS = (b"[-", b"-]", b"{+", b"+}")
-_RUN_TOGETHER = ("{+{+}", "{+}+}", "[--", "--]")
 _CONDITION = re.compile(rb"\s*(\} )?(if|elif|else if|while|unless)\b")
 _LOGIC = re.compile(rb"not|and|or|is|in|[!<>=&|]+")
 _LONG_LINE = 140
@@ -45,11 +44,7 @@ def marked_text(site: Site) -> str:
 def is_ambiguous(site: Site) -> bool:
     """Whether the code has brackets that could be taken for the marks of its edits."""
     code = b"\n".join([*map(site.old.line, site.olds), *map(site.new.line, site.news)])
-    return any(mark in code for mark in _MARKS) or any(map(marked_text(site).__contains__, _RUN_TOGETHER))
-
-
-def marked(old: bytes, new: bytes) -> str:
-    return (f"[-{decode(old)}-]" if old else "") + (f"{{+{decode(new)}+}}" if new else "")
+    return could_mislead(code, marked_text(site))
 
 
 def span(numbers: list[int]) -> str:
@@ -262,12 +257,14 @@ class _Writer:
         return one_line(self._new.place(site.position))
 
 
-def _role(site: Site, text: str) -> str:
+def _role(site: Site, text: str) -> Role:
     if site.kind is Kind.MOVED:
         news = _ends(site)[1]
         fates = map(site.new.fates.get, range(news[0], news[-1] + 1))
-        return CHANGED_MOVE if _shift(site) or Fate.REPEATED in fates else MOVE
-    return "" if not site.is_moved else MOVED_EDIT if text[0].isdigit() else MOVED_LINE
+        return Role.CHANGED_MOVE if _shift(site) or Fate.REPEATED in fates else Role.MOVE
+    if not site.is_moved:
+        return Role.NONE
+    return Role.MOVED_EDIT if text[0].isdigit() else Role.MOVED_LINE
 
 
 def _ends(site: Site) -> tuple[list[int], list[int]]:
