@@ -63,6 +63,23 @@ CASES = {
         {"p/__init__.py": "", "p/mail.py": MAIL, "a.py": "from p.mail import notice  # BROKEN\n"},
         {"p/mail.py": None},
     ),
+    "python: code inside a string": (
+        {
+            "mail.py": MAIL,
+            "a.py": "import mail\ndef f():\n    return f'{mail.notice(1, 2)}'  # BROKEN\n"
+            "def g():\n    # mail.notice(1, 2)\n    return 'mail.notice(1, 2)'\n"
+            "def h():\n    return 'a', mail.notice(1, 2), 'b'  # BROKEN\n",
+        },
+        {"mail.py": ("def notice", "def send_notice")},
+    ),
+    "typescript: code inside a string": (
+        {
+            "mail.ts": SEND,
+            "a.ts": "import * as m from './mail';\nfunction f() {\n  return `${m.send('a', 'b')}`; // BROKEN\n}\n"
+            "function g() {\n  /* m.send('a', 'b') */\n  return 'm.send(1, 2)';\n}\n",
+        },
+        {"mail.ts": ("text: string)", "text: string, from: string)")},
+    ),
     "typescript": (
         {
             "tsconfig.json": '{ // a comment\n"compilerOptions": {"paths": {"@/*": ["./src/*"]},}}',
