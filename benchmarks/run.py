@@ -159,7 +159,7 @@ class Benchmark:
         table(["", "First call", "Again", "`git diff`", "Renames"], *rows)
 
     def symbols(self):
-        rounds = [{"bare": bare_parse(self.django, MEDIUM)} | self._on_code(self.django) for _ in range(5)]
+        rounds = [{"bare": bare_parse(self.django, MEDIUM)} | self._on_code(self.django) for _ in range(ROUNDS)]
         tenfold = self._on_code(inputs.copies(self.work / "tenfold", self.django, 10, "v4.2", "v5.2"))
         diffctx = inputs.environment(self.work / "diffctx", "diffctx==1.20.*") / "bin/diffctx"
         impact = [diffctx, self.django, "--diff", MEDIUM, "--mode", "impact", "--timeout", "90"]
