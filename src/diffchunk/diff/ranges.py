@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from operator import itemgetter
 
 PLAIN = re.compile(rb"@@ -\d{1,15}(?:,(\d{1,15}))? \+(\d{1,15})(?:,(\d{1,15}))? @@")
 _ANY = re.compile(rb"(@@+)((?: -\d{1,15}(?:,\d{1,15})?)+ \+\d{1,15}(?:,\d{1,15})?) \1(.*)")
@@ -54,7 +55,7 @@ class Ranges:
 
 
 def first_bytes(lines: list[bytes]) -> bytes:
-    return bytes([line[0] for line in lines])
+    return bytes(map(itemgetter(0), lines))
 
 
 def signs_of(lines: list[bytes], parents: int) -> bytes:

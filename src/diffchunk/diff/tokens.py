@@ -47,16 +47,22 @@ def measure(data: bytes) -> tuple[int, int]:
         except UnicodeDecodeError:
             data = decode(data).encode()
         characters = data.translate(None, _ASCII).decode().translate(_character_weights()).encode("latin-1")
-        for at in range(0, len(characters), _CHARACTER_SPAN):
-            weight += adler32(characters[at : at + _CHARACTER_SPAN], 0) & 0xFFFF
+        weight = _sum(characters, _CHARACTER_SPAN)
     kinds = data.translate(TO_KINDS)
     weight += _FIRST[kinds[0]] + kinds.count(DIGIT_RUN) * token_weights.DIGIT_RUN
     weight += kinds.translate(TO_RUNS).count(LETTER_RUN) * token_weights.LETTER_RUN
     # The first half of this has the pairs that start at an even place, and the second those at an odd one.
     pairs = unhexlify(kinds[:-1] + kinds[1:] if len(kinds) % 2 else kinds + kinds[1:-1]).translate(_PAIRS)
-    for at in range(0, len(pairs), _PAIR_SPAN):
-        weight += adler32(pairs[at : at + _PAIR_SPAN], 0) & 0xFFFF
-    return weight, len(data)
+    return weight + _sum(pairs, _PAIR_SPAN), len(data)
+
+
+def _sum(weights: bytes, span: int) -> int:
+    if len(weights) <= span:
+        return adler32(weights, 0) & 0xFFFF
+    total = 0
+    for at in range(0, len(weights), span):
+        total += adler32(weights[at : at + span], 0) & 0xFFFF
+    return total
 
 
 def weigh(data: bytes) -> int:

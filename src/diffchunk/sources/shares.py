@@ -18,8 +18,8 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.sources.store import FileStore, blocks_of
 from diffchunk.workers import InProcess
 
-SHARE_BYTES = 1 << 19
-LEAST_SHARES = 8  # Fewer are scanned sooner than a worker starts.
+SHARE_BYTES = 1 << 20
+LEAST_SHARES = 4  # Fewer are scanned sooner than a worker starts.
 
 _FILE_START = b"diff --git "
 _SEARCHED_BYTES = 1 << 16
