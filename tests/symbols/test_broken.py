@@ -120,6 +120,26 @@ CASES = {
         {"go.mod": GO_MOD, "s/s.go": STORE, "s/t.go": 'package store\n\nvar x = Store{Name: "a"} // BROKEN\n'},
         {"s/s.go": ("Name string", "Size int")},
     ),
+    "go arguments in one build": (
+        {
+            "go.mod": GO_MOD,
+            "s/lock_linux.go": "package store\n\nfunc lockFile(path string) {}\n",
+            "s/lock_windows.go": "package store\n\nfunc lockFile(path string) {}\n",
+            "s/all.go": 'package store\n\nfunc f() { lockFile("a") } // BROKEN\n',
+            "s/only_linux.go": 'package store\n\nfunc g() { lockFile("a") }\n',
+            "s/tagged.go": '//go:build linux\n\npackage store\n\nfunc h() { lockFile("a") }\n',
+        },
+        {"s/lock_windows.go": ("path string", "path string, wait bool")},
+    ),
+    "go name gone from one build": (
+        {
+            "go.mod": GO_MOD,
+            "s/fast.go": "//go:build !safe\n\npackage store\n\nfunc lockFile(path string) {}\n",
+            "s/safe.go": "//go:build safe\n\npackage store\n\nfunc lockFile(path string) {}\n",
+            "s/all.go": 'package store\n\nfunc f() { lockFile("a") } // BROKEN\n',
+        },
+        {"s/safe.go": ("lockFile", "lockPath")},
+    ),
 }
 
 

@@ -18,6 +18,7 @@ from diffchunk.symbols.comparison import CodeComparison, definition_of
 from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import FUNCTIONS, IMPORTED, TYPES, BrokenUse, BrokenUses, Import, Use
 from diffchunk.symbols.names import is_resolved
+from diffchunk.symbols.names.go import is_in_every_build
 from diffchunk.symbols.names.meanings import (
     UNSEEN,
     Found,
@@ -108,11 +109,18 @@ class _Judge:
         if not use.arguments:
             return None
         if isinstance(meaning, Found):
-            return self._call(use, meaning)
+            alarms = (self._call(use, callee) for callee in self._callees(path, meaning))
+            return next(filter(None, alarms), None)
         is_member = len(use.expression) > 1 and use.expression[0] != IMPORTED
         if is_member and self._new.resolve(path, use.expression[:-1]) is not Opaque.OUTSIDE:
             return self._call_on_unknown(path, use) if meaning is Opaque.UNKNOWN else None
         return None
+
+    def _callees(self, path: str, meaning: Found) -> list[Found]:
+        """A call need fit only one overload. Go has none, but has a definition for each build, and it must fit all."""
+        if self._language.family == "go" and is_in_every_build(path, self._code.new.source(path)):
+            return [replace(meaning, definitions=(definition,)) for definition in meaning.definitions]
+        return [meaning]
 
     def _gone_from_one_build(self, use: Use, meaning: Found) -> _Alarm | None:
         """Go defines a name once for each build constraint, so the others don't make up for one that is gone."""

@@ -19,6 +19,12 @@ def usual_name(found: Import) -> str:
     return found.alias or _VERSION.sub("", found.module).rpartition("/")[2]
 
 
+def is_in_every_build(path: str, source: bytes) -> bool:
+    """Whether a file surely has no build constraint. A name such as `open_linux.go` can be one too."""
+    stem = path.rpartition("/")[2].removesuffix(".go").removesuffix("_test")
+    return "_" not in stem and b"//go:build" not in source and b"// +build" not in source
+
+
 class GoNames(Names):
     CATCH_ALL = ()
 
