@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from diffchunk import progress
+from diffchunk.chunking.generated import is_generated
 from diffchunk.symbols.codebase import Codebase, Definition, as_loaded
 from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import NotParsed, Outline
@@ -27,6 +28,11 @@ class ParsedChange(NamedTuple):
 
 def is_code(change: FileChange) -> bool:
     return change.category not in ("generated", "binary") and bool(language_of(change.name))
+
+
+def _is_generated_source(change: FileChange) -> bool:
+    """Whether it is code such as a protocol's stubs, which other code uses. Bundles and build output are not."""
+    return change.category == "generated" and bool(language_of(change.name)) and not is_generated(change.name)
 
 
 def _language(change: FileChange) -> Language:
@@ -55,6 +61,11 @@ class CodeComparison:
             pair_the_rest([(file.old, file.new) for file in files])
             parsed |= {file.change: file for file in files}
         self.files = [parsed[change] for change in changes if change in parsed]
+
+    def with_generated_source(self) -> "CodeComparison":
+        """Generated code gets no rows and takes no part in moves, but a change to it can break its callers."""
+        changes = [c._replace(category="source") if _is_generated_source(c) else c for c in self.changes]
+        return self if changes == self.changes else CodeComparison(self.old, self.new, changes)
 
     def _sides(self, change: FileChange) -> list[tuple[Codebase, str]]:
         both = ((self.old, change.old_path), (self.new, change.path))
