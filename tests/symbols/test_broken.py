@@ -120,6 +120,14 @@ CASES = {
         {"go.mod": GO_MOD, "s/s.go": STORE, "s/t.go": 'package store\n\nvar x = Store{Name: "a"} // BROKEN\n'},
         {"s/s.go": ("Name string", "Size int")},
     ),
+    "go field that a new base may have": (
+        {
+            "go.mod": GO_MOD,
+            "s/s.go": 'package store\n\nimport "example.org/base"\n\ntype Store struct {\n\tName string\n}\n',
+            "s/t.go": "package store\n\nfunc f(s Store) string { return s.Name }\n",
+        },
+        {"s/s.go": ("\tName string", "\thint string\n\tbase.Named")},
+    ),
     "go arguments in one build": (
         {
             "go.mod": GO_MOD,

@@ -150,7 +150,8 @@ class _Judge:
             return self._missing_module(missing, before)
         unit = self._code.unit(self._code.old, before.definitions[0]) if isinstance(before, Found) else None
         doubt = missing.doubt
-        if unit and unit.twin and unit.twin.symbol.short_name != name and doubt != UNSEEN:
+        is_renamed = unit and unit.twin and unit.twin.symbol.short_name != name
+        if unit and is_renamed and doubt != UNSEEN and not _owner_gained_a_base(unit):
             doubt = ""  # A method that overrides another can't be renamed.
         if isinstance(holder, Instance | Found) and self._language.family != "go":
             doubt = doubt or self._other_source(holder, name)
@@ -272,7 +273,8 @@ class _Judge:
             meaning = self._new.step(Instance(definition_of(unit.parent.twin)), name)
             if not isinstance(meaning, Missing):
                 return None
-            doubt = doubt or ("" if unit.twin and meaning.doubt != UNSEEN else meaning.doubt)
+            is_sure = unit.twin and meaning.doubt != UNSEEN and not _owner_gained_a_base(unit)
+            doubt = doubt or ("" if is_sure else meaning.doubt)
         return _Alarm(unit.symbol.name, self._fate(unit, Opaque.UNKNOWN) or f"{unit.symbol.name} was removed", doubt)
 
     def _may_hold(self, path: str, method: Unit) -> bool:
@@ -333,6 +335,12 @@ class _Judge:
 
     def _suspect(self, name: str) -> Suspect:
         return self._suspects.by_name.get((self._language.group, name)) or Suspect()
+
+
+def _owner_gained_a_base(member: Unit) -> bool:
+    """If so, what looks like a rename may be a new member, while the old one now comes from that base."""
+    owner = member.parent
+    return bool(owner and owner.twin and set(owner.twin.symbol.bases) - set(owner.symbol.bases))
 
 
 def _type_of(holder: Instance | Found) -> Definition:
