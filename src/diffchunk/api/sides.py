@@ -34,7 +34,7 @@ class Sides:
         from diffchunk.symbols.changes import symbol_changes
 
         with self._compared(engine, changes) as code:
-            uses = UseCheck(code.with_generated_source())
+            uses = UseCheck(code)
             return SymbolReport(symbol_changes(code), uses.result(), code.not_parsed()).packed()
 
     def digest(
@@ -44,7 +44,7 @@ class Sides:
         from diffchunk.symbols.broken import UseCheck
 
         with self._compared(engine, list(changes.values())) as code:
-            uses = UseCheck(code.with_generated_source())
+            uses = UseCheck(code)
             return build_digest(diff, changes, generated, code), uses.result()
 
     def broken(self, engine: Engine, incoming: tuple[str, ...]) -> BrokenUses:

@@ -51,7 +51,7 @@ class UseCheck:
     """
 
     def __init__(self, code: CodeComparison, only: Collection[str] | None = None) -> None:
-        self._code = code
+        self._code = code = code.with_generated_source()
         self._suspects = suspects = Suspects(code)
         self._wanted = suspects.wanted(only) if suspects.by_name else {}
         in_code = {path: suspects.in_code(path, names) for path, names in self._wanted.items()}
@@ -149,10 +149,7 @@ class _Judge:
         if isinstance(holder, Importer):
             return self._missing_module(missing, before)
         unit = self._code.unit(self._code.old, before.definitions[0]) if isinstance(before, Found) else None
-        doubt = missing.doubt
-        is_renamed = unit and unit.twin and unit.twin.symbol.short_name != name
-        if unit and is_renamed and doubt != UNSEEN and not _owner_gained_a_base(unit):
-            doubt = ""  # A method that overrides another can't be renamed.
+        doubt = _remaining_doubt(missing, unit)
         if isinstance(holder, Instance | Found) and self._language.family != "go":
             doubt = doubt or self._other_source(holder, name)
         if isinstance(holder, Scope) and self._code.new.may_bind_unseen(holder.path, name):
@@ -273,8 +270,7 @@ class _Judge:
             meaning = self._new.step(Instance(definition_of(unit.parent.twin)), name)
             if not isinstance(meaning, Missing):
                 return None
-            is_sure = unit.twin and meaning.doubt != UNSEEN and not _owner_gained_a_base(unit)
-            doubt = doubt or ("" if is_sure else meaning.doubt)
+            doubt = doubt or _remaining_doubt(meaning, unit)
         return _Alarm(unit.symbol.name, self._fate(unit, Opaque.UNKNOWN) or f"{unit.symbol.name} was removed", doubt)
 
     def _may_hold(self, path: str, method: Unit) -> bool:
@@ -335,6 +331,13 @@ class _Judge:
 
     def _suspect(self, name: str) -> Suspect:
         return self._suspects.by_name.get((self._language.group, name)) or Suspect()
+
+
+def _remaining_doubt(missing: Missing, old: Unit | None) -> str:
+    """A method that overrides another can't be renamed, so a rename shows that no base has the old name."""
+    if not (old and old.twin) or old.twin.symbol.short_name == missing.name:
+        return missing.doubt
+    return missing.doubt if missing.doubt == UNSEEN or _owner_gained_a_base(old) else ""
 
 
 def _owner_gained_a_base(member: Unit) -> bool:
