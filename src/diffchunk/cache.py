@@ -16,7 +16,7 @@ from zlib import crc32
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 4
+FORMAT = 5
 
 _IN_USE_SECONDS = 60
 _ABANDONED_SECONDS = 3600

@@ -70,7 +70,7 @@ def test_blocks_are_paired_in_a_diff_file_and_without_a_parser(tools, repo, save
     repo.commit({"a.txt": keep, "b.txt": "start\n" + "".join(lines[:5] + lines[6:])})
     for source in (repo.range("HEAD"), saved(repo.raw("diff", "HEAD~"))):
         text = tools.get_digest(source)
-        assert "2-12 (moved from a.txt:91)" in text and "-96 step number 5 " in text and "number 8" not in text
+        assert "2-12 (moved from a.txt:91)" in text and "-96 step number 5 " in text and "number 8" in text
 
 
 def test_a_long_line_is_shown_round_its_change(digest):

@@ -68,7 +68,7 @@ def test_every_slip_is_visible(repo, isolated, kind, language):
     repo.commit({f"a.{language}": "\n".join(line for found in functions for line in found) + "\n"})
     files, path = refactored(kind, functions, language)
     clean = digest(files)
-    if (kind, language) != ("reformatted", "unknown"):
+    if language != "unknown" or kind == "repeated":
         assert clean.count("step") <= 2
     for slip in ("token", "drop", "swap") * 3:
         lines, words = slipped(chance, files[path], slip)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
-from diffchunk.diff.document import Reader
+from diffchunk.chunking.directives import lines_that_tools_read
+from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Hunk, Section
-from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
+from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, SPACE
 
 # Only where indentation outside strings is known to mean nothing. In any other file it counts as a change.
 _FREE_INDENTATION = frozenset(
@@ -76,6 +77,8 @@ def is_whitespace_only(reader: Reader, section: Section) -> bool:
         return False
     free = section.path.rpartition(".")[2].lower() in _FREE_INDENTATION
     strip = bytes.strip if free else bytes.rstrip
+    if not all(_hunk_keeps_directives(section.path, content) for content in reader.content(section)):
+        return False
     return all(
         old == new
         for hunk in section.hunks()
@@ -83,6 +86,20 @@ def is_whitespace_only(reader: Reader, section: Section) -> bool:
             _side(reader, section, hunk, PLUS, strip), _side(reader, section, hunk, MINUS, strip)
         )
     )
+
+
+def keeps_directives(path: str, old: list[bytes], new: list[bytes]) -> bool:
+    """Whether all lines that a tool reads are as they were."""
+    before, after = ([lines[at] for at in sorted(lines_that_tools_read(path, lines))] for lines in (old, new))
+    return before == after
+
+
+def _hunk_keeps_directives(path: str, content: Lines) -> bool:
+    old, new = (
+        [line[1:].removesuffix(b"\n") for sign, line in zip(content.signs, content.lines, strict=True) if sign in signs]
+        for signs in ((MINUS, SPACE), (PLUS, SPACE))
+    )
+    return keeps_directives(path, old, new)
 
 
 def _side(

@@ -17,6 +17,7 @@ from diffchunk.digest.repeat_rows import repeat_entries
 from diffchunk.digest.repeats import fold_repeats
 from diffchunk.digest.rows import file_rows
 from diffchunk.digest.sites import Site
+from diffchunk.digest.syntax import Syntax
 from diffchunk.digest.topics import topic_of
 from diffchunk.digest.unshown import GENERATED, named_entries, what_is_unshown
 from diffchunk.symbols.comparison import CodeComparison
@@ -43,6 +44,8 @@ def build_digest(
             else:
                 change = changes[index]
                 files.append(read_file(reader, index, section, change.category, parsed.get(change, (None, None))))
+    if code:
+        _add_syntax(files, code)
     sites = find_sites(files)
     sites += pair_blocks(sites)
     repeats = fold_repeats(sites)
@@ -69,6 +72,15 @@ def build_digest(
     for file in files:
         digest.runs[file.index] = [*_runs("-", file.old), *_runs("+", file.new)]
     return digest
+
+
+def _add_syntax(files: list[File], code: CodeComparison) -> None:
+    for codebase, sides in ((code.old, [file.old for file in files]), (code.new, [file.new for file in files])):
+        wanted = {side.path: list(range(1, len(side.source.lines) + 1)) for side in sides if side.source}
+        structures = codebase.structures(wanted)
+        for side in sides:
+            if side.source and side.path in structures:
+                side.syntax = Syntax(side.source, structures[side.path])
 
 
 def _file_entry(file: File, sites: list[Site]) -> Entry | None:

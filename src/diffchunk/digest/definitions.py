@@ -83,7 +83,9 @@ def _of_definition(
     if twin and is_new:
         old, end = sides[twin.file], unit.symbol.end
         bases = [indentation_of(u.file.lines[u.symbol.line - 1]) for u in (twin, unit)]
-        comparer = Comparer(old, file.new, True, *bases)
+        comparer = Comparer(
+            old, file.new, True, bases[0], bases[1], file.new.level(unit.symbol.line) - old.level(twin.symbol.line)
+        )
         yield Site(Kind.MOVED, old, owned[twin], file.new, owned[unit], unit.symbol.start, unit=unit)
         yield from comparer.lines(owned[twin], owned[unit], end + 1)
     elif is_new:
@@ -99,6 +101,6 @@ def _of_definition(
 
 
 def _without_idle(side: Side, numbers: list[int]) -> list[int]:
-    idle = {number for number in numbers if not side.line(number) and side.lexer.is_idle(number, b"")}
+    idle = {number for number in numbers if side.is_idle(number)}
     side.settle(idle, Fate.LAYOUT)
     return [number for number in numbers if number not in idle]

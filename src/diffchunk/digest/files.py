@@ -12,6 +12,7 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.digest.lexing import Lexer, indentation_of, lexer_for
 from diffchunk.digest.model import Fate
+from diffchunk.digest.syntax import Syntax
 from diffchunk.symbols.languages import language_of
 from diffchunk.symbols.model import FUNCTIONS, VARIABLES
 from diffchunk.symbols.units import SourceFile, Unit
@@ -26,7 +27,9 @@ class Side:
 
     def __init__(self, file: "File", path: str, source: SourceFile | None) -> None:
         self.file, self.path, self.source = file, path, source
+        self.syntax: Syntax | None = None
         self.changed: list[int] = []
+        self.odd_endings: dict[int, bytes] = {}  # Those of the changed lines that don't end in LF alone.
         self.fates: dict[int, Fate] = {}
         self.origins: dict[int, tuple[Side, int]] = {}  # For a new line that moved: where it came from.
         self._body_indentations: dict[Unit, bytes] = {}
@@ -38,6 +41,15 @@ class Side:
         if self.source:
             return self.source.lines[number - 1] if 0 < number <= len(self.source.lines) else b""
         return self.known.get(number, b"")
+
+    def is_idle(self, number: int) -> bool:
+        return bool(self.syntax and self.syntax.is_idle(number))
+
+    def level(self, number: int) -> int:
+        return self.syntax.level(number) if self.syntax else 0
+
+    def ending(self, number: int) -> bytes:
+        return self.odd_endings.get(number, b"\n")
 
     def settle(self, numbers: Iterable[int], fate: Fate) -> None:
         self.fates.update(dict.fromkeys(numbers, fate))
@@ -126,9 +138,12 @@ def read_file(
             file.blocks.append(Block(olds, news, content.new_numbers[end]))
             old.changed += olds
             new.changed += news
-            for sign, line in zip(signs[start:end], lines[start:end], strict=True):
-                if sign != BACKSLASH:
-                    endings[sign].add(line.endswith(b"\r\n"))
+            for at in range(start, end):
+                if signs[at] != BACKSLASH:
+                    side, numbers = (old, content.old_numbers) if signs[at] == MINUS else (new, content.new_numbers)
+                    endings[signs[at]].add(is_crlf := lines[at].endswith(b"\r\n"))
+                    if is_crlf or signs[at + 1 : at + 2] == b"\\":
+                        side.odd_endings[numbers[at]] = b"\r\n" if is_crlf else b""
     if endings[MINUS] and endings[PLUS] and endings[MINUS] != endings[PLUS]:
         was, now = ("mixed" if len(found) > 1 else "CRLF" if True in found else "LF" for found in endings.values())
         file.remarks.append(f"line endings {was} → {now}")

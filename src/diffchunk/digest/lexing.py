@@ -40,7 +40,7 @@ class Lexer:
 
     def is_idle(self, number: int, line: bytes) -> bool:
         """Whether it is a blank line that means nothing."""
-        return self._free_indentation and not line.strip()
+        return False
 
     def indentation_counts(self, number: int) -> bool:
         return not self._free_indentation

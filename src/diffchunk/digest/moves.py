@@ -103,5 +103,7 @@ def _compared(gone: Site, olds: list[int], come: Site, news: list[int]) -> list[
     old, new = gone.old, come.new
     was, now = indentation_of(old.line(olds[0])), indentation_of(new.line(news[0]))
     shared = shared_start(was[::-1], now[::-1])
-    comparer = Comparer(old, new, True, was[: len(was) - shared], now[: len(now) - shared])
+    comparer = Comparer(
+        old, new, True, was[: len(was) - shared], now[: len(now) - shared], new.level(news[0]) - old.level(olds[0])
+    )
     return [Site(Kind.MOVED, old, olds, new, news, news[0]), *comparer.lines(olds, news, news[-1] + 1)]

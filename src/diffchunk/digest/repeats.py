@@ -73,7 +73,7 @@ def fold_repeats(sites: list[Site]) -> list[Repeat]:
 
 
 def _keys(site: Site) -> dict[Key, Edit]:
-    if site.kind is Kind.EDITED and not site.indentation:
+    if site.kind is Kind.EDITED and site.is_proven and not site.indentation:
         folders = _new_folders(site.new.file)
         is_rewrapped = len(site.olds) != len(site.news)
         if (

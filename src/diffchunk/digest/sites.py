@@ -40,6 +40,7 @@ class Site:
     unit: Unit | None = None  # The definition that was added, removed or moved.
     is_moved: bool = False  # It stands in code that moved.
     is_folded: bool = False
+    is_proven: bool = False  # Its edits are its whole change, nesting included.
 
 
 def indentation_change(old: bytes, new: bytes) -> str:

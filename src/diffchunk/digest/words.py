@@ -10,6 +10,7 @@ from diffchunk.analysis.words import Span, token_differences
 from diffchunk.digest.files import Block, Side
 from diffchunk.digest.lexing import BREAK, Tokens, indentation_of
 from diffchunk.digest.model import Fate
+from diffchunk.digest.proof import same_nesting, same_skeleton, same_tree
 from diffchunk.digest.sites import Edit, Kind, Site, indentation_change
 from diffchunk.git.patch import differences
 
@@ -32,38 +33,63 @@ class Comparer:
     is_moved: bool = False
     old_base: bytes = b""
     new_base: bytes = b""
+    deeper: int = 0
 
     def lines(self, olds: list[int], news: list[int], following: int) -> list[Site]:
         """Compare any lines. Those that are the same count as moved."""
         before, after = self._dedented(self.old, olds, self.old_base), self._dedented(self.new, news, self.new_base)
         blocks, old_done, new_done = [], 0, 0
+        unproven: list[Site] = []
         spans = differences(before, after) if before != after else []
         for old_start, old_end, new_start, new_end in [*spans, (len(olds), 0, len(news), 0)]:
-            self._same(olds[old_done:old_start], news[new_done:new_start])
+            unproven += self._same(olds[old_done:old_start], news[new_done:new_start])
             position = news[new_end] if new_end < len(news) else following
             blocks.append(Block(olds[old_start:old_end], news[new_start:new_end], position))
             old_done, new_done = old_end, new_end
-        return self.blocks(blocks[:-1])
+        return self.blocks(blocks[:-1]) + unproven
 
     def blocks(self, blocks: list[Block]) -> list[Site]:
         sites = []
         for group in self._neighbours(blocks):
             found = self._rewrapped(group) if len(group) > 1 else None
             sites += found if found is not None else [site for block in group for site in self._block(block)]
+        kept = []
         for site in sites:
-            if site.kind is Kind.EDITED and not (site.edits or site.indentation):
+            lines = self.old, site.olds, self.new, site.news, self.deeper
+            if site.kind is not Kind.EDITED:
+                kept.append(site)
+            elif site.edits or site.indentation:
+                site.is_proven = same_skeleton(*lines) or (
+                    self._is_exact(site) and (not self.new.syntax or same_nesting(*lines))
+                )
+                kept.append(site)
+            elif same_tree(*lines):
                 self.old.settle(site.olds, Fate.LAYOUT)
                 self.new.settle(site.news, Fate.LAYOUT)
+            else:
+                kept += self._unpaired(site.olds, site.news, site.position)
         for block in blocks:
             for side, numbers in ((self.old, block.olds), (self.new, block.news)):
-                side.settle((n for n in numbers if side.lexer.is_idle(n, side.line(n))), Fate.LAYOUT)
-        return [site for site in sites if site.kind is not Kind.EDITED or site.edits or site.indentation]
+                side.settle((n for n in numbers if side.is_idle(n)), Fate.LAYOUT)
+        return kept
 
-    def _same(self, olds: list[int], news: list[int]) -> None:
-        self.old.settle(olds, Fate.MOVED)
-        self.new.settle(news, Fate.MOVED)
-        if self.is_moved:
-            self.new.origins.update((new, (self.old, old)) for old, new in zip(olds, news, strict=True))
+    def _is_exact(self, site: Site) -> bool:
+        """Whether the edits are all that differs, spaces included."""
+        old = self.old.line(site.olds[0])
+        return len(site.olds) == len(site.news) == 1 and all(piece.strip() in old for piece in site.pieces)
+
+    def _same(self, olds: list[int], news: list[int]) -> list[Site]:
+        sites = []
+        for old, new in zip(olds, news, strict=True):
+            is_blank = self.old.is_idle(old) and self.new.is_idle(new)
+            if is_blank or same_tree(self.old, [old], self.new, [new], self.deeper):
+                self.old.settle([old], Fate.MOVED)
+                self.new.settle([new], Fate.MOVED)
+                if self.is_moved:
+                    self.new.origins[new] = self.old, old
+            elif self.is_moved or old in self.old.changed or new in self.new.changed:
+                sites += self._unpaired([old], [new], new)
+        return sites
 
     def _dedented(self, side: Side, numbers: list[int], base: bytes) -> list[bytes]:
         lines = [*map(side.line, numbers)]
@@ -101,6 +127,10 @@ class Comparer:
         if abs(sizes[0] - sizes[1]) > 4 + max(sizes) // 10:
             return None
         wide_olds, wide_news = list(range(olds[0], olds[-1] + 1)), list(range(news[0], news[-1] + 1))
+        if (wide_olds[0] < group[0].olds[0] if group[0].olds else True) or not all(
+            block.news and block.olds for block in (group[0], group[-1])
+        ):
+            return None
         between = [
             [side.line(n).strip() for n in sorted(set(wide).difference(own))]
             for side, wide, own in ((self.old, wide_olds, olds), (self.new, wide_news, news))
@@ -112,7 +142,7 @@ class Comparer:
 
     def _block(self, block: Block) -> list[Site]:
         olds, news = (
-            [number for number in numbers if not side.lexer.is_idle(number, side.line(number))]
+            [number for number in numbers if not side.is_idle(number)]
             for side, numbers in ((self.old, block.olds), (self.new, block.news))
         )
         if not (olds and news):

@@ -17,6 +17,7 @@ from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import Arguments, Outline, Symbol, Use
 from diffchunk.symbols.pool import Answer, Job, ParserPool
 from diffchunk.symbols.store import OutlineStore
+from diffchunk.symbols.structure import Shape, Structure
 from diffchunk.symbols.words import parts_with, words_among
 
 _KEPT_BYTES = 10 * limits.MB
@@ -128,6 +129,22 @@ class Codebase:
             for _, path, uses in answers
         )
         return chain(((path, []) for path in sorted(settled)), found)
+
+    def structures(self, wanted: dict[str, list[int]]) -> dict[str, Structure]:
+        """The structure of some parsed files, with the shapes of some lines. A file that fails is left out."""
+        jobs = (
+            Job(language.name, self.source(path), [], None, False, lines)
+            for path, lines in wanted.items()
+            if (language := language_of(path))
+        )
+        found = {}
+        for path, answer in zip(wanted, self._parsers.pool.run(jobs, len(wanted)), strict=True):
+            if isinstance(answer, str):
+                self.not_parsed[path] = answer
+            else:
+                starts, levels, errors, shapes = answer[1]
+                found[path] = Structure(starts, levels, errors, {line: Shape(*shape) for line, shape in shapes.items()})
+        return found
 
     def mentions(self, words: Collection[str], paths: Collection[str]) -> Iterator[tuple[str, set[str]]]:
         """Each of the files that holds some of the words, and which."""

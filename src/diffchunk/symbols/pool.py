@@ -27,6 +27,7 @@ class Job(NamedTuple):
     names: list[str]  # Those whose uses are wanted.
     imports: list[tuple[Any, ...]] | None  # They are given if the outline is known, and no new one is then made.
     follows: bool = False  # It is another version of the file before it, and only its outline is wanted.
+    lines: list[int] | None = None  # If they are given, the answer is the file's structure, with their shapes.
 
 
 Answer = tuple[bytes, list[Any]] | str  # The packed outline and uses, or why there are none.

@@ -1,8 +1,8 @@
-"""Whether a change of whitespace lies outside all strings."""
+"""Whether a change of whitespace lies outside all strings, and outside all that a tool reads."""
 
 from array import array
 
-from diffchunk.chunking.whitespace import may_hold_text
+from diffchunk.chunking.whitespace import keeps_directives, may_hold_text
 from diffchunk.symbols.codebase import Codebase, load
 from diffchunk.symbols.languages import language_of
 
@@ -10,6 +10,7 @@ from diffchunk.symbols.languages import language_of
 def with_same_strings(old: Codebase, new: Codebase, paths: list[str]) -> list[str]:
     """A file that shows no sign of a string over several lines needs no parser."""
     paths = [path for path in paths if path in old.files and path in new.files]
+    paths = [path for path in paths if keeps_directives(path, *(side.source(path).split(b"\n") for side in (old, new)))]
     doubtful = [path for path in paths if any(may_hold_text(path, side.source(path)) for side in (old, new))]
     load((side, path) for path in doubtful if language_of(path) for side in (old, new))
     changed = {path for path in doubtful if (before := _strings(old, path)) is None or before != _strings(new, path)}

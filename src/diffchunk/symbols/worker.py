@@ -23,6 +23,7 @@ from diffchunk.symbols.messages import receive, send
 from diffchunk.symbols.model import Import, Outline, Use
 from diffchunk.symbols.outline import outline_of
 from diffchunk.symbols.reuse import Misread, Parsed, blanked, kept_from, with_kept_spans
+from diffchunk.symbols.structure_reader import structure_of
 from diffchunk.symbols.syntax import syntax_for
 from diffchunk.symbols.syntax.base import is_field, names_in
 
@@ -30,9 +31,14 @@ _LEEWAY = 1.05
 
 
 @cache
-def _tools(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
+def _grammar(language: Language) -> tree_sitter.Language:
     module, function = language.grammar.split(":")
-    grammar = tree_sitter.Language(getattr(import_module(module), function)())
+    return tree_sitter.Language(getattr(import_module(module), function)())
+
+
+@cache
+def _tools(language: Language) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
+    grammar = _grammar(language)
     return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, language.query)
 
 
@@ -93,9 +99,18 @@ class _Jobs:
         self._last: tuple[Language, Parsed] | None = None  # What the job before made, if the file had no error.
 
     def answer(
-        self, name: str, source: bytes, names: list[str], known: list[Any] | None, follows: bool
+        self,
+        name: str,
+        source: bytes,
+        names: list[str],
+        known: list[Any] | None,
+        follows: bool,
+        lines: list[int] | None,
     ) -> tuple[bytes, list[Any]]:
         language, last, self._last = languages()[name], self._last, None
+        if lines is not None:
+            *by_line, shapes = structure_of(language, _grammar(language), _tree(language, source), source, lines)
+            return b"", [*by_line, {line: tuple(shape) for line, shape in shapes.items()}]
         if follows and last and last[0] is language and (outline := parsed_like(language, source, last[1])):
             return marshal.dumps(outline.packed()), []
         if known is None:

@@ -18,6 +18,7 @@ class Language:
     endings: list[str]
     grammar: str
     queries: list[str]
+    blocks: list[str]
     parameter: str
     family: str = ""
     wrappers: list[str] = field(default_factory=list)
