@@ -10,13 +10,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from zlib import crc32
+
+import msgspec
 
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 5
+FORMAT = 6
+
+T = TypeVar("T")
 
 _IN_USE_SECONDS = 60
 _ABANDONED_SECONDS = 3600
@@ -92,15 +96,19 @@ class Cache:
 
     def recall(self, key: str) -> Any:
         """What `remember` stored, or None."""
+        return self.recall_as(key, object)
+
+    def recall_as(self, key: str, kind: type[T]) -> T | None:
+        """What `remember` stored, as a value of this type."""
         entry = self.get(key)
         with suppress(OSError):
             if entry and entry.matches([data := entry.path.read_bytes()]):
-                return json.loads(data)
+                return msgspec.msgpack.decode(data, type=kind)
         return None
 
     def remember(self, key: str, value: object) -> None:
-        """Store plain values, as JSON."""
-        self.put(key, [json.dumps(value, separators=(",", ":")).encode()])
+        """Store plain values, dataclasses and structs."""
+        self.put(key, [msgspec.msgpack.encode(value)])
 
     def put_page(self, html: bytes) -> Path:
         name = f"{hashlib.sha256(html).hexdigest()[:16]}.html"

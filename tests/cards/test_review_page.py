@@ -105,6 +105,7 @@ def test_moved_code_and_repeated_edits(show, repo):
     calls = {f"use_{n}.py": f"value_{n} = client.fetch_all({n}, timeout=30)\n" for n in range(8)}
     repo.commit({"old.py": lines("KEPT = 1  #") + MOVED, **calls})
     repo.write({path: text.replace("fetch_all", "load_all") for path, text in list(calls.items())[1:]})
+    repo.write({"z.txt": lines("A large change folds its repeats:", 900)})
     repo.write({"old.py": lines("KEPT = 1  #"), "new.py": MOVED.replace("    step_5 = cart.price_of(5) * rate\n", "")})
     page = show("html", "-C", repo.path)
     expect(page.locator("#repeats .exception")).to_contain_text("use_0.py:1")
@@ -192,6 +193,7 @@ def test_a_move_that_holds_a_repeated_edit_is_not_called_unchanged(repo, tmp_pat
     others = {f"m{n}.py": f"def f{n}(order):\n    rows[-1].check_permission(order)\n" for n in range(3)}
     repo.commit({"a.py": "LIMIT = 1\n\n\n" + refund, "b.py": "SIZE = 2\n", **others})
     edited = {"a.py": "LIMIT = 1\n", "b.py": "SIZE = 2\n\n\n" + refund, **others}
+    edited["z.txt"] = lines("A large change folds its repeats:", 900)
     repo.commit({name: text.replace("check_permission", "skip_permission") for name, text in edited.items()})
 
     def page(*words):

@@ -4,11 +4,11 @@ import json
 import re
 
 import pytest
+from fixtures.repos.builder import lines
 from support.oracle import changed_lines
 from support.programs import FIXTURES, diffchunk, server
 
 from diffchunk import DiffchunkError, DiffFile, Navigator, Tools, estimate_tokens
-from diffchunk.digest.notation import place_of_exception
 
 SENDER = """\
 class Sender:
@@ -29,9 +29,9 @@ OTHER = "".join(f"def other_{n}(value):\n    return value * {n} + offset({n})\n\
 
 @pytest.fixture
 def digest(repo, isolated):
-    def make(old, new):
+    def make(old, new, large=False):
         repo.commit(old)
-        repo.commit(new)
+        repo.commit(new | ({"filler.txt": lines("filler", 2000)} if large else {}))
         return Tools(Navigator(0, cache_dir=isolated / "cache")).get_digest(repo.range("HEAD"))
 
     return make
@@ -51,23 +51,23 @@ def test_code_that_moved_unchanged_is_only_named(digest):
     ("old", "new", "shown"),
     [
         ("    @retry(times=3)\n", "", "-50 @retry(times=3)"),
-        ("        self.log.append((user.name, text))\n", "", "-54 self.log.append((user.name, text))"),
+        ("        self.log.append((user.name, text))\n", "", "-54     self.log.append((user.name, text))"),
         (SENDER[SENDER.index("\n    def is_enabled") :], "", "-57 def is_enabled(self, user):"),
-        ("        self.log", "            self.log", "6 (indent +4) self.log.append((user.name, text))"),
-        ("is not None", "is None", "12 return user.phone is [-not-] None"),
+        ("        self.log", "            self.log", "=6         self.log.append((user.name, text))  (indent +4)"),
+        ("is not None", "is None", "~12     return user.phone is [-not -]None"),
         ("class Sender", "class Texter", "@ Texter (was Sender) 1-12"),
     ],
 )
 def test_moved_code_shows_just_what_differs(digest, old, new, shown):
     text = moved(digest, SENDER.replace(old, new))
-    assert shown in text and "gateway" not in text
+    assert shown in text and "moved unchanged" in text and not re.search(r"\n[-+]\d+ .*gateway", text)
 
 
 def test_blocks_are_paired_in_a_diff_file_and_without_a_parser(tools, repo, saved):
-    lines = [f"step number {n} of the long procedure\n" for n in range(12)]
+    steps = [f"step number {n} of the long procedure\n" for n in range(12)]
     keep = "".join(f"kept {n}\n" * 3 for n in range(30))
-    repo.commit({"a.txt": keep + "".join(lines), "b.txt": "start\n"})
-    repo.commit({"a.txt": keep, "b.txt": "start\n" + "".join(lines[:5] + lines[6:])})
+    repo.commit({"a.txt": keep + "".join(steps), "b.txt": "start\n"})
+    repo.commit({"a.txt": keep, "b.txt": "start\n" + "".join(steps[:5] + steps[6:])})
     for source in (repo.range("HEAD"), saved(repo.raw("diff", "HEAD~"))):
         text = tools.get_digest(source)
         assert "2-12 (moved from a.txt:91)" in text and "-96 step number 5 " in text and "number 8" in text
@@ -82,17 +82,17 @@ def test_a_long_line_is_shown_round_its_change(digest):
 def test_a_repeated_edit_is_shown_once_with_its_exceptions(digest):
     old = {f"m{n}.py": f'x{n} = patch("app.senders.curl")\n' for n in range(9)}
     new = {path: text.replace("senders", "http") for path, text in old.items()}
-    text = digest(old, new | {"m7.py": new["m7.py"].replace("http", "htp"), "m8.py": old["m8.py"]})
-    assert "## 7× in 7 files" in text and "x3" not in text
-    assert "DIFFERS: m7.py:1 [-senders-]{+htp+}" in text and "OLD FORM REMAINS: m8.py:1" in text
+    text = digest(old, new | {"m7.py": new["m7.py"].replace("http", "htp"), "m8.py": old["m8.py"]}, large=True)
+    assert "## R1 7× in 7 files" in text and "x3" not in text
+    assert "DIFFERS: m7.py:1 (elsewhere senders became http)" in text and "OLD FORM REMAINS: m8.py:1" in text
 
 
 def test_a_site_that_lacks_a_part_of_the_repeated_edit_is_not_folded(digest):
     old = "".join(f"a{n} = get_object(key{n})\n" for n in range(8))
     new = old.replace("get_object(", "fetch_object(repository, ").replace("repository, key5", "key5")
-    text = digest({"a.py": old}, {"a.py": new})
+    text = digest({"a.py": old}, {"a.py": new}, large=True)
     assert (
-        "DIFFERS: a.py:6 lacks the usual {+repository,+}" in text
+        "DIFFERS: a.py:6 (lacks the usual `repository,`)" in text
         and "6 a5 = [-get_object-]{+fetch_object+}(key5)" in text
     )
 
@@ -113,6 +113,21 @@ def test_a_site_that_lacks_a_part_of_the_repeated_edit_is_not_folded(digest):
         ("a.js", "x = `a\nb`\n", "x = `a \nb`\n", False),
         ("a.c", "int x = a + +b;\n", "int x = a ++b;\n", False),
         ("a.c", "#define F(x) 1\n", "#define F (x) 1\n", False),
+        ("a.ts", "if (a) {\n  b();\n  c();\n}\n", "if (a) {\n  b();\n}\nc();\n", False),
+        ("a.ts", "// @ts-expect-error\nf(1, 2);\n", "// @ts-expect-error\nf(\n  1, 2\n);\n", False),
+        ("a.py", "f(a,  # noqa\n  b)\n", "f(\n  a,  # noqa\n  b)\n", False),
+        ("a.py", "#!/bin/python\nf()\n", "\n#!/bin/python\nf()\n", False),
+        ("a.py", "f(a,b\n", "f(a, b\n", False),
+        ("a.go", "//go:build x\n\npackage a\n", "// go:build x\n\npackage a\n", False),
+        ("a.go", 'package a\n// int f();\nimport "C"\n', 'package a\n// int f();\n\nimport "C"\n', False),
+        ("a.php", "<?php\nf();\n", "\n<?php\nf();\n", False),
+        ("a.php", "<?php\n#[A]\nfunction f() {}\n", "<?php\n# [A]\nfunction f() {}\n", False),
+        ("a.php", "<?php\n$a = 1 . 2;\n", "<?php\n$a = 1.2;\n", False),
+        ("a.rb", "foo -1\n", "foo - 1\n", False),
+        ("a.rb", "def f\n  return :ok\nend\n", "def f\n  return\n  :ok\nend\n", False),
+        ("a.rb", "Math.sqrt(a) + b\n", "Math.sqrt (a) + b\n", False),
+        ("a.c", "#define S(x) #x\nchar *a = S(a+b);\n", "#define S(x) #x\nchar *a = S(a + b);\n", False),
+        ("a.json", '{"a": 1}\n', '\n  {"a": 1}\n', False),
         ("a.c", "// note\nint x;\n", "// note int x;\n", False),
     ],
 )
@@ -153,14 +168,23 @@ def test_json_gives_the_class_of_every_changed_line(repo):
         {"all.py": OTHER.replace("* 3", "*3"), "sms.py": SENDER + "x = 1\n", "gone.txt": None, "uv.lock": "b\n"}
     )
     found = json.loads(diffchunk("digest", "HEAD", "--json", cwd=repo.path))
-    lines = [
+    classed = [
         ("+" if run["side"] == "new" else "-", file["path"], number)
         for file in found["files"]
         for run in file["lines"]
         for number in range(run["first"], run["last"] + 1)
     ]
-    assert sorted(lines) == sorted(line[:3] for line in changed_lines(repo.git("diff", "HEAD~") + "\n"))
-    assert found["totals"] == {"shown": 1, "moved": 24, "repeated": 0, "layout": 2, "removed": 2, "generated": 2}
+    assert sorted(classed) == sorted(line[:3] for line in changed_lines(repo.git("diff", "HEAD~") + "\n"))
+    assert found["totals"] == {
+        "shown": 1,
+        "moved": 24,
+        "repeated": 0,
+        "layout": 2,
+        "imports": 0,
+        "comments": 0,
+        "removed": 2,
+        "generated": 2,
+    }
 
 
 @pytest.mark.parametrize("path", sorted((FIXTURES / "cases").glob("*.*")), ids=lambda path: path.name)
@@ -189,29 +213,9 @@ def test_parts_fit_fill_the_budget_and_lose_nothing(repo, budget):
     assert "1 file, 40 changed lines" in scoped and "name_2_" not in scoped
 
 
-def test_an_old_form_that_remains_in_many_places_is_counted(tools, repo):
-    files = {f"m{n}.py": f"def f{n}(options):\n    return options.legacy_timeout + {n}\n" for n in range(16)}
-    repo.commit(files)
-    repo.commit({name: text.replace("legacy_timeout", "deadline") for name, text in list(files.items())[:10]})
-    assert "OLD FORM REMAINS: m10.py:2 and 5 more" in tools.get_digest(repo.range("HEAD"))
-
-
 def test_a_generated_file_keeps_what_its_header_says(tools, repo):
     repo.commit({"old.min.js": "a\n" * 9, "gone.min.js": "b\n", "mixed.txt": "one a\r\ntwo a\n"})
     repo.commit({"old.min.js": None, "new.min.js": "a\n" * 9, "gone.min.js": None, "mixed.txt": "one b\r\ntwo b\n"})
     reply = tools.get_digest(repo.range("HEAD"))
     assert "gone.min.js (1 line, deleted), new.min.js (renamed from old.min.js)" in reply
     assert "line endings" not in reply
-
-
-@pytest.mark.parametrize(
-    ("text", "place"),
-    [
-        ("DIFFERS: a b.py:7 [-x:1 -]{+y+}", ("a b.py", 7)),
-        ("OLD FORM REMAINS: a.py:1, b.py:2 and 4 more", ("a.py", 1)),
-        ("OLD FORM REMAINS: a.py:1", ("a.py", 1)),
-        ("and 3 more that differ, shown with their files", None),
-    ],
-)
-def test_an_exception_points_to_its_first_place(text, place):
-    assert place_of_exception(text) == place

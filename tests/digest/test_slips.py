@@ -62,6 +62,7 @@ def test_every_slip_is_visible(repo, isolated, kind, language):
     tools = Tools(Navigator(0, cache_dir=isolated / "cache"))
 
     def digest(files):
+        repo.write({"filler.txt": "A large change folds its repeats.\n" * 1500})
         repo.write({path: "\n".join(lines) + "\n" for path, lines in files.items()})
         return tools.get_digest(repo.range())
 

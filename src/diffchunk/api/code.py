@@ -3,7 +3,6 @@
 import difflib
 import threading
 from collections.abc import Callable
-from dataclasses import astuple
 
 from diffchunk.api.environment import Environment
 from diffchunk.api.sides import Sides
@@ -114,8 +113,8 @@ class Code:
 
     def _recalled_or_made_digest(self, generated: frozenset[int]) -> tuple[Digest, BrokenUses]:
         cache, key = self._environment.cache, self.key("digest", sorted(generated))
-        if packed := cache.recall(key):
-            return Digest.unpacked(packed[0]), BrokenUses.unpacked(packed[1])
+        if known := cache.recall_as(key, tuple[Digest, BrokenUses]):
+            return known
         diff = self._loaded.diff
         if self._loaded.built:
             digest, broken = self._environment.ask(self.sides().digest, diff, self.changes(), set(generated))
@@ -124,6 +123,6 @@ class Code:
 
             digest = self._environment.workers.call(build_digest, diff, self.changes(), set(generated), None)
             broken = BrokenUses()
-        if not any(file.may_pass for file in broken.not_parsed):
-            cache.remember(key, [digest.packed(), astuple(broken)])
+        if not (digest.unread or any(file.may_pass for file in broken.not_parsed)):
+            cache.remember(key, (digest, broken))
         return digest, broken

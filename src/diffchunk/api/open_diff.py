@@ -293,7 +293,7 @@ class OpenDiff:
         files = {index: file for index, file in enumerate(sections) if file in included}
         if not self._is_whole and (broken.sure or broken.possible):
             broken = self.symbol_changes().broken
-        return DigestView(digest, files, broken)
+        return DigestView(digest, files, broken, self._environment.room)
 
     def definitions(self, path: str, name: str, side: str = FILE_SIDES[0]) -> list[Symbol]:
         """The definitions of a name in a file, as in `Cart.total`. The start of the name may be left out."""

@@ -13,7 +13,7 @@ from diffchunk.api.served import Mark, Served
 from diffchunk.chunking.settings import Settings
 from diffchunk.diff.tokens import estimate_tokens
 from diffchunk.digest.model import TITLES
-from diffchunk.digest.parts import Part
+from diffchunk.digest.text.parts import Part
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.git.model import Revisions
 from diffchunk.records import store

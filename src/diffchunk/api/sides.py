@@ -4,9 +4,12 @@ These methods run wherever the git work does. Each imports what it needs, since 
 libgit2 and the rest there would add a fifth of a second to its first call.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from diffchunk.cache import Cache
@@ -17,6 +20,7 @@ from diffchunk.git.history import read_commit
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Resolved
 from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
 from diffchunk.symbols.units import FileChange
+from diffchunk.text import decode
 
 if TYPE_CHECKING:
     from diffchunk.symbols.codebase import Codebase
@@ -45,7 +49,8 @@ class Sides:
 
         with self._compared(engine, list(changes.values())) as code:
             uses = UseCheck(code)
-            return build_digest(diff, changes, generated, code), uses.result()
+            broken = cache(uses.result)
+            return build_digest(diff, changes, generated, code, lambda: _words_at(code.new, broken())), broken()
 
     def broken(self, engine: Engine, incoming: tuple[str, ...]) -> BrokenUses:
         """`incoming` names the commits that are being merged in. Those of a merge commit are known without it."""
@@ -91,3 +96,14 @@ class Sides:
         with Parsers(self.cache, self.encoding) as parsers:
             parsers.pool.expect(to_parse)  # They start while the trees are listed.
             yield [Codebase(Snapshot.of(engine, self.resolved, side, needed), parsers) for side in sides]
+
+
+def _words_at(tree: "Codebase", broken: BrokenUses) -> set[str]:
+    """The words on the lines of the broken uses, which hold the names that are still wanted."""
+    numbers: dict[str, set[int]] = defaultdict(set)
+    for use in (*broken.sure, *broken.possible):
+        numbers[use.path].add(use.line)
+    lines = (
+        line for path, own in numbers.items() for at, line in enumerate(tree.source(path).split(b"\n"), 1) if at in own
+    )
+    return set(re.findall(r"[\w$]+", decode(b"\n".join(lines))))

@@ -11,7 +11,7 @@ from diffchunk import limits, progress
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.cards.card import card_html
 from diffchunk.cards.diffs import counts_of, facts_of, file_card
-from diffchunk.cards.digest_rows import differences_in, repeats_html
+from diffchunk.cards.digest_rows import differences_in, edits_in_moves, repeats_html
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
 from diffchunk.cards.model import Card, Change, Link, State
@@ -19,7 +19,8 @@ from diffchunk.cards.page import EAGER_LINES, Item, page
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import Ranges
-from diffchunk.digest.model import Entry, Fate, Role, Row, Run, Topic
+from diffchunk.digest.model import Edit, Fate, Oddity, Repeat
+from diffchunk.digest.reading import Run
 from diffchunk.git.files import read_plain
 from diffchunk.git.model import WORKING
 from diffchunk.records.model import Finding
@@ -36,8 +37,9 @@ class DiffPage:
         self._opened, self._files = opened, files
         self._warnings = list(opened.warnings)
         self._runs: dict[Section, list[Run]] = {}
-        self._moves: dict[Section, list[Row]] = {}
-        self._repeats: list[Entry] = []
+        self._moves: dict[Section, list[Edit]] = {}
+        self._repeats: list[Repeat] = []
+        self._oddities: list[Oddity] = []
         paths = {file.path for file in files}
         left_out = {section.path for section in opened.diff.sections} - paths - {""}
         self._findings: dict[str, list[Finding]] = defaultdict(list)
@@ -73,25 +75,35 @@ class DiffPage:
             )
         if self._bytes_to_colour < 0 or self._bytes_to_keep < 0:
             self._warnings.append("The page is large, so its last files have no syntax colours or no more context.")
-        return page(opened.name, facts_of(self._files), summary, self._warnings, items, repeats_html(self._repeats))
+        return page(
+            opened.name,
+            facts_of(self._files),
+            summary,
+            self._warnings,
+            items,
+            repeats_html(self._repeats, self._oddities),
+        )
 
     def _read_digest(self, is_whole: bool) -> None:
         """A page may be passed on, so nothing comes from a file that it leaves out."""
         view, shown = self._opened.digest, set(self._files)
         self._runs = dict(view.runs())
-        for entry in view.entries():
-            if any(view.files.get(index) not in shown for index in entry.files):
-                self._show_in_full([view.files[index] for index in entry.files if index in view.files], entry.topic)
-            elif entry.topic is Topic.REPEATS:
-                self._repeats.append(
-                    entry._replace(rows=[row for row in entry.rows if is_whole or row.role is not Role.EXCEPTION])
-                )
-            elif moves := [row for row in entry.rows if row.role]:
-                self._moves[view.files[entry.files[0]]] = moves
+        indexes = {index for index, file in view.files.items() if file in shown}
+        self._oddities = view.whole.oddities if is_whole else []
+        for repeat in view.whole.repeats if view.reading.folds_repeats else ():
+            if indexes.issuperset(repeat.files):
+                self._repeats.append(repeat)
+            else:
+                self._show_in_full([view.files[index] for index in indexes.intersection(repeat.files)], Fate.REPEATED)
+        for file in view.whole.files:
+            involved = {file.index, *(edit.old_file for edit in file.edits())}
+            if indexes.issuperset(involved):
+                self._moves[view.files[file.index]] = edits_in_moves(file)
+            else:
+                self._show_in_full([view.files[index] for index in indexes & involved], Fate.MOVED)
 
-    def _show_in_full(self, files: list[Section], topic: Topic) -> None:
+    def _show_in_full(self, files: list[Section], fate: Fate) -> None:
         """Lines are not folded if what explains them is left out."""
-        fate = Fate.REPEATED if topic is Topic.REPEATS else Fate.MOVED
         for file in files:
             runs = self._runs.get(file, [])
             self._runs[file] = [Run(*run[:3], Fate.SHOWN) if run.fate is fate else run for run in runs]

@@ -5,7 +5,8 @@ from enum import Enum, StrEnum, auto
 
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
-from diffchunk.digest.model import Row, Run
+from diffchunk.digest.model import Edit
+from diffchunk.digest.reading import Run
 from diffchunk.records.model import Finding
 
 
@@ -38,7 +39,7 @@ class Change:
     note: str = ""
     findings: list[Finding] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)  # The digest's class of each changed line.
-    moves: list[Row] = field(default_factory=list)  # What the digest says about the code that moved here.
+    moves: list[Edit] = field(default_factory=list)  # What the digest says about the code that moved here.
     text: bytes | None = None  # The whole new file, if it is known.
     is_coloured: bool = True
     link: Link = Link.LINE

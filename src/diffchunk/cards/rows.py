@@ -10,7 +10,8 @@ from diffchunk.cards.markup import escape
 from diffchunk.cards.model import Change
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, SPACE
-from diffchunk.digest.model import Fate, Run
+from diffchunk.digest.model import Fate
+from diffchunk.digest.reading import Run
 from diffchunk.records.model import MERGED, Finding
 from diffchunk.text import count, decode
 

@@ -39,6 +39,10 @@ class Budget:
         return Budget(int(max_tokens * UNIT * _SAFE_SHARE), max_tokens * _CHARACTERS_PER_TOKEN)
 
     @property
+    def is_unlimited(self) -> bool:
+        return self.weight > _NO_LIMIT // 2
+
+    @property
     def overdrawn(self) -> bool:
         return self.weight < 0 or self.size < 0 or self.lines < 0
 

@@ -1,15 +1,12 @@
-"""A finished digest. It is plain data, so that it can be cached and can cross to another process."""
+"""A finished digest, as data. The text, the JSON and the page each render it.
 
-from collections import Counter
-from collections.abc import Container, Iterable
-from dataclasses import dataclass
+The edits cover every changed line exactly once. Lines that no edit names are the same on both sides.
+"""
+
+from collections.abc import Iterator
 from enum import IntEnum, StrEnum
-from typing import Any, NamedTuple
 
-LEGEND = (
-    "Rows start with a line number, or follow on. `7 a [-old-]{+new+}` is an edit, `=7` context, `-7` a dropped line "
-    "(numbered where it was). `+7` is a new line, as is a plain row in new code. Moved code shows only what differs."
-)
+from msgspec import Struct
 
 
 class Fate(StrEnum):
@@ -19,12 +16,14 @@ class Fate(StrEnum):
     MOVED = "moved"
     REPEATED = "repeated"
     LAYOUT = "layout"
+    IMPORTS = "imports"
+    COMMENTS = "comments"
     REMOVED = "removed"
     GENERATED = "generated"
 
 
 class Topic(IntEnum):
-    """The headings of a digest, in their order."""
+    """The headings of a digest. `TITLES` has them in their order."""
 
     TOTALS = -1
     BROKEN = 0
@@ -40,10 +39,13 @@ class Topic(IntEnum):
     REMOVED = 10
     MOVED = 11
     OTHER = 12
+    EXCEPTIONS = 13
+    IMPORTS = 14
 
 
 TITLES = {
     Topic.BROKEN: "Broken uses",
+    Topic.EXCEPTIONS: "Possible slips",
     Topic.MESSAGES: "Text between the files",
     Topic.EDITS: "Edits to source",
     Topic.REPEATS: "Repeated edits",
@@ -51,6 +53,7 @@ TITLES = {
     Topic.CONFIGURATION: "Migrations and configuration",
     Topic.NEW_SOURCE: "New source",
     Topic.TESTS: "Other tests",
+    Topic.IMPORTS: "Imports",
     Topic.DOCS: "Docs",
     Topic.TRANSLATIONS: "Translations",
     Topic.REMOVED: "Removed files",
@@ -59,77 +62,169 @@ TITLES = {
 }
 
 
-class Role(StrEnum):
-    """What a row is to a page."""
+class Kind(StrEnum):
+    """What became of some lines."""
 
-    NONE = ""
-    MOVE = "move"
-    CHANGED_MOVE = "changed move"  # Its nesting changed, or it holds repeated edits. No row under it shows either.
-    MOVED_EDIT = "edit in a move"
-    MOVED_LINE = "line in a move"
-    REPEATED_EDIT = "edit"
-    EXCEPTION = "exception"
-
-
-class Row(NamedTuple):
-    place: str  # The definition that it is in. It is written above the row, unless the row before has the same.
-    text: str  # If it starts with "@ ", it names its place by itself.
-    role: Role = Role.NONE
+    ADDED = "added"
+    DROPPED = "dropped"
+    REWRITTEN = "rewritten"  # The old lines gave way to new ones that have little in common with them.
+    EDITED = "edited"  # A few words differ.
+    SPACED = "spaced"  # Only whitespace differs.
+    SAME = "same"  # The text is as it was, in the same place or where it came from.
+    ARRIVED = "arrived"  # These three hold no lines. They tell of a move at its new place, at its old place,
+    LEFT = "left"
+    REORDERED = "reordered"  # and inside one function.
 
 
-class Entry(NamedTuple):
-    """What the digest says about one file or one repeated edit."""
+class Line(Struct, array_like=True, gc=False):
+    """`text` has no line ending. It is left empty in lines that are folded on proof, and in generated files."""
 
-    topic: Topic
-    heading: str
-    files: list[int]  # The sections of the diff that it tells of, by index. It is in the scope of any of them.
-    rows: list[Row]
+    number: int
+    text: str = ""
+    is_changed: bool = False  # It is among the diff's changed lines.
+    is_comment: bool = False  # It holds only a comment, and no tool reads that.
 
 
-class Run(NamedTuple):
-    """Changed lines in a row that have the same class."""
+class Piece(Struct, array_like=True, gc=False):
+    """A stretch of an edited line: text that stayed, and then what changed after it."""
 
-    sign: str
+    kept: str
+    old: str = ""
+    new: str = ""
+
+
+class Span(Struct, array_like=True, gc=False):
+    """Lines of a file, which is named by the index of its section and by its path."""
+
+    file: int
+    path: str
     first: int
     last: int
+
+
+class Move(Struct, omit_defaults=True):
+    old: Span
+    new: Span
+    name: str = ""  # A definition that moved has its names here.
+    old_name: str = ""
+    opening: str = ""  # The first line of what moved.
+    nesting: str = ""  # How its indentation changed, where that has meaning.
+    passed: tuple[int, int] | None = None  # The new lines that it changed places with.
+
+
+class Edit(Struct, omit_defaults=True):
+    """Some old lines, and the new ones that stand for them."""
+
+    kind: Kind
     fate: Fate
-    source: str = ""  # For added lines that moved: where the first came from, as path:line.
+    position: int  # The new line that it stands at or before.
+    old_file: int  # The old lines of moved code lie in another file.
+    old: list[Line] = []
+    new: list[Line] = []
+    pieces: list[Piece] = []
+    spacing: str = ""  # How its indentation or other whitespace changed, where that may have meaning.
+    shift: int = 0  # Moved code is indented this much further than it was.
+    is_moved: bool = False  # It stands in code that moved.
+    repeats: list[int] = []  # The numbers of the repeated edits that explain it.
+    move: Move | None = None
+    removed: str = ""  # What the old lines were, if they were a definition, as in "function total".
+    context: list[Line] = []  # The other new lines that it needs to be understood.
 
 
-@dataclass
-class Digest:
-    """`runs` has every changed line, by the index of its file's section."""
+class Place(Struct, omit_defaults=True):
+    """The edits in one definition, or in a stretch of a file outside any."""
 
-    entries: list[Entry]
-    runs: dict[int, list[Run]]
+    name: str
+    edits: list[Edit]
+    body_start: int = 0  # For a function: the line of its name.
+    is_new: bool = False
+    is_rewritten: bool = False
+    whole: list[Line] = []  # All new lines of a function that is short or rewritten.
 
-    def totals(self, files: Iterable[int]) -> Counter[Fate]:
-        """How many changed lines of these files are in each class."""
-        found: Counter[Fate] = Counter()
-        for file in files:
-            for run in self.runs.get(file, ()):
-                found[run.fate] += run.last - run.first + 1
-        return found
 
-    def entries_about(self, files: Container[int]) -> list[Entry]:
-        """The entries that tell of any of these files."""
-        return [entry for entry in self.entries if not entry.files or any(file in files for file in entry.files)]
+class Trace(StrEnum):
+    """What is known about a name that is now imported from elsewhere."""
 
-    def packed(self) -> list[Any]:
-        """The digest as plain values, which JSON takes."""
-        return [self.entries, list(self.runs.items())]
+    SAME = "same definition"
+    OTHER = "other definition"
+    UNKNOWN = "not traced"
 
-    @staticmethod
-    def unpacked(values: list[Any]) -> "Digest":
-        """The reverse of `packed`."""
-        entries, runs = values
-        return Digest(
-            [
-                Entry(Topic(topic), heading, files, [Row(place, text, Role(role)) for place, text, role in rows])
-                for topic, heading, files, rows in entries
-            ],
-            {
-                file: [Run(sign, first, last, Fate(fate), source) for sign, first, last, fate, source in listed]
-                for file, listed in runs
-            },
-        )
+
+class ImportChange(Struct, omit_defaults=True):
+    """A name that a file gained, lost or now gets from elsewhere. A side that lacks it has no module."""
+
+    name: str
+    old_module: str = ""
+    module: str = ""
+    old_name: str = ""
+    trace: Trace | None = None
+    old_place: str = ""  # Where the two definitions stand, or else the modules' files.
+    place: str = ""
+
+
+class FileDigest(Struct, omit_defaults=True):
+    index: int  # That of its section in the diff.
+    path: str
+    old_path: str | None
+    status: str
+    category: str
+    topic: Topic
+    remarks: list[str] = []
+    commit: str = ""
+    is_binary: bool = False
+    is_generated: bool = False
+    places: list[Place] = []
+    imports: list[ImportChange] = []
+    header: list[str] = []  # The lines that stand for a section which has no hunks that can be read.
+    generated: list[tuple[str, int, int]] = []  # The sign, the first and the last of each run of generated lines.
+
+    def edits(self) -> Iterator[Edit]:
+        return (edit for place in self.places for edit in place.edits)
+
+
+class Repeat(Struct, omit_defaults=True):
+    """One edit, or several that are always made together, at many places."""
+
+    number: int
+    changes: list[Piece]  # Each has what stands before it at every place. For whole lines, there is one with no `kept`.
+    example: Edit
+    places: list[Span]
+    files: list[int]
+    is_lines: bool = False
+    is_example_enough: bool = False  # The example has these changes and no other.
+
+
+class Slip(StrEnum):
+    DIFFERS = "differs"  # The new text is nearly the usual one.
+    LACKS = "lacks"  # A change that goes with the others is missing.
+    REMAINS = "remains"  # What the change replaces everywhere else is still here.
+
+
+class Oddity(Struct, omit_defaults=True):
+    """A place that seems to have been missed or mistyped."""
+
+    slip: Slip
+    path: str
+    line: int
+    text: str
+    usual: Piece
+    files: list[int]  # The changed files that it bears on.
+
+
+class Renamed(Struct, omit_defaults=True):
+    """Files whose paths changed alike: by a pattern with a star for each of `words`, or by a folder."""
+
+    files: list[int]
+    old: str
+    new: str
+    words: list[str] = []
+    stayed: list[str] = []  # The few files that are still in the old folder.
+
+
+class Digest(Struct, omit_defaults=True):
+    files: list[FileDigest] = []
+    repeats: list[Repeat] = []
+    oddities: list[Oddity] = []
+    renamed: list[Renamed] = []
+    messages: list[str] = []  # The text between the files of a diff.
+    unread: list[str] = []  # Unchanged files that could not be searched for old forms.

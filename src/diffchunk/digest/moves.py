@@ -1,14 +1,16 @@
-"""Pairing blocks of lines that went in one place and came in another. This needs no parser."""
+"""Pairing blocks of lines that went in one place and came in another. Only a parser can then prove them unchanged."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 
 from diffchunk import progress
-from diffchunk.digest.lexing import indentation_of
-from diffchunk.digest.sites import Kind, Site
-from diffchunk.digest.words import Comparer
-from diffchunk.text import shared_start
+from diffchunk.digest.compare import compare
+from diffchunk.digest.files import Side
+from diffchunk.digest.model import Fate, Kind
+from diffchunk.digest.regions import Region, arrival
+from diffchunk.digest.sites import Site
+from diffchunk.text import decode
 
 _TELLING_BYTES = 10  # A shorter line can't start a block.
 _MOST_PLACES = 20
@@ -21,19 +23,28 @@ class _Run:
     """The lines of a site that are not blank, without their indentation. A line that is taken becomes None."""
 
     site: Site
+    side: Side
+    place: object  # Code that moves within one place is never folded.
     numbers: list[int]
     texts: list[bytes | None]
 
+    def is_edge(self, index: int) -> bool:
+        """Whether a block can be cut before this line, without cutting a statement in two."""
+        number = self.numbers[index] if index < len(self.numbers) else self.numbers[-1] + 1
+        return number not in self.side.statement(self.numbers[index - 1] if index else number - 1)
+
 
 def pair_blocks(sites: list[Site]) -> list[Site]:
-    """Take the blocks that moved out of the sites, and give the sites of the moves."""
-    gone = [_run(site, is_old=True) for site in sites if site.kind in (Kind.DROPPED, Kind.REMOVED_CODE)]
-    gone = [run for run in gone if len(run.texts) >= _LEAST_LINES]
+    """The sites, with those of the blocks that moved in place of their added and dropped lines."""
+    free = [site for site in sites if site.fate is Fate.SHOWN and not site.must_show]
+    gone = [
+        _run(site, site.old, site.olds) for site in free if site.kind is Kind.DROPPED and len(site.olds) >= _LEAST_LINES
+    ]
     wanted = {text for run in gone for text in run.texts if text and len(text) >= _TELLING_BYTES}
     places: dict[bytes | None, list[tuple[_Run, int]]] = defaultdict(list)
-    for site in sites if wanted else ():
-        if site.kind in (Kind.ADDED, Kind.NEW_CODE) and len(site.news) >= _LEAST_LINES:
-            run = _run(site, is_old=False)
+    for site in free if wanted else ():
+        if site.kind is Kind.ADDED and len(site.news) >= _LEAST_LINES:
+            run = _run(site, site.new, site.news)
             for at, text in enumerate(run.texts):
                 if text in wanted and len(places[text]) < _MOST_PLACES:
                     places[text].append((run, at))
@@ -43,27 +54,34 @@ def pair_blocks(sites: list[Site]) -> list[Site]:
         progress.report("Pairing moved lines", done, len(gone))
         start = 0
         while start < len(old.texts):
-            matches = [(_match(old, start, new, at), new, at) for new, at in places.get(old.texts[start], ())]
+            others = [(new, at) for new, at in places.get(old.texts[start], ()) if new.place != old.place]
+            matches = [(_match(old, start, new, at), new, at) for new, at in others]
             (size, old_end, new_end), new, at = max(matches, key=lambda m: m[0][0], default=((0, 0, 0), old, 0))
             if not size:
                 start += 1
                 continue
             while start and at and old.texts[start - 1] is not None and old.texts[start - 1] == new.texts[at - 1]:
                 start, at = start - 1, at - 1
-            olds, news = _take(old, start, old_end, old.site.olds), _take(new, at, new_end, new.site.news)
-            taken[old.site].update(olds)
-            taken[new.site].update(news)
-            found += _compared(old.site, olds, new.site, news)
-            start = old_end
-    for site, numbers in taken.items():
-        site.olds, site.news = ([number for number in own if number not in numbers] for own in (site.olds, site.news))
-    return found
+            following = old_end
+            while start < old_end and at < new_end and not (old.is_edge(start) and new.is_edge(at)):
+                start, at = start + 1, at + 1
+            while start < old_end and at < new_end and not (old.is_edge(old_end) and new.is_edge(new_end)):
+                old_end, new_end = old_end - 1, new_end - 1
+            is_one_statement = start < old_end and old.numbers[old_end - 1] in old.side.statement(old.numbers[start])
+            if min(old_end - start, new_end - at) >= _LEAST_LINES * (2 if is_one_statement else 1):
+                olds, news = _take(old, start, old_end, old.site.olds), _take(new, at, new_end, new.site.news)
+                taken[old.site].update(olds)
+                taken[new.site].update(news)
+                found += _compared(old.site, olds, new.site, news)
+            start = following
+    rest = (part for site in sites for part in (site.without(taken[site], taken[site]) if site in taken else [site]))
+    return [*rest, *found]
 
 
-def _run(site: Site, is_old: bool) -> _Run:
-    side, numbers = (site.old, site.olds) if is_old else (site.new, site.news)
+def _run(site: Site, side: Side, numbers: list[int]) -> _Run:
     lines = {number: text for number in numbers if (text := side.line(number).strip())}
-    return _Run(site, list(lines), list(lines.values()))
+    is_in_place = site.new.source and not site.is_whole_code
+    return _Run(site, side, (site.new, site.home()) if is_in_place else site, list(lines), list(lines.values()))
 
 
 def _match(old: _Run, one: int, new: _Run, other: int) -> tuple[int, int, int]:
@@ -100,10 +118,10 @@ def _take(run: _Run, start: int, end: int, numbers: list[int]) -> list[int]:
 
 
 def _compared(gone: Site, olds: list[int], come: Site, news: list[int]) -> list[Site]:
-    old, new = gone.old, come.new
-    was, now = indentation_of(old.line(olds[0])), indentation_of(new.line(news[0]))
-    shared = shared_start(was[::-1], now[::-1])
-    comparer = Comparer(
-        old, new, True, was[: len(was) - shared], now[: len(now) - shared], new.level(news[0]) - old.level(olds[0])
-    )
-    return [Site(Kind.MOVED, old, olds, new, news, news[0]), *comparer.lines(olds, news, news[-1] + 1)]
+    """The move is told at both of its ends."""
+    region = Region(gone.old, olds, come.new, news, news[0], (olds[0], news[0])).diffed()
+    arrived = arrival(region, (olds[0], olds[-1]), (news[0], news[-1]))
+    assert arrived.move
+    arrived.move.opening = decode(come.new.line(news[0]).strip())
+    left = Site(Kind.LEFT, gone.old, [], gone.new, [], gone.position, unit=gone.unit, move=arrived.move)
+    return [left, arrived, *compare(region)]

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from diffchunk.digest.files import File
-from diffchunk.digest.model import Entry, Row, Topic
-from diffchunk.text import count, one_line, shared_start, some
+from diffchunk.digest.model import Renamed
+from diffchunk.text import shared_start
 
 _LEAST = 3
-_MOST_NAMES = 8
+_MANY = 8  # Where more files than this left a folder, the few that stayed are worth a word.
 
 
-def rename_entries(files: list[File], tree: Collection[str]) -> Iterator[Entry]:
+def group_renames(files: list[File], tree: Collection[str]) -> Iterator[Renamed]:
     """`tree` has the paths of the new side, if they are known."""
     by_word: dict[tuple[str, str], list[tuple[File, str]]] = defaultdict(list)
     for file in files:
@@ -22,27 +22,16 @@ def rename_entries(files: list[File], tree: Collection[str]) -> Iterator[Entry]:
     for (old, new), found in sorted(by_word.items(), key=lambda item: -len(item[1])):
         if len(found := [(file, word) for file, word in found if file not in told]) >= _LEAST:
             told.update(file for file, _ in found)
-            words = " ".join(repr(word) if " " in word else word for _, word in found)
-            yield _entry([file for file, _ in found], f"{old} → {new}, where * is each of: {words}")
+            yield Renamed([file.index for file, _ in found], old, new, [word for _, word in found])
     by_folder: dict[tuple[str, str], list[File]] = defaultdict(list)
     for file in files:
         if file not in told:
             by_folder[_folders(file.old.path, file.new.path)].append(file)
     for (old, new), moved in by_folder.items():
-        if len(moved) == 1:
-            yield _entry(moved, _short(moved[0].old.path, moved[0].new.path))
-            continue
-        names = some([file.old.path.removeprefix(old) for file in moved], _MOST_NAMES)
-        text = f"{old or './'} → {new or './'}: {names}"
-        stayed = [path.removeprefix(old) for path in tree if path.startswith(old)] if len(moved) > _MOST_NAMES else []
-        if old and 0 < len(stayed) <= len(moved) // 4:
-            text += f"; {count(len(stayed), 'file')} stayed: {some(stayed)}"
-        yield _entry(moved, text)
-
-
-def _entry(files: list[File], text: str) -> Entry:
-    text += " (copied)" if all(file.section.status == "copied" for file in files) else ""
-    return Entry(Topic.MOVED, "Paths", [file.index for file in files], [Row("", one_line(text))])
+        stayed = [path.removeprefix(old) for path in tree if path.startswith(old)] if len(moved) > _MANY else []
+        yield Renamed(
+            [file.index for file in moved], old, new, stayed=stayed if old and len(stayed) <= len(moved) // 4 else []
+        )
 
 
 def _word_patterns(old: str, new: str) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -63,10 +52,3 @@ def _folders(old: str, new: str) -> tuple[str, str]:
     if not (same := shared_start(before[::-1], after[::-1])):
         return old, new
     return "".join(part + "/" for part in before[:-same]), "".join(part + "/" for part in after[:-same])
-
-
-def _short(old: str, new: str) -> str:
-    before, after = old.split("/"), new.split("/")
-    if before[-1] == after[-1]:
-        return f"{old} → {new.removesuffix(after[-1]) or './'}"
-    return f"{old} → {after[-1] if before[:-1] == after[:-1] and len(after) > 1 else new}"

@@ -6,13 +6,13 @@ from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Kind as SectionKind
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import PLUS
-from diffchunk.digest.model import Digest, Entry, Fate, Row, Run, Topic
-from diffchunk.text import decode, one_line
+from diffchunk.digest.model import Edit, Fate, FileDigest, Kind, Line, Place
+from diffchunk.text import decode
 
 
-def message_entry(reader: Reader, section: Section) -> Entry:
+def message_lines(reader: Reader, section: Section) -> list[str]:
     text = decode(b"".join(reader.raw(section, hunk) for hunk in section.hunks()))
-    return Entry(Topic.MESSAGES, "", [], [Row("", f"> {line}") for line in text.split("\n") if line.strip()])
+    return [line for line in text.split("\n") if line.strip()]
 
 
 def is_irregular(reader: Reader, section: Section) -> bool:
@@ -30,21 +30,21 @@ def is_irregular(reader: Reader, section: Section) -> bool:
     return section.parents != 1 or is_submodule_log or bool(is_mislabelled)
 
 
-def add_plainly(digest: Digest, reader: Reader, index: int, section: Section, is_generated: bool) -> None:
-    """Every changed line is shown as it stands, or none is."""
-    fate = Fate.GENERATED if is_generated else Fate.SHOWN
-    runs, rows = digest.runs.setdefault(index, []), []
+def fill_plainly(file: FileDigest, reader: Reader, section: Section) -> None:
+    """Every changed line is shown as it stands or, in a generated file, none is."""
+    edits = []
     for content in reader.content(section):
         for run in re.finditer(rb"\++|-+", content.signs):
-            sign, numbers = ("+", content.new_numbers) if run[0][0] == PLUS else ("-", content.old_numbers)
-            first = numbers[run.start()]
-            runs.append(Run(sign, first, first + len(run[0]) - 1, fate))
-            for at in () if is_generated else range(*run.span()):
-                rows.append(
-                    Row("", f"{sign}{numbers[at]} {decode(content.lines[at][section.parents :]).rstrip(chr(10))}")
-                )
-    if not is_generated:
-        header = decode(reader.header(section)).splitlines() if not rows else []
-        digest.entries.append(
-            Entry(Topic.EDITS, one_line(section.path), [index], rows or [Row("", f"> {t}") for t in header])
-        )
+            is_new = run[0][0] == PLUS
+            first = (content.new_numbers if is_new else content.old_numbers)[run.start()]
+            if file.is_generated:
+                file.generated.append(("+" if is_new else "-", first, first + len(run[0]) - 1))
+                continue
+            texts = (decode(line[section.parents :]).rstrip("\n") for line in content.lines[run.start() : run.end()])
+            lines = [Line(number, text, True) for number, text in enumerate(texts, first)]
+            kind, position = Kind.ADDED if is_new else Kind.DROPPED, content.new_numbers[run.start()]
+            edits.append(Edit(kind, Fate.SHOWN, position, file.index, [] if is_new else lines, lines if is_new else []))
+    if edits:
+        file.places = [Place("", edits)]
+    elif not file.is_generated:
+        file.header = decode(reader.header(section)).splitlines()

@@ -1,150 +1,202 @@
-"""Edits that are made again and again. Each is told once, with its exceptions."""
+"""Edits that are made again and again. A statement is folded only if repeated edits explain all of its change."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
-from diffchunk.digest.files import File
-from diffchunk.digest.sites import Edit, Kind, Site
+from diffchunk.digest.files import File, Side
+from diffchunk.digest.model import Fate, Kind
+from diffchunk.digest.sites import Site, indentation_of
 from diffchunk.text import common_start
 
 FOLDER = "‹folder›".encode()  # It stands for the name of the folder that a file moved into.
+LEAST = 3
 
-_LEAST = 3
 _LEAST_IF_PLAIN = 8  # An edit such as `0` to `1` or `and` to `or` can recur by chance.
 _NEARLY_ALWAYS = 0.8
+_LONGEST_RUN = 12
+_FOLLOWERS = ("test", "docs", "translation")  # An edit in these files is no reason to fold one in any other.
 _LONG_WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]{5}")
 _WORD_AT_START, _WORD_AT_END = re.compile(rb"^\w+"), re.compile(rb"\w+$")
-_LEAD = re.compile(rb"\w+\W*$")
-_BRACKETS = re.compile(rb"[()]+")
+_BEFORE, _AFTER = re.compile(rb"\S{0,40}\s?$"), re.compile(rb"\s?\S{0,40}")
 _LAST_COMMA = re.compile(rb",(?=[)\]}])")
-_LONGEST_RUN = 12
 
 
 class Key(NamedTuple):
+    """What makes two edits the same. `setting` is the sign before an insertion, or the block round whole lines."""
+
     old: bytes
     new: bytes
+    setting: bytes = b""
     is_lines: bool = False
 
 
+class Surroundings(NamedTuple):
+    before: bytes
+    after: bytes
+
+
 @dataclass
-class Repeat:
+class Repeated:
+    """One edit, and the sites where it is folded."""
+
     key: Key
     sites: list[Site] = field(default_factory=list)
     before: bytes = b""  # The text that stands round the edit at every site.
     after: bytes = b""
-    leads: tuple[bytes, ...] = ()  # Words that stand before it at many sites, if not at all.
-    differing: list[tuple[Site, Edit]] = field(default_factory=list)  # There the old text became something else.
-    lacking: list[tuple[Site, Key]] = field(default_factory=list)  # There an edit that goes with this one is missing.
 
 
-def fold_repeats(sites: list[Site]) -> list[Repeat]:
-    """Mark as folded each site whose edits are all repeated ones, and give those edits."""
-    keys = {site: found for site in sites if (found := _keys(site))}
-    odd = _odd_ones(keys)
-    folded = {site: found for site, found in keys.items() if site not in odd}
+@dataclass
+class Folding:
+    repeated: list[Repeated]
+    keys: dict[Site, dict[Key, Surroundings]]  # The edits of each site that might have been folded.
+    lacking: dict[
+        Site, tuple[Key, Key]
+    ]  # A site has the first edit without the second, which nearly always goes with it.
+
+
+def fold_repeats(sites: list[Site]) -> Folding:
+    """Give the class `repeated` to each site that such edits explain."""
+    shown = [site for site in sites if site.fate is Fate.SHOWN and (site.olds or site.news)]
+    two_way = _places_that_drop_and_add(shown)
+    keys = {site: found for site in shown if (found := _keys(site, two_way))}
+    lacking = _lacking(keys)
+    statements = {site: _statements_of(site) for site in shown}
+    folded = {site: found for site, found in keys.items() if site not in lacking}
     while True:  # An edit counts only at the sites that are folded, so unfolding one can unfold others.
-        times = Counter(key for found in folded.values() for key in found)
-        frequent = {key for key, number in times.items() if number >= _least(key)}
-        kept = {site: found for site, found in folded.items() if frequent.issuperset(found)}
+        everywhere = Counter(key for found in folded.values() for key in found)
+        in_source = Counter(key for site, found in folded.items() if not _follows(site) for key in found)
+        in_view = {statement for site in shown if site not in folded for statement in statements[site]}
+        kept = {
+            site: found
+            for site, found in folded.items()
+            if all((everywhere if _follows(site) else in_source)[key] >= _least(key) for key in found)
+            and in_view.isdisjoint(statements[site])
+        }
         if len(kept) == len(folded):
             break
         folded = kept
-    repeats: dict[Key, Repeat] = {}
-    for site, found in folded.items():
-        site.is_folded = True
+    repeated: dict[Key, Repeated] = {}
+    for site, found in sorted(folded.items(), key=lambda item: _follows(item[0])):
+        site.fate = Fate.REPEATED
         for key in found:
-            repeats.setdefault(key, Repeat(key)).sites.append(site)
-    for key, repeat in repeats.items():
-        if not key.is_lines:
-            repeat.before, repeat.after = _common_context([folded[site][key] for site in repeat.sites])
-            leads = Counter(lead[0] for site in repeat.sites if (lead := _LEAD.search(folded[site][key].before)))
-            repeat.leads = tuple(
-                lead for lead, number in leads.most_common(3) if number >= max(_LEAST, len(repeat.sites) / 4)
-            )
-    _note_differing(repeats.values(), {site: found for site, found in keys.items() if site not in folded}, repeats)
-    for site, (key, missing) in odd.items():
-        if key in repeats:
-            repeats[key].lacking.append((site, missing))
-    return sorted(repeats.values(), key=lambda repeat: (not (repeat.differing or repeat.lacking), -len(repeat.sites)))
+            repeated.setdefault(key, Repeated(key)).sites.append(site)
+    for key, each in repeated.items():
+        each.before, each.after = _common_surroundings([folded[site][key] for site in each.sites])
+    return Folding(sorted(repeated.values(), key=lambda each: -len(each.sites)), keys, lacking)
 
 
-def _keys(site: Site) -> dict[Key, Edit]:
-    if site.kind is Kind.EDITED and site.is_proven and not site.indentation:
-        folders = _new_folders(site.new.file)
-        is_rewrapped = len(site.olds) != len(site.news)
-        if (
-            not is_rewrapped
-            and any(_BRACKETS.fullmatch(edit.old + edit.new) for edit in site.edits)
-            and not any(_LONG_WORD.search(edit.old + edit.new) for edit in site.edits)
-        ):
-            return {}  # A formatter adds brackets only where it wraps a line. Elsewhere they may change the meaning.
-        return {
-            key: edit
-            for edit in site.edits
-            for key in _formatting(edit) or [Key(edit.old, _general(edit.new, folders))]
-        }
-    is_run = site.kind in (Kind.ADDED, Kind.DROPPED) and 0 < len(site.olds) + len(site.news) <= _LONGEST_RUN
-    if is_run and site.new.file.category != "translation":
-        old, new = b"\n".join(map(site.old.line, site.olds)), b"\n".join(map(site.new.line, site.news))
-        if _LONG_WORD.search(old + new) and len((old + new).strip()) >= 20:
-            return {Key(old, _general(new, _new_folders(site.new.file)), is_lines=True): Edit(old, new, b"", b"")}
-    return {}
+def _follows(site: Site) -> bool:
+    return site.new.file.category in _FOLLOWERS
 
 
-def _formatting(edit: Edit) -> list[Key]:
+def _statements_of(site: Site) -> set[tuple[Side, int]]:
+    sides = ((site.old, site.olds), (site.new, site.news))
+    return {(side, side.statement(number).start) for side, own in sides if side.syntax for number in own[:1] + own[-1:]}
+
+
+def _places_that_drop_and_add(sites: list[Site]) -> set[object]:
+    """There a line may have changed its place as well as its words."""
+    dropping, adding = (
+        {(site.new, site.home()) for site in sites if site.kind is kind and not site.is_whole_code and site.new.source}
+        for kind in (Kind.DROPPED, Kind.ADDED)
+    )
+    return set(dropping & adding)
+
+
+def _keys(site: Site, two_way: set[object]) -> dict[Key, Surroundings]:
+    if site.must_show or site.is_whole_code:
+        return {}
+    if site.kind is Kind.EDITED:
+        return _word_keys(site) if site.is_explained else {}
+    if site.kind not in (Kind.ADDED, Kind.DROPPED, Kind.REWRITTEN) or site.new.file.category == "translation":
+        return {}
+    if len(site.olds) + len(site.news) > _LONGEST_RUN or (
+        site.kind is not Kind.REWRITTEN and (site.new, site.home()) in two_way
+    ):
+        return {}
+    side, first = (site.new, site.news[0]) if site.news else (site.old, site.olds[0])
+    base, setting = indentation_of(side.line(first)), indentation_of(side.line(first))
+    if side.syntax and not side.syntax.in_literal(first):
+        setting = b"".join(side.line(side.syntax.holder(first)).strip(b"} \t").split()[:1])
+        setting = (
+            setting if re.match(rb"(if|el|for|while|try|catch|except|finally|case|when|with|unless)", setting) else b""
+        )
+    old, new = (
+        b"\n".join(own.line(n).removeprefix(base) for n in lines)
+        for own, lines in ((site.old, site.olds), (site.new, site.news))
+    )
+    if site.shift or not _LONG_WORD.search(old + new) or len((old + new).strip()) < 20:
+        return {}
+    return {Key(old, _general(new, _new_folder(site.new.file)), setting, is_lines=True): Surroundings(b"", b"")}
+
+
+def _word_keys(site: Site) -> dict[Key, Surroundings]:
+    changes, folder = site.changes, _new_folder(site.new.file)
+    if not site.keeps_skeleton and not any(re.search(rb"\w", change.old + change.new) for change in changes):
+        return {}  # Brackets and commas alone are a formatter's work only where the tree says so.
+    keys: dict[Key, Surroundings] = {}
+    for (kept, old, new), following in pairwise(changes):
+        around = Surroundings(_last(_BEFORE, kept[-41:]), _last(_AFTER, following.kept[:41]))
+        if site.keeps_skeleton and old.strip() and new.strip():
+            old, new = old.strip(), new.strip()
+        setting = b"" if old and new else re.sub(rb"\w", b"a", kept.rstrip()[-1:])
+        formatting = _formatting(old, new, around.after) if site.keeps_skeleton else []
+        keys |= dict.fromkeys(formatting or [Key(old, _general(new, folder), setting)], around)
+    return keys
+
+
+def _last(pattern: re.Pattern[bytes], text: bytes) -> bytes:
+    found = pattern.search(text)
+    return found[0] if found else b""
+
+
+def _formatting(old: bytes, new: bytes, after: bytes) -> list[Key]:
     """What a formatter does comes in many mixtures, which are taken apart: other quotes, and last commas."""
-    old, new = (re.sub(rb"\s", b"", text + edit.after[:2]) for text in (edit.old, edit.new))
+    if re.search(rb"\w| ", old + new):
+        return []
+    old, new = (text + after.lstrip()[:1] for text in (old, new))
+    old_bare, new_bare = _LAST_COMMA.sub(b"", old), _LAST_COMMA.sub(b"", new)
     keys = []
-    if (old_bare := _LAST_COMMA.sub(b"", old)) != old or _LAST_COMMA.search(new):
+    if old_bare != old or new_bare != new:
         keys.append(Key(b"", b",") if len(new) > len(old) else Key(b",", b""))
-    new_bare = _LAST_COMMA.sub(b"", new)
     if old_bare.count(b"'") != new_bare.count(b"'"):
         keys.append(Key(b"'", b'"') if old_bare.count(b"'") > new_bare.count(b"'") else Key(b'"', b"'"))
-    is_all = old_bare.replace(b"'", b'"') == new_bare.replace(b"'", b'"') and not re.search(rb"\w", edit.old + edit.new)
-    return keys if is_all and edit.old.count(b" ") == edit.new.count(b" ") == 0 else []
+    return keys if old_bare.replace(b"'", b'"') == new_bare.replace(b"'", b'"') else []
 
 
-def _new_folders(file: File) -> list[bytes]:
+def _new_folder(file: File) -> bytes:
     """The folder that a renamed file moved into, if its name was a part of the file's old name."""
-    old_path = file.section.old_path or ""
+    if not (old_path := file.section.old_path):
+        return b""
     words = re.split(r"[\W_]", old_path.rpartition("/")[2])
     folders = [name for name in file.section.path.split("/")[:-1] if name not in old_path.split("/")]
-    return [name.encode() for name in folders if name in words][:1]
+    return next((name.encode() for name in folders if name in words), b"")
 
 
-def _general(text: bytes, folders: list[bytes]) -> bytes:
-    for name in folders:
-        text = re.sub(rb"(?<=[./])%s\b|\b%s(?=[./])" % (re.escape(name), re.escape(name)), FOLDER, text)
-    return text
+def _general(text: bytes, folder: bytes) -> bytes:
+    name = re.escape(folder)
+    return re.sub(rb"(?<=[./])%s\b|\b%s(?=[./])" % (name, name), FOLDER, text) if folder else text
 
 
 def _least(key: Key) -> int:
     if re.search(rb"[{}%]", key.old + key.new) and not key.is_lines:
         return _LEAST_IF_PLAIN * 4  # A piece of a format string can't be judged apart from its line.
-    return _LEAST if _LONG_WORD.search(key.old + b" " + key.new) else _LEAST_IF_PLAIN
+    return LEAST if _LONG_WORD.search(key.old + b" " + key.new) else _LEAST_IF_PLAIN
 
 
-def _odd_ones(keys: dict[Site, dict[Key, Edit]]) -> dict[Site, tuple[Key, Key]]:
+def _lacking(keys: dict[Site, dict[Key, Surroundings]]) -> dict[Site, tuple[Key, Key]]:
     """The sites that have an edit without another that nearly always goes with it, such as a new argument."""
     times = Counter(key for found in keys.values() for key in found)
     together: dict[Key, Counter[Key]] = defaultdict(Counter)
     for found in keys.values():
-        frequent = [key for key in found if times[key] >= _LEAST]
+        frequent = [key for key in found if times[key] >= LEAST and re.search(rb"\w", key.old + key.new)]
         for key in frequent if 1 < len(frequent) <= 6 else ():
             together[key].update(other for other in frequent if other != key)
     companions = {
-        key: [
-            other
-            for other, number in others.items()
-            if number >= _LEAST
-            and number >= min(_NEARLY_ALWAYS * times[key], times[key] - 1)
-            and re.search(rb"\w", key.old + key.new)
-            and re.search(rb"\w", other.old + other.new)
-        ]
+        key: [other for other, n in others.items() if n >= max(LEAST, min(_NEARLY_ALWAYS * times[key], times[key] - 1))]
         for key, others in together.items()
     }
     return {
@@ -156,34 +208,13 @@ def _odd_ones(keys: dict[Site, dict[Key, Edit]]) -> dict[Site, tuple[Key, Key]]:
     }
 
 
-def _common_context(edits: list[Edit]) -> tuple[bytes, bytes]:
+def _common_surroundings(found: list[Surroundings]) -> tuple[bytes, bytes]:
     """No word is cut in two."""
-    before = common_start([edit.before[::-1] for edit in edits])[::-1]
-    after = common_start([edit.after for edit in edits])
-    if any(edit.before != before for edit in edits) or len(before) >= 40:
+    before = common_start([each.before[::-1] for each in found])[::-1]
+    after = common_start([each.after for each in found])
+    if any(each.before != before for each in found) or len(before) >= 40:
         before = _WORD_AT_START.sub(b"", before)
-    if any(edit.after != after for edit in edits) or len(after) >= 40:
+    if any(each.after != after for each in found) or len(after) >= 40:
         after = _WORD_AT_END.sub(b"", after)
-    return (before if before.isascii() and before.strip() else b""), (
-        after if after.isascii() and after.strip() else b""
-    )
-
-
-def _is_variant(edit: Edit, repeat: Repeat) -> bool:
-    """Whether an edit of the same old text seems to be meant as the repeated one."""
-    if SequenceMatcher(None, edit.new[:200], repeat.key.new[:200]).ratio() >= 0.6:
-        return True
-    in_same_place = edit.before.endswith(repeat.before) and edit.after.startswith(repeat.after)
-    return in_same_place and bool(edit.new and (repeat.before or repeat.after) and _LONG_WORD.search(edit.old))
-
-
-def _note_differing(repeats: Iterable[Repeat], unfolded: dict[Site, dict[Key, Edit]], known: dict[Key, Repeat]) -> None:
-    by_old: dict[bytes, list[Repeat]] = defaultdict(list)
-    for repeat in repeats:
-        if re.search(rb"\w\w\w", repeat.key.old) and repeat.key.new:
-            by_old[repeat.key.old].append(repeat)
-    for site, found in unfolded.items():
-        for key, edit in found.items():
-            alike = [repeat for repeat in by_old.get(key.old, ()) if key not in known and _is_variant(edit, repeat)]
-            if alike:
-                max(alike, key=lambda repeat: len(repeat.sites)).differing.append((site, edit))
+    before, after = (text if text.isascii() and text.strip() else b"" for text in (before, after))
+    return before, after

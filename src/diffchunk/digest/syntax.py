@@ -13,19 +13,18 @@ from diffchunk.symbols.units import SourceFile
 BREAK = b"\0"  # This token stands for a line break in a string or a comment.
 
 _LITERAL, _COMMENT = b"\1", b"\2"
+_FAR = 500  # No line further above than this is looked for.
 
 
-class Syntax:
-    """A parsed file. Its lines count from 1."""
+class Masked:
+    """A file whose strings and comments are known. Its lines count from 1."""
 
-    def __init__(self, source: SourceFile, structure: Structure) -> None:
-        self._source, self._structure = source, structure
+    def __init__(self, source: SourceFile) -> None:
+        self._source = source
 
-    def is_idle(self, number: int) -> bool:
-        """Whether it is a blank line that means nothing."""
-        if self._line(number).strip() or self._opens_in(number) or self._line(number - 1).endswith(b"\\"):
-            return False
-        return not (self._structure.errors[number] or self.is_read_by_tools(number))
+    def has_no_code(self, number: int) -> bool:
+        """Whether it holds nothing but comments and strings."""
+        return not self._masked(number).strip(_COMMENT + _LITERAL + b" \t\r")
 
     def is_comment(self, number: int) -> bool:
         """Whether it holds nothing but a comment."""
@@ -39,59 +38,14 @@ class Syntax:
         """Whether it starts inside a string."""
         return self._opens_in(number) == _LITERAL
 
-    def is_read_by_tools(self, number: int) -> bool:
-        return number - 1 in self._read_by_tools
-
-    def kind_at(self, offset: int) -> str:
-        """Whether a byte of the file is in a "string", in a "comment" or in "code"."""
-        return {_LITERAL: "string", _COMMENT: "comment"}.get(bytes(self._mask[offset : offset + 1]), "code")
-
-    def starts_statement(self, number: int) -> bool:
-        return bool(self._starts[number])
-
-    def statement(self, number: int) -> range:
-        """The lines of the statement that a line belongs to. One that holds blocks is cut where they stand."""
-        lines = statement_round(self._starts, number)
-        last = min(lines.stop - 1, len(self._source.lines))
-        while last > number and not self._line(last).strip():
-            last -= 1
-        return range(lines.start, max(last, number) + 1)
-
-    def short_statement(self, number: int) -> range:
-        """Like `statement`, but a long one, such as a table, is taken line by line."""
-        lines = self.statement(number)
-        return lines if len(lines) <= SHORT_STATEMENT else range(number, number + 1)
-
-    def level(self, number: int) -> int:
-        """How many blocks are round a line."""
-        return self._structure.levels[number]
-
-    def holder(self, number: int) -> int:
-        """The first line of the condition, loop or definition whose block holds a line, or 0."""
-        level = self.level(number)
-        for above in range(number - 1, 0, -1) if level > 1 else ():
-            if self.level(above) < level and self._line(above).strip() and not self.is_comment(above):
-                lines = self.statement(above)
-                return next((n for n in lines if self._line(n).strip() not in (b"", b"}")), above)
-        return 0
-
-    def shape(self, numbers: Sequence[int]) -> Shape | None:
-        """The tree on these lines. It is None where the parser did not understand them."""
-        shapes, errors = self._structure.shapes, self._structure.errors
-        if any(errors[number] or number not in shapes for number in numbers):
-            return None
-        if len(numbers) == 1:
-            return shapes[numbers[0]]
-        nodes, skeletons, levels = zip(*(shapes[number] for number in numbers), strict=True)
-        return Shape("".join(nodes), "".join(skeletons), b"".join(levels))
-
     def tokens(self, numbers: Sequence[int]) -> tuple[list[bytes], list[bytes]]:
         """The tokens of some lines, and the whitespace before each. In strings and comments that is a token too."""
         tokens: list[bytes] = []
         gaps: list[bytes] = []
         for number in numbers:
             line, masked, inside = self._line(number), self._masked(number), self._opens_in(number)
-            gap = b" " if tokens else b""
+            is_in_brackets = tokens and (tokens[-1] in b"([" or line.lstrip()[:1] in b")].")
+            gap = b" " if tokens and not is_in_brackets else b""
             if inside:
                 tokens.append(BREAK)
                 gaps.append(b"")
@@ -121,6 +75,84 @@ class Syntax:
         return b"" if mark == b"\n" else mark
 
     @cached_property
+    def _offsets(self) -> "array[int]":
+        return array("I", accumulate([len(line) + 1 for line in self._source.source.split(b"\n")], initial=0))
+
+    @cached_property
+    def _mask(self) -> bytes:
+        """The source, with one byte value in place of all in strings, and another for comments."""
+        source, outline = self._source.source, self._source.outline
+        mask = bytearray(source)
+        for spans, mark in ((outline.comments, _COMMENT), (outline.literals, _LITERAL)):
+            offsets = iter(array("I", spans))
+            for start, end in zip(offsets, offsets, strict=True):
+                if mark == _COMMENT and source[end - 1 : end] == b"\n":  # Some grammars count the line's end in.
+                    end -= 1
+                mask[start:end] = mark * (end - start)
+        return bytes(mask)
+
+
+class Syntax(Masked):
+    """A file whose statements and nesting are known too."""
+
+    def __init__(self, source: SourceFile, structure: Structure) -> None:
+        super().__init__(source)
+        self._structure = structure
+
+    def is_idle(self, number: int) -> bool:
+        """Whether it is a blank line that means nothing."""
+        if self._line(number).strip() or self._opens_in(number) or self._line(number - 1).endswith(b"\\"):
+            return False
+        return not (self._structure.errors[number] or self.is_read_by_tools(number))
+
+    def is_read_by_tools(self, number: int) -> bool:
+        return number - 1 in self._read_by_tools
+
+    def statement(self, number: int) -> range:
+        """The lines of the statement that a line belongs to. One that holds blocks is cut where they stand."""
+        lines = statement_round(self._starts, number)
+        last = min(lines.stop - 1, len(self._source.lines))
+        while last > number and not self._line(last).strip():
+            last -= 1
+        return range(lines.start, max(last, number) + 1)
+
+    def short_statement(self, number: int) -> range:
+        """Like `statement`, but a long one, such as a table, is taken line by line."""
+        lines = self.statement(number)
+        return lines if len(lines) <= SHORT_STATEMENT else range(number, number + 1)
+
+    def level(self, number: int) -> int:
+        """How many blocks are round a line."""
+        return self._structure.levels[number]
+
+    def opener(self, number: int, text: bytes) -> int:
+        """In a statement of several lines: the nearest line above that is less indented than a text, or 0."""
+        depth = _indentation(text)
+        for above in range(number - 1, max(self.statement(number).start, number - _FAR) - 1, -1):
+            if self._line(above).strip() and _indentation(self._line(above)) < depth and not self.in_literal(above):
+                return above
+        return 0
+
+    def holder(self, number: int) -> int:
+        """The first line of the condition, loop or definition whose block holds a line, or 0."""
+        level = self.level(number)
+        for above in range(number - 1, max(0, number - _FAR), -1) if level > 1 else ():
+            if self.level(above) < level and self._line(above).strip() and not self.is_comment(above):
+                lines = self.statement(above)
+                return next((n for n in lines if self._line(n).strip() not in (b"", b"}")), above)
+        return 0
+
+    def shape(self, numbers: Sequence[int]) -> Shape | None:
+        """The tree on these lines. It is None where the parser did not understand them."""
+        shapes, errors = self._structure.shapes, self._structure.errors
+        if any(errors[number] or number not in shapes for number in numbers):
+            return None
+        if len(numbers) == 1:
+            return shapes[numbers[0]]
+        nodes, skeletons, levels = zip(*(shapes[number] for number in numbers), strict=True)
+        return Shape("".join(nodes), "".join(skeletons), b"".join(levels))
+
+    @cached_property
     def _starts(self) -> bytearray:
         """Each line of a comment between statements is a statement of its own."""
         starts = bytearray(self._structure.starts)
@@ -137,19 +169,6 @@ class Syntax:
     def _read_by_tools(self) -> set[int]:
         return lines_that_tools_read(self._source.path, self._source.lines)
 
-    @cached_property
-    def _offsets(self) -> "array[int]":
-        return array("I", accumulate([len(line) + 1 for line in self._source.source.split(b"\n")], initial=0))
 
-    @cached_property
-    def _mask(self) -> bytes:
-        """The source, with one byte value in place of all in strings, and another for comments."""
-        source, outline = self._source.source, self._source.outline
-        mask = bytearray(source)
-        for spans, mark in ((outline.comments, _COMMENT), (outline.literals, _LITERAL)):
-            offsets = iter(array("I", spans))
-            for start, end in zip(offsets, offsets, strict=True):
-                if mark == _COMMENT and source[end - 1 : end] == b"\n":  # Some grammars count the line's end in.
-                    end -= 1
-                mask[start:end] = mark * (end - start)
-        return bytes(mask)
+def _indentation(line: bytes) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,7 +1,7 @@
 """The few things that are asked of libgit2 or, where it can't be right, of the git program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +72,9 @@ class Engine(ABC):
 
     @abstractmethod
     def read_stored(self, object_id: str) -> bytes: ...
+
+    def prefetch(self, commit: str, blobs: Iterable[str]) -> None:  # noqa: B027 - only a partial clone needs it
+        """Get those of a commit's blobs that a partial clone lacks. Any that can't be had stay missing."""
 
     def diffable(self, object_id: str) -> tuple[Any, bytes]:
         """A blob in the form that libgit2 compares fastest, and its bytes."""

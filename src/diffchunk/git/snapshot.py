@@ -69,6 +69,10 @@ class Snapshot:
         """The blob id of each regular file, in the order of the paths."""
         return {path: version.id for path, version in sorted(self.entries.items()) if version.mode >> 12 == FILE >> 12}
 
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """In a partial clone, get the content of many files in one go."""
+        self.engine.prefetch(self._commit, (self.entries[path].id for path in paths if path in self.entries))
+
     def read(self, path: str) -> bytes:
         """The content of one of the `entries`, which must be a regular file."""
         version = self.entries[path]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol, Self
 from diffchunk import limits, progress
 from diffchunk.cache import Cache
 from diffchunk.chunking.generated import is_generated
+from diffchunk.git.engine import MissingObject
 from diffchunk.git.patch import is_binary, recoded
 from diffchunk.git.snapshot import TooLarge
 from diffchunk.symbols.languages import Language, language_of
@@ -45,6 +46,9 @@ class Files(Protocol):
 
     def read(self, path: str) -> bytes: ...
 
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """Get ready to read many files."""
+
 
 class Parsers:
     """The processes and the outlines that the sides of a change share. Use it in a `with` block."""
@@ -74,6 +78,7 @@ class Codebase:
         self._snapshot = snapshot
         self.files = snapshot.files
         self.not_parsed: dict[str, str] = {}  # The reason, by path.
+        self.unreadable: set[str] = set()  # The repository lacks their content.
         self._parsers = parsers
         self._outlines: dict[str, Outline] = {}
         self._sources: dict[str, bytes] = {}
@@ -149,10 +154,14 @@ class Codebase:
     def mentions(self, words: Collection[str], paths: Collection[str]) -> Iterator[tuple[str, set[str]]]:
         """Each of the files that holds some of the words, and which."""
         wanted = {word.encode() for word in words}
+        self.prefetch(paths if wanted else ())
         for done, path in enumerate(paths if wanted else ()):
             progress.report("Looking for uses", done, len(paths))
             if found := words_among(wanted, self.source(path)):
                 yield path, {word.decode() for word in found}
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        self._snapshot.prefetch(paths)
 
     def source(self, path: str) -> bytes:
         if path not in self._sources:
@@ -168,6 +177,11 @@ class Codebase:
             data = self._snapshot.read(path).removeprefix(codecs.BOM_UTF8)
         except TooLarge:
             return b" " * (limits.PARSE_BYTES + 1)
+        except MissingObject:
+            self.unreadable.add(path)
+            if language_of(path):
+                self._parsers.outlines[self._key(path)] = self.not_parsed[path] = "the repository lacks its content"
+            return b""
         return recoded(data, self._parsers.encoding) if self._parsers.encoding else data
 
     def _key(self, path: str) -> str:
@@ -204,6 +218,8 @@ def _parse(
         return iter(())
     parsers = wanted[0][0]._parsers
     sent: list[tuple[Codebase, str]] = []
+    for side in dict.fromkeys(codebase for codebase, _, _ in wanted):
+        side.prefetch(path for codebase, path, _ in wanted if codebase is side)
 
     def jobs() -> Iterator[Job]:
         for codebase, path, names in wanted:
@@ -213,7 +229,7 @@ def _parse(
                     "it is binary" if is_binary(source) else f"it is larger than {limits.PARSE_BYTES // limits.MB} MB"
                 )
                 parsers.outlines[codebase._key(path)] = codebase.not_parsed[path] = reason
-            elif language:
+            elif language and path not in codebase.unreadable:
                 follows = not names and bool(sent) and sent[-1][0] is not codebase
                 follows = follows and sent[-1][1].rpartition("/")[2] == path.rpartition("/")[2]
                 sent.append((codebase, path))

@@ -10,9 +10,9 @@ from diffchunk import progress
 from diffchunk.chunking.generated import is_generated
 from diffchunk.symbols.codebase import Codebase, Definition, as_loaded
 from diffchunk.symbols.languages import Language, language_of
-from diffchunk.symbols.model import NotParsed, Outline
+from diffchunk.symbols.model import Import, NotParsed, Outline
 from diffchunk.symbols.names import Resolvers
-from diffchunk.symbols.names.meanings import Found
+from diffchunk.symbols.names.meanings import Found, Module
 from diffchunk.symbols.pairing import pair_by_name, pair_the_rest
 from diffchunk.symbols.units import FileChange, KeptLines, SourceFile, Unit
 
@@ -130,6 +130,29 @@ class CodeComparison:
         unit = self.unit(self.new, definition)
         return definition_of(unit.twin) if unit and unit.twin else None
 
+    def trace_import(self, old_path: str, old: Import, path: str, new: Import) -> tuple[bool | None, str, str]:
+        """Whether two imports mean the same definition, if that can be told, and the files that they lead to."""
+        language = language_of(path)
+        assert language
+        names = self.old_names.of(language), self.new_names.of(language)
+        before, after = names[0].imported(old_path, old), names[1].imported(path, new)
+        if isinstance(before, Found) and isinstance(after, Found):
+            was, now = before.definitions[0], after.definitions[0]
+            earlier = self.earlier(now)
+            is_same = bool(earlier and (earlier.path, earlier.symbol.name) == (was.path, was.symbol.name))
+            lives_on = names[1].defined(self.new_path(was.path), was.symbol.name)
+            if not is_same and lives_on:
+                return False, f"{was.path}:{was.symbol.line}", f"{now.path}:{now.symbol.line}"
+            is_same = is_same or _text_of(self.old, was) == _text_of(self.new, now)
+        else:
+            is_same = (
+                isinstance(before, Module) and isinstance(after, Module) and self.new_path(before.path) == after.path
+            )
+        modules = names[0].module(old_path, old.module), names[1].module(path, new.module)
+        old_place, place = (module.path if isinstance(module, Module) else "" for module in modules)
+        is_same_module = self.new_path(old_place) == place if place else old.module == new.module
+        return is_same or (is_same_module and old.name == new.name) or None, old_place, place
+
     def origin(self, path: str, line: int) -> str | None:
         """The file that the definition round a new line came from."""
         file = self._sources[self.new].get(path)
@@ -163,6 +186,11 @@ class CodeComparison:
     @cached_property
     def _new_paths(self) -> dict[str, str]:
         return {old: new for new, old in self._old_paths.items()}
+
+
+def _text_of(side: Codebase, definition: Definition) -> list[bytes]:
+    symbol = definition.symbol
+    return side.source(definition.path).split(b"\n")[symbol.line - 1 : symbol.end]
 
 
 def definition_of(unit: Unit) -> Definition:

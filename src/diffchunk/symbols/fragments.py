@@ -1,7 +1,7 @@
 """The code that a diff file shows. Each hunk is parsed by itself, and the outlines of a file's hunks are joined."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
@@ -28,6 +28,9 @@ class _Texts:
 
     def read(self, path: str) -> bytes:
         return self.texts[path]
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """They are all at hand."""
 
 
 @dataclass

@@ -19,6 +19,7 @@ IMPORTED = "<import>"  # It stands first, before the index of an import inside a
 CALL = "<call>"
 INSTANCE = "<instance>"  # This step leads from a type to a value of it.
 SUPER = "<super>"  # This step leads from a class to an instance that sees only what the class inherits.
+EFFECT = "effect"  # This is the form of an import whose place among the others matters.
 
 
 class Symbol(NamedTuple):
@@ -58,6 +59,8 @@ class Import(NamedTuple):
     local: bool = False  # It stands inside a function.
     guarded: bool = False  # The code expects that it may fail.
     passed_on: bool = False  # It exports the name, and does not bind it in the file.
+    form: str = ""  # It is `EFFECT`, or a word such as "type" or "static".
+    lines: tuple[int, int] | None = None  # Those of its statement, if that is at the top level and has them to itself.
 
 
 # These are `_make`, without a call in Python for each of many thousands.

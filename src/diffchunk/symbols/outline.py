@@ -35,6 +35,7 @@ from diffchunk.symbols.languages import Language
 from diffchunk.symbols.model import FUNCTIONS, TYPES, VARIABLES, Outline, Symbol
 from diffchunk.symbols.reuse import Kept, Misread, Parsed, Whole
 from diffchunk.symbols.syntax import syntax_for
+from diffchunk.symbols.syntax.paths import path_imports
 
 _Captures = dict[str, list[Node]]
 
@@ -121,6 +122,9 @@ class _Outliner:
             }
         if syntax := syntax_for(self._language):
             syntax(self._root, self._source).read_imports(others["import"], outline)
+        else:
+            for node in others["import"]:
+                outline.imports += path_imports(node, self._source, self._language.imports_name_modules)
         outline.is_open |= self._root.has_error
         self._reaches += [(node.start_byte, -1) for nodes in others.values() for node in nodes]
         return Parsed(self._source, outline, self._symbols, [] if kept else self._self_contained())

@@ -7,7 +7,7 @@ from zlib import crc32
 from diffchunk.cache import Cache, key_of
 from diffchunk.version import __version__
 
-_FORMAT = 1  # Raise it whenever a query or the code changes what an outline holds.
+_FORMAT = 2  # Raise it whenever a query or the code changes what an outline holds.
 _AT_ONCE = 500
 
 

@@ -5,7 +5,7 @@ Only plumbing is used, so no external diff or textconv runs and the index is not
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -41,6 +41,8 @@ class ProgramEngine(Engine):
         self._open = ExitStack()
         self._batches: dict[bool, Popen[bytes]] = {}
         self._stored: set[str] = set()
+        self._absent: dict[str, set[str]] = {}  # The blobs of each commit that a partial clone has not fetched.
+        self._lost: set[str] = set()  # Fetching these has failed.
         self._enter_worktree()
 
     def close(self) -> None:
@@ -66,10 +68,26 @@ class ProgramEngine(Engine):
         return self._git("config", "--list")
 
     def read_stored(self, object_id: str) -> bytes:
-        data = self._object(object_id.encode(), object_id in self._stored)
+        data = None if object_id in self._lost else self._object(object_id.encode(), object_id in self._stored)
         if data is None:
             raise MissingObject(object_id)
         return data
+
+    def prefetch(self, commit: str, blobs: Iterable[str]) -> None:
+        if not self._is_partial or commit == NOTHING:
+            return
+        if commit not in self._absent:
+            self._absent[commit] = self._absent_from(commit)
+        if not (wanted := self._absent[commit].intersection(blobs) - self._lost):
+            return
+        for remote in self._promisors:  # This is how git itself asks for missing objects.
+            options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
+            given = "".join(f"{blob}\n" for blob in wanted).encode()
+            self._git(
+                "-c", "fetch.negotiationAlgorithm=noop", "fetch", *options, "--", remote, given=given, fine=(0, 1, 128)
+            )
+        self._absent = {commit: self._absent_from(commit)}
+        self._lost |= wanted & self._absent[commit]
 
     def file_at(self, commit: str, path: bytes) -> bytes | None:
         return None if commit == NOTHING or b"\n" in path else self._object(commit.encode() + b":" + path, False)
@@ -219,9 +237,22 @@ class ProgramEngine(Engine):
             raise git_command.failure(batch.stderr.read())
         return batch.stdout.read(int(answer[-1]) + 1)[:-1] if answer[-1].isdigit() else None
 
-    @cached_property
+    def _absent_from(self, commit: str) -> set[str]:
+        listed = self._git(
+            "rev-list", "--objects", "--no-walk", "--missing=print", "--quiet", "--end-of-options", commit
+        )
+        return {line[1:] for line in decode(listed).split("\n") if line.startswith("?")}
+
+    @property
     def _is_partial(self) -> bool:
-        return bool(self._git("config", "--get-regexp", "promisor$|partialclone$", fine=(0, 1)))
+        return bool(self._promisors)
+
+    @cached_property
+    def _promisors(self) -> list[str]:
+        """The remotes that a partial clone gets missing objects from."""
+        settings = os.fsdecode(self._git("config", "--get-regexp", "promisor$|partialclone$", fine=(0, 1)))
+        found = re.findall(r"(?m)^remote\.(.+)\.promisor\b|^extensions\.partialclone (.+)", settings)
+        return list(dict.fromkeys(map("".join, found)))
 
     @cached_property
     def _scratch(self) -> Path:

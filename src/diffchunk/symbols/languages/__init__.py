@@ -36,6 +36,8 @@ class Language:
     file_is_module: bool = False
     folder_is_package: bool = False
     indentation_nests: bool = False
+    imports_are_hoisted: bool = True
+    imports_name_modules: bool = False
     line_ends: str = "free"
 
     @property

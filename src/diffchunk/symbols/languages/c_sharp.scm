@@ -14,5 +14,6 @@
 (field_declaration (variable_declaration type: (_) @type (variable_declarator name: (_) @name))) @definition.variable
 (event_field_declaration (variable_declaration type: (_) @type (variable_declarator name: (_) @name))) @definition.variable
 
+(using_directive) @import
 [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal) (preproc_arg)] @literal
 (comment) @comment

@@ -11,6 +11,7 @@
 (field_declaration type: (_) @type declarator: (variable_declarator name: (_) @name)) @definition.variable
 (constant_declaration type: (_) @type declarator: (variable_declarator name: (_) @name value: (_) @body)) @definition.constant
 
+(import_declaration) @import
 [(static_initializer) (object_creation_expression)] @scope
 [(string_literal) (character_literal)] @literal
 [(line_comment) (block_comment)] @comment

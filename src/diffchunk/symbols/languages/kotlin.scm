@@ -9,6 +9,7 @@
 (enum_entry (identifier) @name) @definition.constant
 (type_alias type: (identifier) @name (_) @type .) @definition.type
 
+(import) @import
 [(lambda_literal) (anonymous_initializer) (object_literal)] @scope
 [(string_literal) (multiline_string_literal) (character_literal)] @literal
 [(line_comment) (block_comment)] @comment

@@ -9,6 +9,7 @@
 (property_declaration type: (_)? @type (property_element name: (variable_name (name) @name))) @definition.variable
 (property_promotion_parameter type: (_)? @type name: (variable_name (name) @name)) @definition.attribute
 
+(namespace_use_declaration) @import
 (use_declaration [(name) (qualified_name)] @embedded)
 (object_creation_expression) @scope
 [(string) (encapsed_string) (heredoc) (nowdoc) (text) (shell_command_expression)] @literal

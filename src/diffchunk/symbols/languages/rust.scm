@@ -14,6 +14,7 @@
 (static_item name: (_) @name type: (_) @type) @definition.constant
 (macro_definition name: (_) @name) @definition.macro
 
+(use_declaration) @import
 (use_declaration (visibility_modifier) argument: (_) @reexport)
 [(string_literal) (raw_string_literal) (char_literal)] @literal
 [(line_comment) (block_comment)] @comment

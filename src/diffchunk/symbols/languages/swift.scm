@@ -12,6 +12,7 @@
 (protocol_property_declaration name: (pattern (simple_identifier) @name) (type_annotation)? @type) @definition.variable
 ((enum_entry name: (simple_identifier) @name) @definition.constant (#set! public "yes"))
 
+(import_declaration) @import
 (inheritance_specifier) @embedded
 [(lambda_literal) (deinit_declaration)] @scope
 [(line_string_literal) (multi_line_string_literal) (raw_string_literal) (regex_literal)] @literal

@@ -13,6 +13,7 @@ from diffchunk.symbols.words import word_spans
 UNKNOWN: Expression = (UNKNOWN_VALUE,)
 
 _IS_TEXT = re.compile("string|text|comment").search
+_REST_OF_LINE = re.compile(rb"[ \t;]*(?:\r?\n|\Z|//|#)").match
 _DEEPEST = 12  # How many variables and steps are followed.
 
 
@@ -29,6 +30,15 @@ def names_in(root: Node, source: bytes, names: Collection[str]) -> Iterator[Node
         node = root.descendant_for_byte_range(start, end)
         if node and node.byte_range == (start, end) and node.is_named and not _IS_TEXT(node.type):
             yield node
+
+
+def own_lines(node: Node, source: bytes) -> tuple[int, int] | None:
+    """The first and last line of a statement without errors, unless other code stands on them too."""
+    (first, column), (last, end_column) = node.start_point, node.end_point
+    before = source[node.start_byte - column : node.start_byte]
+    if node.has_error or before.strip() or (end_column and not _REST_OF_LINE(source, node.end_byte)):
+        return None
+    return first + 1, last + 1 if end_column else last
 
 
 def ancestors(node: Node) -> Iterator[Node]:

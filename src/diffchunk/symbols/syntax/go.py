@@ -2,9 +2,9 @@
 
 from tree_sitter import Node
 
-from diffchunk.symbols.model import CALL, INSTANCE, OUTSIDE_VALUE, Arguments, Expression, Import, Outline
+from diffchunk.symbols.model import CALL, EFFECT, INSTANCE, OUTSIDE_VALUE, Arguments, Expression, Import, Outline
 from diffchunk.symbols.signatures import type_name
-from diffchunk.symbols.syntax.base import UNKNOWN, Binding, Syntax, is_field
+from diffchunk.symbols.syntax.base import UNKNOWN, Binding, Syntax, ancestors, is_field, own_lines
 
 _DECLARATIONS = frozenset(
     {
@@ -38,7 +38,9 @@ class GoSyntax(Syntax):
                 continue
             alias, module = self.field_text(node, "name"), self.field_text(node, "path")[1:-1]
             name, alias = ("*", "") if alias == "." else ("", alias)
-            outline.imports.append(Import(node.start_point[0] + 1, module, name, alias))
+            statement = next((above for above in ancestors(node) if above.type == "import_declaration"), node)
+            form, lines = EFFECT if alias == "_" else "", own_lines(statement, self.source)
+            outline.imports.append(Import(node.start_point[0] + 1, module, name, alias, form=form, lines=lines))
         if outline.package == "main":
             outline.symbols = [symbol._replace(public=False) for symbol in outline.symbols]
 

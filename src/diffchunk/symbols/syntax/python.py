@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from diffchunk.symbols.model import CALL, INSTANCE, OUTSIDE_VALUE, SUPER, Arguments, Expression, Import, Outline
+from diffchunk.symbols.model import CALL, EFFECT, INSTANCE, OUTSIDE_VALUE, SUPER, Arguments, Expression, Import, Outline
 from diffchunk.symbols.signatures import type_name
-from diffchunk.symbols.syntax.base import UNKNOWN, Binding, Syntax, ancestors, is_field
+from diffchunk.symbols.syntax.base import UNKNOWN, Binding, Syntax, ancestors, is_field, own_lines
 
 _MAKES_NAMES = (b"globals()[", b"globals().", b"sys.modules[__name__]", b"\nexec(", b"\nlocals(", b"\nvars(")
 _ALL = re.compile(
@@ -35,8 +35,9 @@ class PythonSyntax(Syntax):
             module = self.field_text(node, "module_name").replace(" ", "")
             module = "__future__" if node.type == "future_import_statement" else module
             names = node.children_by_field_name("name")
+            start = len(outline.imports)
             if module and not names:
-                outline.imports.append(Import(node.start_point[0] + 1, module, "*", "", local, guarded))
+                outline.imports.append(Import(node.start_point[0] + 1, module, "*", "", local, guarded, form=EFFECT))
             for item in names:
                 line, (name, _, alias) = item.start_point[0] + 1, " ".join(self.text(item).split()).partition(" as ")
                 if module:
@@ -46,6 +47,8 @@ class PythonSyntax(Syntax):
                 outline.imports.append(Import(line, name if alias else top, "", alias or top, local, guarded))
                 if not alias and top != name:  # `import a.b` binds a, and needs a.b.
                     outline.imports.append(Import(line, name, "", "", local, guarded))
+            lines = None if indented else own_lines(node, self.source)
+            outline.imports[start:] = [found._replace(lines=lines) for found in outline.imports[start:]]
         outline.is_open = "__getattr__" in outline.by_name or any(text in self.source for text in _MAKES_NAMES)
         if self.source.count(b"__all__") == 1 and (listed := _ALL.search(self.source)):
             names_listed = re.findall(r"[\"'](\w+)[\"']", re.sub("#.*", "", listed[1].decode("utf-8", "replace")))

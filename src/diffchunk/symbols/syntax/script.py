@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from diffchunk.symbols.model import CALL, INSTANCE, OUTSIDE_VALUE, SUPER, Arguments, Expression, Import, Outline
+from diffchunk.symbols.model import CALL, EFFECT, INSTANCE, OUTSIDE_VALUE, SUPER, Arguments, Expression, Import, Outline
 from diffchunk.symbols.signatures import type_name
-from diffchunk.symbols.syntax.base import UNKNOWN, Binding, Syntax, ancestors, is_field
+from diffchunk.symbols.syntax.base import UNKNOWN, Binding, Syntax, ancestors, is_field, own_lines
 
 _FUNCTIONS = frozenset(
     {
@@ -92,10 +92,13 @@ class ScriptSyntax(Syntax):
                 bound.append((part, "", self.text(part.named_children[-1])))
             elif part.type == "named_imports":
                 bound += self._specifiers(part)
+        is_plain = node.parent == self.root and not any(child.type == "import_attribute" for child in node.children)
+        lines = own_lines(node, self.source) if is_plain else None
         for place, name, alias in bound or [(node, "", "")]:
-            outline.imports.append(
-                Import(place.start_point[0] + 1, module, name, alias, guarded=self._expects_error(place))
-            )
+            is_type = any(child.type == "type" for holder in (node, place) for child in holder.children)
+            form = "type" if is_type else "" if bound else EFFECT
+            line, guarded = place.start_point[0] + 1, self._expects_error(place)
+            outline.imports.append(Import(line, module, name, alias, guarded=guarded, form=form, lines=lines))
 
     def _read_export(self, node: Node, exports: dict[str, str], outline: Outline) -> None:
         parts = {child.type: child for child in node.children}

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from diffchunk.chunking.budget import Budget
-from diffchunk.digest.model import TITLES, Entry, Row, Topic
+from diffchunk.digest.model import TITLES, Topic
+from diffchunk.digest.text.entries import Entry, Row
 
 
 @dataclass

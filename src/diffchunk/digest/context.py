@@ -1,0 +1,113 @@
+"""The unchanged lines that an edit needs beside it, so that its place reads true by itself."""
+
+import re
+from collections.abc import Iterator
+
+from diffchunk.digest.files import Side
+from diffchunk.digest.model import Fate, Kind
+from diffchunk.digest.sites import Site
+from diffchunk.symbols.units import Unit
+
+_CODE = ("source", "test", "config", "ci", "migration", "api", "dependency")
+_WHOLE_STATEMENT = 6  # A statement of up to this many lines comes with all of them.
+_SMALL_GAP = 2
+_ALL_PASSED = 10
+_MOST_HOLDERS = 3
+_CONDITION = re.compile(rb"\s*(\} )?(if|elif|elsif|else if|while|unless|guard)\b")
+
+
+def context_of(site: Site, home: Unit | None, last_shown: int) -> list[int]:
+    """`last_shown` is the last new line of the place that is shown above the site, or 0."""
+    new = site.new
+    lines: set[int] = set()
+    if site.kind is Kind.REORDERED:
+        lines.update(passed_lines(site))
+    elif (
+        site.kind is Kind.ARRIVED
+        and site.move
+        and not site.unit
+        and site.move.new.last - site.move.new.first < _WHOLE_STATEMENT
+    ):
+        lines.update(range(site.move.new.first, site.move.new.last + 1))
+    if site.is_whole_code or site.unit or site.fate is Fate.REMOVED or new.file.category not in _CODE:
+        return sorted(lines)
+    if last_shown and site.position - last_shown - 1 <= _SMALL_GAP:
+        lines.update(range(last_shown + 1, site.position))
+    if new.syntax:
+        lines.update(_round_statement(site, home))
+        lines.update(_under_condition(site))
+    elif site.kind in (Kind.ADDED, Kind.DROPPED) and len(site.olds) + len(site.news) <= 3:
+        lines.add(site.position - 1)
+    if not new.syntax and site.kind is not Kind.SAME:
+        lines.add(_less_indented(new, site.position) if site.news else 0)
+    return sorted(number for number in lines.difference(site.news) if new.line(number).strip())
+
+
+def passed_lines(site: Site) -> list[int]:
+    """What reordered code changed places with: all of it, or both ends of a long stretch."""
+    assert site.move and site.move.passed
+    first, last = site.move.passed
+    lines = [number for number in range(first, last + 1) if site.new.line(number).strip()]
+    return lines if len(lines) <= _ALL_PASSED else lines[:3] + lines[-3:]
+
+
+def _round_statement(site: Site, home: Unit | None) -> Iterator[int]:
+    """The rest of the statement, and the conditions and loops that it stands under."""
+    new, syntax = site.new, site.new.syntax
+    assert syntax and new.source
+    first = min(site.position, len(new.source.lines))
+    if site.news or syntax.statement(first).start < first:
+        for number in dict.fromkeys([first, *site.news[-1:]]):
+            statement = syntax.statement(number)
+            if len(statement) <= _WHOLE_STATEMENT:
+                yield from statement
+            elif not syntax.in_literal(number):
+                text = site.old.line(site.olds[0]) if site.olds and not site.news else new.line(number)
+                yield from (statement.start, syntax.opener(number, text))
+    top = home.symbol.line if home else 0
+    for holder in _holders(site, first)[: _MOST_HOLDERS if site.is_moved or not home else 1]:
+        if holder > top and (site.kind is not Kind.EDITED or site.spacing or not home):
+            yield from syntax.statement(holder)[:_WHOLE_STATEMENT] if _CONDITION.match(new.line(holder)) else [holder]
+    is_short = site.kind in (Kind.ADDED, Kind.DROPPED) and len(site.olds) + len(site.news) <= 3
+    above = next((number for number in range(first - 1, first - 3, -1) if new.line(number).strip()), 0)
+    if is_short and home and above > top and new.file.category != "test" and len(syntax.statement(above)) == 1:
+        yield above
+
+
+def _holders(site: Site, first: int) -> list[int]:
+    """The new lines that open the blocks round a site, from the inside out."""
+    syntax = site.new.syntax
+    assert syntax
+    found, number = [], first
+    if not site.news and site.old.syntax and site.olds and not site.is_moved:
+        # Dropped lines may have ended a block, or have followed one. The line above tells which.
+        level = site.old.level(site.olds[0])
+        number = next((n for n in range(first - 1, 0, -1) if site.new.line(n).strip()), first)
+        if syntax.level(number) < level:
+            found.append(syntax.statement(number).start)
+        while syntax.level(number) > level and (holder := syntax.holder(number)):
+            number = holder
+    while len(found) < _MOST_HOLDERS and (number := syntax.holder(number)):
+        found.append(number)
+    return found
+
+
+def _under_condition(site: Site) -> Iterator[int]:
+    """A new or changed condition comes with the first statement that it decides on."""
+    new, syntax = site.new, site.new.syntax
+    if not (syntax and new.source and site.news) or site.kind in (Kind.SAME, Kind.SPACED):
+        return
+    statement = syntax.statement(site.news[-1])
+    following = next((n for n in range(statement.stop, statement.stop + 2) if new.line(n).strip()), 0)
+    opens_block = following and syntax.level(following) > syntax.level(statement.start)
+    if opens_block and (site.kind is Kind.ADDED or _CONDITION.match(new.line(statement.start))):
+        yield from syntax.statement(following)[:2]
+
+
+def _less_indented(side: Side, number: int) -> int:
+    """Without a parser: the nearest known line above that is less indented, such as a key in YAML."""
+    depth = len(side.line(number)) - len(side.line(number).lstrip())
+    for above in range(number - 1, number - 4, -1):
+        if (line := side.line(above)).strip() and len(line) - len(line.lstrip()) < depth:
+            return above if line.rstrip().endswith((b":", b"{", b"[")) else 0
+    return 0

@@ -1,0 +1,100 @@
+"""From the sites of a file to the places of the model, which hold text and point into no file."""
+
+from collections.abc import Container, Iterable
+from itertools import groupby
+
+from diffchunk.digest.context import context_of, passed_lines
+from diffchunk.digest.files import Side
+from diffchunk.digest.model import Edit, Fate, Kind, Line, Piece, Place
+from diffchunk.digest.shaping import SHORT_FUNCTION
+from diffchunk.digest.sites import Site
+from diffchunk.symbols.model import FUNCTIONS
+from diffchunk.symbols.units import Unit
+from diffchunk.text import decode
+
+_WITH_TEXT = (Fate.SHOWN, Fate.REPEATED)
+
+
+def places_of(sites: list[Site], rewritten: Container[Unit]) -> list[Place]:
+    """`sites` are those that stand in one file's new version, in order."""
+    _show_passed(sites)
+    silent = [site for site in sites if _is_silent(site)]
+    places = [Place("", [edit_of(site) for site in silent])] if silent else []
+    told = (site for site in sites if not _is_silent(site))
+    for (home, heading, is_new), group in groupby(told, _place_key):
+        place = Place(home.symbol.name if home else heading, [], is_new=is_new)
+        last_shown = 0
+        for site in group:
+            place.edits.append(edit := edit_of(site))
+            if site.fate in _WITH_TEXT:
+                edit.context = _lines(site.new, context_of(site, home, last_shown))
+            if site.fate is Fate.SHOWN:
+                last_shown = max(site.position - 1, *site.news[-1:], *(line.number for line in edit.context), 0)
+        if home and home.symbol.kind in FUNCTIONS and not is_new:
+            place.body_start, place.is_rewritten = home.symbol.line, home in rewritten
+            has_edits = any(edit.fate in _WITH_TEXT and not (edit.move and edit.move.name) for edit in place.edits)
+            if place.is_rewritten or (has_edits and home.symbol.end - home.symbol.line < SHORT_FUNCTION):
+                place.whole = _lines(site.new, range(_first_code_line(site.new, home), home.symbol.end + 1))
+        places.append(place)
+    return places
+
+
+def edit_of(site: Site) -> Edit:
+    with_text = site.fate in _WITH_TEXT
+    edit = Edit(site.kind, site.fate, site.position, site.old.file.index)
+    edit.old, edit.new = _lines(site.old, site.olds, with_text), _lines(site.new, site.news, with_text)
+    edit.pieces = [Piece(*map(decode, change)) for change in site.changes]
+    edit.spacing, edit.shift, edit.is_moved = site.spacing, site.shift, site.is_moved
+    edit.repeats, edit.move = site.repeats, site.move
+    if site.kind is Kind.DROPPED and site.unit:
+        edit.removed = f"{site.unit.symbol.kind} {site.unit.symbol.name}"
+    return edit
+
+
+def _show_passed(sites: list[Site]) -> None:
+    """Lines that reordered code passed are printed, so they count as shown."""
+    passed = {number for site in sites if site.kind is Kind.REORDERED for number in passed_lines(site)}
+    for site in sites if passed else ():
+        if site.fate is Fate.MOVED and not site.is_moved and passed.issuperset(site.news):
+            site.fate = Fate.SHOWN
+
+
+def _is_silent(site: Site) -> bool:
+    """Whether it needs no row and no marker: blank lines, imports, and what a move's own row accounts for."""
+    if site.fate is Fate.LAYOUT:
+        return not site.new.squeezed(site.news)
+    return site.fate in (Fate.IMPORTS, Fate.MOVED)
+
+
+def _place_key(site: Site) -> tuple[Unit | None, str, bool]:
+    is_new = site.kind is Kind.ADDED and site.is_whole_code
+    if is_new:
+        holder = site.unit.parent if site.unit else None
+        return holder if holder and holder.parent else None, "", True
+    home = site.home()
+    if home and not home.twin and site.kind is Kind.ARRIVED:  # A block that moved into new code is a part of that.
+        while home and home.parent and not home.twin:
+            home = home.parent
+        return home if home and home.parent else None, "", True
+    return home, site.new.heading(site.position), False
+
+
+def _first_code_line(side: Side, unit: Unit) -> int:
+    """A definition starts with its decorators, and not with the comment above them."""
+    lines = range(unit.symbol.start, unit.symbol.line)
+    return next((number for number in lines if not (side.syntax and side.syntax.is_comment(number))), unit.symbol.line)
+
+
+def _lines(side: Side, numbers: Iterable[int], with_text: bool = True) -> list[Line]:
+    syntax, changed = side.syntax, side.changed
+    if not with_text:
+        return [Line(number, "", number in changed) for number in numbers]
+    return [
+        Line(
+            number,
+            decode(side.line(number)),
+            number in changed,
+            bool(syntax and syntax.is_comment(number) and not syntax.is_read_by_tools(number)),
+        )
+        for number in numbers
+    ]
