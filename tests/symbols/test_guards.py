@@ -1,0 +1,109 @@
+"""Each guard against a false alarm, by itself. A line ends in BROKEN or POSSIBLE if it must be reported so."""
+
+import pytest
+from support.uses import assert_uses
+
+MAIL = "def notice(user, text):\n    return deliver(user.address, text, retries=3)\n"
+CART = "class Cart:\n    size = 0\n    def add_item(self, item):\n        self.items.append(item)\n"
+NO_METHOD = (CART[CART.index("    def") :], "")
+TYPED = "from cart import Cart\ndef f(cart: Cart):\n"
+SEND = "export function send(to, text) {\n  return post(to, text, 3);\n}\nexport const other = 1;\n"
+NO_SEND = (SEND[: SEND.index("export const")], "")
+
+CASES = {
+    "an import that may fail": (
+        {"m.py": MAIL, "a.py": "try:\n    from m import notice\nexcept ImportError:\n    pass\n"},
+        {"m.py": (MAIL, "")},
+    ),
+    "a failure that is expected": (
+        {"m.py": MAIL, "a.py": "import m\nwith raises(TypeError):\n    m.notice(1, 2)\nm.notice(1, 2)  # BROKEN\n"},
+        {"m.py": ("user, text)", "user)")},
+    ),
+    "a name that is asked for first": (
+        {"m.py": MAIL, "a.py": "import m\nif hasattr(m, 'notice'):\n    m.notice(1, 2)\n"},
+        {"m.py": (MAIL, "")},
+    ),
+    "a module that makes names": (
+        {"m.py": MAIL + "def __getattr__(name): ...\n", "a.py": "from m import notice  # POSSIBLE\n"},
+        {"m.py": (MAIL, "")},
+    ),
+    "a name that a loop binds": (
+        {"m.py": "limit = 1\nprint(limit)\n"},
+        {"m.py": ("limit = 1", "for limit in (1, 2): pass")},
+    ),
+    "a name that is built in too": (
+        {"m.py": "from io import open\nopen('a')\n"},
+        {"m.py": ("from io import open", "")},
+    ),
+    "a subclass that has the method": (
+        {"cart.py": CART + CART.replace("Cart:", "Big(Cart):"), "a.py": TYPED + "    cart.add_item(1)  # POSSIBLE\n"},
+        {"cart.py": (CART, "class Cart:\n    size = 0\n")},
+    ),
+    "a member that is set from outside": (
+        {"cart.py": CART, "b.py": "thing.add_item = print\n", "a.py": TYPED + "    cart.add_item(1)  # POSSIBLE\n"},
+        {"cart.py": NO_METHOD},
+    ),
+    "a class that makes members": (
+        {"cart.py": CART + "    def __getattr__(self, n): ...\n", "a.py": TYPED + "    cart.add_item(1)  # POSSIBLE\n"},
+        {"cart.py": NO_METHOD},
+    ),
+    "a base from a library": (
+        {"cart.py": CART.replace("Cart:", "Cart(lib.Base):"), "a.py": TYPED + "    cart.add_item(1)  # POSSIBLE\n"},
+        {"cart.py": NO_METHOD},
+    ),
+    "an override of a library's method": (
+        {
+            "cart.py": "class Cart(lib.Base):\n    size = 0\n    def save_all(self):\n        super().save_all()\n",
+            "a.py": TYPED + "    cart.save_all()\n",
+        },
+        {"cart.py": ("    def save_all(self):\n        super().save_all()\n", "")},
+    ),
+    "a new decorator": (
+        {"m.py": MAIL, "a.py": "import m\nm.notice(1, 2)  # POSSIBLE\n"},
+        {"m.py": ("def notice(", "@inject\ndef notice(session, ")},
+    ),
+    "a call that never fitted": (
+        {"m.py": MAIL, "a.py": "import m\nm.notice(1, 2, 3, 4)\n"},
+        {"m.py": ("user, text)", "user)")},
+    ),
+    "a method that the language's own types have": (
+        {"cart.py": CART.replace("add_item", "append"), "a.py": "def f(thing):\n    thing.append(1)\n"},
+        {"cart.py": ("def append", "def put_item")},
+    ),
+    "a receiver from a library": (
+        {"cart.py": CART, "a.py": "import json\njson.JSONDecoder().add_item(1)\n"},
+        {"cart.py": NO_METHOD},
+    ),
+    "an error that TypeScript is told to expect": (
+        {
+            "m.ts": SEND,
+            "a.ts": "import * as m from './m';\n// @ts-expect-error\nm.send(1, 2);\nm.send(1, 2); // BROKEN\n",
+        },
+        {"m.ts": NO_SEND},
+    ),
+    "a name that a script probes": (
+        {"m.js": SEND, "a.js": "import * as m from './m';\nif (typeof m.send) m.send?.(1, 2);\n"},
+        {"m.js": NO_SEND},
+    ),
+    "arguments in JavaScript": (
+        {"m.js": SEND, "a.js": "import { send } from './m';\nsend(1, 2); // POSSIBLE\n"},
+        {"m.js": ("(to, text)", "(to, text, from)")},
+    ),
+    "a name that the runtime has too": (
+        {"a.ts": "import fetch from 'node-fetch';\nexport const a = fetch('a');\n"},
+        {"a.ts": ("import fetch from 'node-fetch';", "")},
+    ),
+    "a name that now comes from a library": (
+        {
+            "Mailer.java": "class Mailer { void f() {} }\nclass Other {}\n",
+            "A.java": "class A {\n  Mailer m;\n}\n",
+            "B.java": "class B {\n  Mailer m; // POSSIBLE\n}\n",
+        },
+        {"Mailer.java": ("class Mailer { void f() {} }", ""), "A.java": ("class A", "import lib.Mailer; class A")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_guard(navigator, repo, name):
+    assert_uses(navigator, repo, *CASES[name])
