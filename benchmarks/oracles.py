@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 from diffchunk import Navigator, Revisions
+from diffchunk.code.codebase import Codebase, Parsers
 from diffchunk.git.snapshot import Snapshot
-from diffchunk.symbols.codebase import Codebase, Parsers, load
 
 TYPESCRIPT = """
 const ts = require("typescript"), fs = require("fs"), found = [];
@@ -42,7 +42,7 @@ def definitions(navigator, repo, endings):
         with Parsers(navigator.cache) as parsers:
             code = Codebase(Snapshot(engine, engine.commit_id("HEAD")), parsers)
             paths = [path for path in code.files if path.endswith(endings)]
-            load((code, path) for path in paths)
+            code.load(paths)
             return paths, {(path, s.short_name, s.line) for path in paths for s in code.outline(path).symbols}
 
     return navigator.repository(Revisions(repo)).ask(question)

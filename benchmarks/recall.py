@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from diffchunk import Navigator, Revisions
-from diffchunk.symbols.languages import language_of
+from diffchunk.code.language import language_of
 
 ERROR = re.compile(r"^(?:\./)?([\w./-]+)[:(](\d+)[:,](?!\d*:? note)", re.MULTILINE)
 PARAMETER = {"python": "seeded: int", "script": "seeded: number", "go": "seeded int"}

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from diffchunk.api.environment import Environment
 from diffchunk.api.sides import Sides
 from diffchunk.cache import key_of
+from diffchunk.changes.files import FileChange
+from diffchunk.changes.model import BrokenUses, SymbolReport
+from diffchunk.code.facts import Symbol
+from diffchunk.code.language import language_of
 from diffchunk.diff.model import Section
 from diffchunk.digest.model import Digest
 from diffchunk.errors import DiffchunkError
 from diffchunk.progress import holding
 from diffchunk.sources.loading import Loaded
-from diffchunk.symbols.languages import language_of
-from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
-from diffchunk.symbols.units import FileChange
 from diffchunk.text import clip, some
 from diffchunk.version import __version__
 
@@ -44,7 +45,7 @@ class Code:
         names = (name for section in self._loaded.diff.sections for name in section.names)
         if not (self._loaded.built and any(map(language_of, names))):
             return BrokenUses()
-        return self._environment.ask(self.sides().broken, incoming)
+        return self._environment.ask(self.sides().broken, list(self.changes().values()), incoming)
 
     def symbols(self, side: str, path: str) -> list[Symbol]:
         """The definitions in one file of a range."""
@@ -98,17 +99,16 @@ class Code:
 
     def _recalled_or_made(self) -> SymbolReport:
         cache, key = self._environment.cache, self.key("symbols")
-        if packed := cache.recall(key):
-            return SymbolReport.unpacked(packed)
+        if known := cache.recall_as(key, SymbolReport):
+            return known
         if self._loaded.built:
-            packed = self._environment.ask(self.sides().packed_report, list(self.changes().values()))
+            report = self._environment.ask(self.sides().report, list(self.changes().values()))
         else:
-            from diffchunk.symbols.partial import report_of_hunks
+            from diffchunk.changes.partial import report_of_hunks
 
-            packed = report_of_hunks(self._loaded.diff, cache, self.changes()).packed()
-        report = SymbolReport.unpacked(packed)
+            report = report_of_hunks(self._loaded.diff, cache, self.changes())
         if not any(file.may_pass for file in report.not_parsed):
-            cache.remember(key, packed)
+            cache.remember(key, report)
         return report
 
     def _recalled_or_made_digest(self, generated: frozenset[int]) -> tuple[Digest, BrokenUses]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from diffchunk.changes.model import BrokenUses
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.diff.model import Section
 from diffchunk.digest.model import Digest, Fate
@@ -12,7 +13,6 @@ from diffchunk.digest.reading import Reading, Run
 from diffchunk.digest.text.entries import Entry
 from diffchunk.digest.text.parts import Part
 from diffchunk.digest.text.writer import DigestWriter
-from diffchunk.symbols.model import BrokenUses
 
 _MOST_OF_DIFF = 1.2  # Whole functions may bring a digest up to this many times its diff.
 _FRAME = "word " * 90  # This stands for the totals and the legend.

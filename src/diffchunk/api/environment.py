@@ -16,7 +16,7 @@ from diffchunk.workers import InProcess
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_FOR_RANGES = ("api.sides", "git.libgit2.engine", "git.replay", "symbols.broken", "symbols.changes", "digest.build")
+_FOR_RANGES = ("api.sides", "git.libgit2.engine", "git.replay", "changes.broken_uses", "changes.rows", "digest.build")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Broken uses as findings."""
 
+from diffchunk.changes.model import BrokenUses
 from diffchunk.records.model import WARNING, Finding
-from diffchunk.symbols.model import BrokenUses
 from diffchunk.text import one_line
 
 BROKEN_USES = "brokenUses"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diffchunk import limits
+from diffchunk.code.facts import FUNCTIONS, Symbol
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.diff.trim import narrowed_to, spans
-from diffchunk.symbols.model import FUNCTIONS, Symbol
 from diffchunk.text import as_bytes
 
 _CONTEXT_IN_LONG_FUNCTION = 15

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from diffchunk.cache import Cache
+from diffchunk.changes.model import BrokenUses
+from diffchunk.code.language import language_of
 from diffchunk.git import revisions
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import HEAD, Conflict, Merged
-from diffchunk.symbols.languages import language_of
-from diffchunk.symbols.model import BrokenUses
 from diffchunk.text import decode
 
 
@@ -34,14 +34,16 @@ def predict_merge(ours: str, theirs: str, cache: Cache, check_uses: bool, engine
         merged = engine.merge(mine, yours, base)
     broken = BrokenUses()
     if check_uses and any(language_of(decode(change.path)) for change in merged.changes):
+        from diffchunk.changes.files import changes_between
+        from diffchunk.changes.merges import broken_in_merge
+        from diffchunk.code.codebase import Parsers
         from diffchunk.git.snapshot import Snapshot
-        from diffchunk.symbols.codebase import Parsers
-        from diffchunk.symbols.merges import broken_in_merge
 
         result, incoming = Snapshot(engine, mine, merged.changes), [] if base == mine else [Snapshot(engine, yours)]
         with Parsers(cache) as parsers:
             conflicted = [conflict.path for conflict in merged.conflicts]
-            broken = broken_in_merge(parsers, Snapshot(engine, mine), result, incoming, conflicted)
+            before = Snapshot(engine, mine)
+            broken = broken_in_merge(parsers, before, result, changes_between(before, result), incoming, conflicted)
     names = f"{ours} ({mine[:10]})", f"{theirs or 'upstream'} ({yours[:10]})"
     notes = [note for note in (*merged.warnings, engine.note) if note]
     return Merge(*names, *revisions.divergence(engine, mine, yours), merged.conflicts, notes, broken)

@@ -20,10 +20,12 @@ from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResu
 from diffchunk.api.scope import EVERYTHING, Scope
 from diffchunk.api.searching import search_changes
 from diffchunk.api.warnings import context_warnings, warnings_about
+from diffchunk.changes.model import BrokenUses, SymbolReport
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
 from diffchunk.chunking.selection import Skip, counts_as_generated, included_by, patterns_for, served, skip_reasons
 from diffchunk.chunking.settings import Settings
+from diffchunk.code.facts import Symbol
 from diffchunk.diff.model import Section
 from diffchunk.diff.tokens import to_tokens
 from diffchunk.diff.trim import trim
@@ -31,7 +33,6 @@ from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.git.model import BuildFacts, Commit, Resolved
 from diffchunk.progress import holding
 from diffchunk.sources.loading import Loaded
-from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
 from diffchunk.text import as_bytes
 
 if TYPE_CHECKING:

@@ -9,22 +9,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from diffchunk.cache import Cache
+from diffchunk.changes.files import FileChange
+from diffchunk.changes.model import BrokenUses, SymbolReport
+from diffchunk.code.facts import Failure, Symbol
 from diffchunk.diff.document import Diff
 from diffchunk.digest.model import Digest
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import read_commit
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Resolved
-from diffchunk.symbols.model import BrokenUses, Symbol, SymbolReport
-from diffchunk.symbols.units import FileChange
 from diffchunk.text import decode
 
 if TYPE_CHECKING:
-    from diffchunk.symbols.codebase import Codebase
-    from diffchunk.symbols.comparison import CodeComparison
+    from diffchunk.changes.comparison import CodeComparison
+    from diffchunk.code.codebase import Codebase
+
+_NO_PARSER = Failure("there is no parser for its kind")
 
 
 @dataclass(frozen=True)
@@ -33,30 +35,28 @@ class Sides:
     cache: Cache
     encoding: str | None
 
-    def packed_report(self, engine: Engine, changes: list[FileChange]) -> list[Any]:
-        from diffchunk.symbols.broken import UseCheck
-        from diffchunk.symbols.changes import symbol_changes
+    def report(self, engine: Engine, changes: list[FileChange]) -> SymbolReport:
+        from diffchunk.changes.broken_uses import broken_uses
+        from diffchunk.changes.rows import symbol_changes
 
         with self._compared(engine, changes) as code:
-            uses = UseCheck(code)
-            return SymbolReport(symbol_changes(code), uses.result(), code.not_parsed()).packed()
+            return SymbolReport(symbol_changes(code), broken_uses(code), code.not_parsed())
 
     def digest(
         self, engine: Engine, diff: Diff, changes: dict[int, FileChange], generated: set[int]
     ) -> tuple[Digest, BrokenUses]:
+        from diffchunk.changes.broken_uses import broken_uses
         from diffchunk.digest.build import build_digest
-        from diffchunk.symbols.broken import UseCheck
 
         with self._compared(engine, list(changes.values())) as code:
-            uses = UseCheck(code)
-            broken = cache(uses.result)
-            return build_digest(diff, changes, generated, code, lambda: _words_at(code.new, broken())), broken()
+            broken = broken_uses(code)
+            return build_digest(diff, changes, generated, code, lambda: _words_at(code.new, broken)), broken
 
-    def broken(self, engine: Engine, incoming: tuple[str, ...]) -> BrokenUses:
+    def broken(self, engine: Engine, changes: list[FileChange], incoming: tuple[str, ...]) -> BrokenUses:
         """`incoming` names the commits that are being merged in. Those of a merge commit are known without it."""
+        from diffchunk.changes.merges import broken_in_merge
+        from diffchunk.code.codebase import Parsers
         from diffchunk.git.snapshot import Snapshot
-        from diffchunk.symbols.codebase import Parsers
-        from diffchunk.symbols.merges import broken_in_merge
 
         resolved = self.resolved
         if resolved.new not in (INDEX, WORKING, NOTHING):
@@ -65,33 +65,33 @@ class Sides:
         theirs = [Snapshot(engine, found) for name in incoming if (found := engine.commit_id(name))]
         ours, merged = (Snapshot.of(engine, resolved, side) for side in ("old", "new"))
         with Parsers(self.cache, self.encoding) as parsers:
-            return broken_in_merge(parsers, ours, merged, theirs)
+            return broken_in_merge(parsers, ours, merged, changes, theirs)
 
     def symbols(self, engine: Engine, side: str, path: str) -> list[Symbol] | str:
         """A file's definitions, or why there are none."""
         with self._codebases(engine, [side], [path]) as (codebase,):
             outline = codebase.outline(path)
-            return outline.symbols if outline else codebase.not_parsed.get(path, "there is no parser for its kind")
+            return outline.symbols if outline else codebase.not_parsed.get(path, _NO_PARSER).reason
 
     def same_strings(self, engine: Engine, paths: list[str]) -> list[str]:
-        from diffchunk.symbols.strings import with_same_strings
+        from diffchunk.changes.strings import with_same_strings
 
         with self._codebases(engine, ["old", "new"], paths) as (old, new):
             return with_same_strings(old, new, paths)
 
     @contextmanager
     def _compared(self, engine: Engine, changes: list[FileChange]) -> Iterator["CodeComparison"]:
-        from diffchunk.symbols.comparison import CodeComparison, is_code
+        from diffchunk.changes.comparison import CodeComparison
 
-        with self._codebases(engine, ["old", "new"], to_parse=sum(map(is_code, changes))) as (old, new):
+        with self._codebases(engine, ["old", "new"], to_parse=sum(change.is_code for change in changes)) as (old, new):
             yield CodeComparison(old, new, changes)
 
     @contextmanager
     def _codebases(
         self, engine: Engine, sides: list[str], needed: Sequence[str] = (), to_parse: int = 0
     ) -> Iterator[list["Codebase"]]:
+        from diffchunk.code.codebase import Codebase, Parsers
         from diffchunk.git.snapshot import Snapshot
-        from diffchunk.symbols.codebase import Codebase, Parsers
 
         with Parsers(self.cache, self.encoding) as parsers:
             parsers.pool.expect(to_parse)  # They start while the trees are listed.

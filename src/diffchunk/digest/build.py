@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 
 from diffchunk import progress
+from diffchunk.changes.comparison import CodeComparison
+from diffchunk.changes.files import FileChange
 from diffchunk.diff.document import Diff
 from diffchunk.diff.model import Section
 from diffchunk.digest.compare import compare
@@ -22,8 +24,6 @@ from diffchunk.digest.shaping import in_order, joined, name_removed_code, rewrit
 from diffchunk.digest.sites import Site
 from diffchunk.digest.syntax import Syntax
 from diffchunk.digest.topics import topic_of
-from diffchunk.symbols.comparison import CodeComparison
-from diffchunk.symbols.units import FileChange
 from diffchunk.text import decode
 
 _EXAMPLES = 20  # The shortest of these many sites is a repeat's example.

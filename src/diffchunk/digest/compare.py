@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from diffchunk.analysis.words import TOKEN, Span
+from diffchunk.code.structure import SHORT_STATEMENT
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.proof import same_nesting, same_skeleton, same_tree
@@ -13,7 +14,6 @@ from diffchunk.digest.regions import Region
 from diffchunk.digest.sites import Site, indentation_change, indentation_of
 from diffchunk.digest.words import Tokens, compare_tokens
 from diffchunk.git.patch import differences
-from diffchunk.symbols.structure import SHORT_STATEMENT
 
 Lines = list[int]
 _Pair = tuple[int, int, list[Site]]  # The indexes of an old and a new statement, and how they differ.

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from diffchunk.changes.units import Unit
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.sites import Site
-from diffchunk.symbols.units import Unit
 
 _CODE = ("source", "test", "config", "ci", "migration", "api", "dependency")
 _WHOLE_STATEMENT = 6  # A statement of up to this many lines comes with all of them.

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from diffchunk.changes.units import SourceFile, Unit
+from diffchunk.code.facts import VARIABLES
+from diffchunk.code.language import language_of
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.digest.model import ImportChange, Span
 from diffchunk.digest.syntax import Syntax
-from diffchunk.symbols.languages import language_of
-from diffchunk.symbols.model import VARIABLES
-from diffchunk.symbols.units import SourceFile, Unit
 from diffchunk.text import clip, decode
 
 _CHANGES = re.compile(rb"[+\-][+\-\\]*")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from diffchunk.changes.comparison import CodeComparison
 from diffchunk.chunking.directives import lines_that_tools_read
+from diffchunk.code.facts import EFFECT, Import
+from diffchunk.code.language import Language, language_of
 from diffchunk.digest.files import File, Side
 from diffchunk.digest.model import Fate, ImportChange, Kind, Trace
 from diffchunk.digest.sites import Site
 from diffchunk.digest.syntax import Masked
-from diffchunk.symbols.comparison import CodeComparison
-from diffchunk.symbols.languages import Language, language_of
-from diffchunk.symbols.model import EFFECT, Import
 
 
 class _Imports(NamedTuple):

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
+from diffchunk.changes.comparison import CodeComparison
 from diffchunk.digest.files import File
 from diffchunk.digest.model import Fate, Kind, Oddity, Piece, Slip
 from diffchunk.digest.repeats import FOLDER, LEAST, Folding, Key
 from diffchunk.digest.sites import Site
 from diffchunk.digest.tree_search import Hit, TreeSearch
-from diffchunk.symbols.comparison import CodeComparison
 from diffchunk.text import clip, decode
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")

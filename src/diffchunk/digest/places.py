@@ -3,13 +3,13 @@
 from collections.abc import Container, Iterable
 from itertools import groupby
 
+from diffchunk.changes.units import Unit
+from diffchunk.code.facts import FUNCTIONS
 from diffchunk.digest.context import context_of, passed_lines
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Edit, Fate, Kind, Line, Piece, Place
 from diffchunk.digest.shaping import SHORT_FUNCTION
 from diffchunk.digest.sites import Site
-from diffchunk.symbols.model import FUNCTIONS
-from diffchunk.symbols.units import Unit
 from diffchunk.text import decode
 
 _WITH_TEXT = (Fate.SHOWN, Fate.REPEATED)

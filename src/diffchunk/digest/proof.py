@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from diffchunk.code.structure import Shape
 from diffchunk.digest.files import Side
-from diffchunk.symbols.structure import Shape
 
 
 def same_tree(old: Side, olds: Sequence[int], new: Side, news: Sequence[int], deeper: int) -> bool:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from diffchunk import progress
 from diffchunk.analysis.words import Span
+from diffchunk.changes.units import SourceFile, Unit
+from diffchunk.code.facts import VARIABLES
+from diffchunk.code.language import language_of
 from diffchunk.digest.files import File, Side
 from diffchunk.digest.model import Kind, Move
 from diffchunk.digest.sites import Site, indentation_change, indentation_of
 from diffchunk.git.patch import differences
-from diffchunk.symbols.languages import language_of
-from diffchunk.symbols.model import VARIABLES
-from diffchunk.symbols.units import SourceFile, Unit
 
 _SHORT = 2  # A definition of this many lines or fewer comes and goes like any other line.
 

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 
+from diffchunk.changes.units import Unit
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Kind, Move
 from diffchunk.digest.sites import Site
-from diffchunk.symbols.units import Unit
 
 _PROSE = ("docs", "translation")
 

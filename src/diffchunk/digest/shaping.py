@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from itertools import groupby
 
+from diffchunk.changes.units import Unit
+from diffchunk.code.facts import FUNCTIONS
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.sites import Site
-from diffchunk.symbols.model import FUNCTIONS
-from diffchunk.symbols.units import Unit
 
 SHORT_FUNCTION = 25  # A function of up to this many lines is shown when it goes, and can be given whole.
 

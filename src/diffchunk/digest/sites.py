@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from diffchunk.changes.units import Unit
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind, Move
-from diffchunk.symbols.units import Unit
 
 
 class Change(NamedTuple):

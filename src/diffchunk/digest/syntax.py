@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import accumulate
 
 from diffchunk.analysis.words import TOKEN
+from diffchunk.changes.units import SourceFile
 from diffchunk.chunking.directives import lines_that_tools_read
-from diffchunk.symbols.structure import SHORT_STATEMENT, Shape, Structure, statement_round
-from diffchunk.symbols.units import SourceFile
+from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, statement_round
 
 BREAK = b"\0"  # This token stands for a line break in a string or a comment.
 

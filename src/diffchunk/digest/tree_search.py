@@ -11,9 +11,9 @@ import re2
 from diffchunk import progress
 from diffchunk.analysis.categories import category_of
 from diffchunk.chunking.generated import is_generated
+from diffchunk.code.codebase import Codebase
+from diffchunk.code.language import language_of
 from diffchunk.git.patch import is_binary
-from diffchunk.symbols.codebase import Codebase, load
-from diffchunk.symbols.languages import language_of
 
 _MOST_HITS = 120
 _READS_NAMES = re.compile(
@@ -65,7 +65,7 @@ class TreeSearch:
                     found += [(path, offset) for offset in _offsets(texts[index], source)][: _MOST_HITS + 1]
         self.unread = [path for path in paths if path in self._tree.unreadable]
         rare = {path for found in offsets.values() if len(found) <= _MOST_HITS for path, _ in found}
-        load((self._tree, path) for path in sorted(rare) if language_of(path))
+        self._tree.load(sorted(rare))
         for text, found in offsets.items():
             hits = (self._hit(text, path, offset, is_rare=len(found) <= _MOST_HITS) for path, offset in found)
             self.hits[text] = list({(hit.path, hit.line): hit for hit in hits}.values())

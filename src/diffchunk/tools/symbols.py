@@ -6,9 +6,9 @@ from dataclasses import asdict, replace
 from typing import Annotated, NamedTuple
 
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.changes.model import Change, SymbolChange
 from diffchunk.diff.tokens import weigh_text
 from diffchunk.errors import require_choice
-from diffchunk.symbols.model import Change, SymbolChange
 from diffchunk.text import clip, count, one_line
 from diffchunk.tools.arguments import Category, Offset, Pattern
 from diffchunk.tools.call import DiffCall
@@ -50,7 +50,11 @@ def as_json(call: DiffCall, only: str, pattern: str, category: str) -> object:
     return {
         "symbols": [*map(asdict, _chosen(report.symbols, only))],
         **use_records(report.broken),
-        "checked": {"resolved": report.broken.resolved, "by_name": report.broken.by_name},
+        "checked": {
+            "resolved": report.broken.resolved,
+            "by_name": report.broken.by_name,
+            "not_checked": report.broken.not_checked,
+        },
         "not_parsed": [*map(asdict, report.not_parsed)],
         "warnings": report.warnings + opened.warnings,
     }

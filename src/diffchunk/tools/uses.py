@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
-from diffchunk.symbols.model import BrokenUse, BrokenUses
+from diffchunk.changes.model import BrokenUse, BrokenUses
 from diffchunk.text import clip, count, one_line
 
 _LINES_IN_A_ROW = 12
@@ -32,7 +32,8 @@ def use_tally(broken: BrokenUses) -> str:
     if broken.resolved:
         how.append(f"imports and calls checked in {', '.join(broken.resolved)}, but not strings or templates")
     if broken.by_name:
-        how.append(f"only removed names looked for in {', '.join(broken.by_name)}")
+        how.append(f"only matched by name in {', '.join(broken.by_name)}")
+    how += [f"not checked: {one_line(what)}" for what in broken.not_checked]
     if not how:
         return ""
     tally = count(len(broken.sure), "broken use") if broken.sure else "No broken use found"

@@ -1,0 +1,244 @@
+"""Why a change to a public definition may break code outside the repository."""
+
+from diffchunk.changes.comparison import CodeComparison
+from diffchunk.changes.signature_breaks import Types, signature_breaks
+from diffchunk.changes.units import Unit
+from diffchunk.code.codebase import Definition
+from diffchunk.code.facts import FUNCTIONS, TYPES, Arguments, Symbol
+from diffchunk.code.language import Language
+from diffchunk.code.meanings import Found, Missing
+from diffchunk.code.resolve import folders_above
+from diffchunk.code.signatures import bound, misfit
+
+
+class ApiBreaks:
+    """The rules for the files of one language. Each method gives a reason, or None."""
+
+    def __init__(self, code: CodeComparison, language: Language) -> None:
+        self._code, self._language = code, language
+        self._old, self._new = code.old_index.names(language), code.new_index.names(language)
+        self._old_surface, self._new_surface = code.old_index.surface(language), code.new_index.surface(language)
+
+    def why_gone(self, old: Unit) -> str | None:
+        """For a definition that was removed, renamed or moved. It is no break if its old name still works."""
+        symbol, twin = old.symbol, old.twin
+        is_renamed = twin and twin.symbol.short_name != symbol.short_name
+        verb = "removed" if not twin else "renamed" if is_renamed else "moved"
+        if owner := self._owner_now(old):
+            return self._why_member_gone(old, owner, verb)
+        if not self._language.file_is_module and self._is_defined_elsewhere(old):
+            return None
+        if not isinstance(self._new.step(self._new.module_of(old.file.path), symbol.name), Missing):
+            return None
+        # People import a name from the package that passes it on, and don't mind which file it comes from.
+        for entry in self._old.entries_above(old.file.path):
+            before = self._old.step(entry, symbol.name)
+            if isinstance(before, Found) and old.definition in before.definitions:
+                return verb if isinstance(self._new.step(entry, symbol.name), Missing) else None
+        if not self._language.is_resolved and self._is_passed_on_by_name(old):
+            return None
+        return "moved, and not re-exported" if verb == "moved" and not symbol.owner else verb
+
+    def why_changed(self, old: Definition, new: Definition) -> str | None:
+        """For two versions of a definition under one name."""
+        before, after, language = old.symbol, new.symbol, self._language
+        kinds = _kind(before), _kind(after)
+        if kinds[0] != kinds[1]:
+            # A variable may hold anything, and a class is called as a function is.
+            is_noticed = set(kinds) == {"function", "property"} or kinds == ("type", "function")
+            return f"now a {kinds[1]}" if is_noticed or "variant" in kinds[1] else None
+        if "alias" in after.modifiers and "alias" not in before.modifiers:
+            return None  # The members of the type that it stands for are compared by themselves.
+        types = Types(self._new, old, new)
+        has_parameters = before.parameters is not None and after.parameters is not None and kinds[0] != "property"
+        if has_parameters and (
+            reason := next(signature_breaks(types, bound(before.signature), bound(after.signature)), None)
+        ):
+            return reason
+        if reason := types.why_generics_break() or self._why_modifiers_break(old, new):
+            return reason
+        if language.checks_types and types.has_other_result():
+            return "return type changed" if before.kind in FUNCTIONS else "type changed"
+        return "now required" if after.required and not before.required and not self._is_sealed(old) else None
+
+    def why_type_changed(self, old: Definition, new: Definition) -> str | None:
+        """What a type lost or gained through its bases, and what its fields make of its constructor."""
+        if "dataclass" in new.symbol.modifiers and (made := self._new.constructors(new)):
+            for earlier in self._old.constructors(old) if made[0].definition == new else ():
+                if reason := next(
+                    signature_breaks(Types(self._new, old, new), earlier.signature, made[0].signature), None
+                ):
+                    return f"{reason} of its constructor"
+        if old.symbol.bases == new.symbol.bases or "alias" in new.symbol.modifiers:
+            return None
+        before, after = (
+            {name.rpartition(".")[2]: base for name, base in names.ancestors(each)}
+            for names, each in ((self._old, old), (self._new, new))
+        )
+        for written in old.symbol.bases:
+            name = written.rpartition(".")[2]
+            if name in before and name not in after and not self._has_all_of(before[name], new):
+                return f"no longer derives from {written}"
+        if new.symbol.kind == "interface" and not self._old_surface.is_sealed(old):
+            for name, base in after.items():
+                if name not in before and self._asks_more(base, old):
+                    return f"an interface that grows by {name}"
+        return None
+
+    def why_added(self, new: Unit) -> str | None:
+        """For a new member of a public type that was there before."""
+        symbol, owner = (
+            new.symbol,
+            self._old.owner_of(new.definition) if new.file.path in self._code.old.files else None,
+        )
+        owner = new.parent.twin.definition if new.parent and new.parent.parent and new.parent.twin else owner
+        if not owner or owner.symbol.kind not in TYPES:
+            return None
+        inherited = self._old.step(Found((owner,)), symbol.short_name)
+        if isinstance(inherited, Found):
+            is_override = self._language.is_resolved and symbol.public and len(inherited.definitions) == 1
+            reason = (
+                self.why_changed(inherited.definitions[0], new.definition)
+                if is_override and inherited.definitions[0].symbol.owner != owner.symbol.name
+                else None
+            )
+            return reason and f"{reason}, against the one that it inherited"
+        overloads = new.file.outline.by_name[symbol.name]
+        if (
+            self._language.is_constructor(symbol.name)
+            and owner.symbol.parameters is None
+            and "dataclass" not in owner.symbol.modifiers
+        ):
+            is_inherited = (
+                isinstance(inherited, Missing) and inherited.unseen_base and "*" not in self._language.constructors
+            )
+            takes_none = any(each.public and not misfit(bound(each.signature), Arguments(0)) for each in overloads)
+            return (
+                None
+                if is_inherited or takes_none or "static" in symbol.modifiers
+                else "ends the constructor that took no arguments"
+            )
+        if not all(each.required for each in overloads):  # An extension may give it a default.
+            return self._old_surface.why_member_breaks(owner, new.definition)
+        if self._old_surface.is_sealed(owner):
+            return None
+        if owner.symbol.kind != "interface":
+            return "new abstract method"
+        return f"{'method' if symbol.kind in FUNCTIONS else 'required field'} added to an interface"
+
+    def _why_member_gone(self, old: Unit, owner: Found, verb: str) -> str | None:
+        symbol, language = old.symbol, self._language
+        meaning = self._new.step(owner, symbol.short_name)
+        if isinstance(meaning, Found):
+            is_overload = not old.twin and _kind(symbol) == "function" == _kind(meaning.definitions[0].symbol)
+            reasons = (
+                [self.why_changed(old.definition, each) for each in meaning.definitions] if is_overload else [None]
+            )
+            return None if None in reasons else reasons[0]
+        if not isinstance(meaning, Missing) or (not old.twin and symbol.short_name in language.inherited_methods):
+            return None
+        if not old.twin and old.overrides and self._keeps_base_of(old, owner):
+            return None
+        if (
+            language.is_constructor(symbol.name)
+            and not misfit(bound(symbol.signature), Arguments(0))
+            and not bound(symbol.signature)
+        ):
+            return None  # The one that the language supplies takes no arguments either.
+        return verb + (
+            f", unless it is inherited from {meaning.unseen_base}" if meaning.unseen_base and verb != "renamed" else ""
+        )
+
+    def _keeps_base_of(self, old: Unit, owner: Found) -> bool:
+        """Whether a type still has what an override overrode. An implementation of a trait names that in `bases`."""
+        if not old.symbol.bases:
+            return "override" in old.symbol.modifiers or any(each.symbol.bases for each in owner.definitions)
+        now = self._code.new.outline(self._code.new_path(old.file.path))
+        return bool(
+            now and any(each.owner == old.symbol.owner and each.bases == old.symbol.bases for each in now.symbols)
+        )
+
+    def _why_modifiers_break(self, old: Definition, new: Definition) -> str | None:
+        before, after = set(old.symbol.modifiers), set(new.symbol.modifiers)
+        owner = self._old.owner_of(old) if before != after else None
+        if owner and old.symbol.kind in FUNCTIONS and {"final", "sealed"} & set(owner.symbol.modifiers):
+            before, after = (
+                before | {"final"},
+                after | {"final", *(before & {"virtual", "open"})},
+            )  # Nobody overrides it.
+        gained = [f"now {word}" for word in self._language.breaks_if_gained if word in after - before]
+        lost = [f"no longer {word}" for word in self._language.breaks_if_lost if word in before - after]
+        is_still_open = "override" in after or "abstract" in after
+        return next(
+            iter(gained + [reason for reason in lost if not (is_still_open and reason.endswith(("virtual", "open")))]),
+            None,
+        )
+
+    def _owner_now(self, old: Unit) -> Found | None:
+        """The type that a member belonged to, as it is on the new side. It may have an alias of its old name."""
+        if not old.symbol.owner:
+            return None
+        if old.parent and old.parent.parent and old.parent.twin:
+            return Found((old.parent.twin.definition,))
+        path = self._code.new_path(old.file.path)
+        name = old.symbol.owner if self._language.is_resolved else old.symbol.owner.rpartition(".")[2]
+        owner = (
+            self._new.step(self._new.module_of(path), name)
+            if self._language.is_resolved
+            else self._new.resolve(path, (name,))
+        )
+        return owner if isinstance(owner, Found) and owner.definitions[0].symbol.kind in (*TYPES, "module") else None
+
+    def _is_defined_elsewhere(self, old: Unit) -> bool:
+        """Where a file is no part of a name, a type may be reopened or declared in any other."""
+        for path, symbol in self._code.new.definitions(self._language.group, old.symbol.short_name):
+            outline = self._code.new.outline(path)
+            is_in_package = outline and outline.package == old.file.outline.package
+            is_in_folder = folders_above(path)[0] == folders_above(old.file.path)[0] or not self._language.is_resolved
+            if (
+                symbol.name == old.symbol.name
+                and is_in_package
+                and is_in_folder
+                and self._new_surface.offers(Definition(path, symbol))
+            ):
+                return True
+        return False
+
+    def _is_passed_on_by_name(self, old: Unit) -> bool:
+        """Whether a file that passed the name on still has it, or the file that defined it now passes it on."""
+        name, group = old.symbol.short_name, self._language.group
+        paths = [
+            path for path in self._code.old.files_with(group, [name])[name] if name in self._old_surface.passed_on(path)
+        ]
+        return any(
+            name in self._new_surface.passed_on(now) or self._new.defined(now, name)
+            for now in map(self._code.new_path, [old.file.path, *paths])
+            if now in self._code.new.files
+        )
+
+    def _has_all_of(self, base: Definition | None, new: Definition) -> bool:
+        """Where types fit by their members, a lost base is no break if its members are all still there."""
+        outline = self._code.old.outline(base.path) if base else None
+        if not (base and outline and self._language.is_resolved and base.symbol.kind == "interface"):
+            return False
+        return all(
+            isinstance(self._new.step(Found((new,)), each.short_name), Found) for each in outline.members(base.symbol)
+        )
+
+    def _asks_more(self, base: Definition | None, old: Definition) -> bool:
+        """Whether a new base has a required member that the interface lacked. One from outside is taken to."""
+        outline = self._code.new.outline(base.path) if base else None
+        if not (base and outline):
+            return True
+        required = (each.short_name for each in outline.members(base.symbol) if each.required)
+        return any(not isinstance(self._old.step(Found((old,)), name), Found) for name in required)
+
+    def _is_sealed(self, old: Definition) -> bool:
+        owner = self._old.owner_of(old)
+        return bool(owner and self._old_surface.is_sealed(owner))
+
+
+def _kind(symbol: Symbol) -> str:
+    if special := [word for word in symbol.modifiers if word == "property" or word.endswith(" variant")]:
+        return special[0]
+    return "function" if symbol.kind in FUNCTIONS else "type" if symbol.kind in TYPES else "variable"

@@ -1,0 +1,224 @@
+"""Uses in the new tree that the change broke: references that resolved and fitted before, and don't now.
+
+A false alarm costs more than a miss. So a use is sure only if every step resolved, and nothing unseen may mend it.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from diffchunk import progress
+from diffchunk.changes.comparison import CodeComparison
+from diffchunk.changes.model import Alarm, BrokenUse, BrokenUses
+from diffchunk.changes.possible_uses import possible_alarm
+from diffchunk.changes.stakes import Stakes
+from diffchunk.changes.units import Unit
+from diffchunk.code.codebase import Definition
+from diffchunk.code.facts import MODULE, Reference, Role
+from diffchunk.code.language import Language, language_for
+from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
+from diffchunk.code.signatures import misfit
+from diffchunk.text import some
+
+_UNSEEN = "it is defined in a way that can't be seen"
+
+
+def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> BrokenUses:
+    """With `only`, just the uses in those files are judged."""
+    stakes, index = Stakes(code), code.new_index
+    wanted = index.candidates(stakes.searches)
+    for path, names in stakes.in_file.items():
+        if path in code.new.code_files and names:
+            wanted[path] |= names - {""}
+    references = index.references(wanted)
+    set_in: dict[tuple[str, int], set[str]] = defaultdict(set)  # The files that set a name, or a member of that name.
+    for path, found in references.items():
+        for reference in (each for each in found if each.role is Role.SETS):
+            set_in[reference.expression[-1], len(reference.expression)].add(path)
+    result, unfollowed = BrokenUses(), set()
+    for done, (path, found) in enumerate(references.items()):
+        progress.report("Checking uses", done, len(references))
+        judge = _Judge(code, stakes, set_in, path)
+        for reference in found if only is None or path in only else ():
+            if alarm := judge.alarm(reference):
+                reason = f"{alarm.reason}, unless {alarm.doubt}" if alarm.doubt else alarm.reason
+                (result.possible if alarm.doubt else result.sure).append(
+                    BrokenUse(path, reference.line, alarm.name, reason)
+                )
+            elif judge.is_unfollowed(reference):
+                unfollowed.add(f"{path}:{reference.line}")
+    languages = {file.language for file in code.files}
+    result.sure, result.possible, result.not_parsed = (
+        sorted(set(result.sure)),
+        sorted(set(result.possible)),
+        code.not_parsed(),
+    )
+    result.resolved = sorted(language.name for language in languages if language.is_resolved)
+    result.by_name = sorted(language.name for language in languages if not language.is_resolved)
+    if unfollowed:
+        result.not_checked.append(f"imports that could not be followed, at {some(sorted(unfollowed), 3)}")
+    if index.narrowed:
+        result.not_checked.append(f"{some(sorted(index.narrowed), 3)} in files that don't name their type or module")
+    return result
+
+
+class _Judge:
+    """Judges the references in one file of the new side."""
+
+    def __init__(
+        self, code: CodeComparison, stakes: Stakes, set_in: dict[tuple[str, int], set[str]], path: str
+    ) -> None:
+        self._code, self._stakes, self._set_in, self._path = code, stakes, set_in, path
+        self._language: Language = language_for(path)
+        self._old, self._new = code.old_index.names(self._language), code.new_index.names(self._language)
+
+    def alarm(self, reference: Reference) -> Alarm | None:
+        if reference.role not in (Role.USE, Role.IMPORT):
+            return None
+        name, now = reference.expression[-1], self._meaning(reference)
+        if isinstance(now, Missing):
+            # If a module is gone or a name has an alias, the import alone needs mending.
+            return self._missing(now, reference) if now.name == name or reference.role is Role.IMPORT else None
+        if isinstance(now, Found):
+            return self._misfit(now, reference)
+        is_by_name = not self._language.is_resolved
+        if now is not Opaque.UNKNOWN or not (
+            is_by_name or (len(reference.expression) > 1 and reference.expression[0] != MODULE)
+        ):
+            return None
+        if self._set_in.get((name, 1 if is_by_name else 2)):
+            return None
+        return possible_alarm(
+            self._code, self._path, reference, self._stakes.units.get((self._language.group, name), [])
+        )
+
+    def is_unfollowed(self, reference: Reference) -> bool:
+        """Whether it imports a name that is at stake from a module that can't be placed."""
+        is_at_stake = (self._language.group, reference.expression[-1]) in self._stakes.units
+        if reference.role is not Role.IMPORT or not (self._language.is_resolved and is_at_stake):
+            return False
+        module = self._new.resolve(self._path, reference.expression[:2])
+        return module is Opaque.UNKNOWN or (isinstance(module, Missing) and module.is_unplaced)
+
+    def _meaning(self, reference: Reference) -> Meaning:
+        if not self._language.is_resolved:
+            return Opaque.UNKNOWN
+        if reference.role is Role.IMPORT and isinstance(
+            module := self._new.resolve(self._path, reference.expression[:2]), Missing
+        ):
+            return module
+        return self._new.resolve(self._path, reference.expression)
+
+    def _missing(self, missing: Missing, reference: Reference) -> Alarm | None:
+        name, holder = missing.name, missing.holder
+        earlier = (self._old.step(each, name) for each in self._earlier_holders(holder, reference.line))
+        before = next((meaning for meaning in earlier if not isinstance(meaning, Missing)), None)
+        if before is None or (before is Opaque.UNKNOWN and not isinstance(holder, Scope | Module)):
+            return self._misplaced(missing)
+        if isinstance(holder, Importer):
+            return self._missing_module(missing, before) if isinstance(before, Module) else None
+        if isinstance(holder, Scope | Module) and holder.path in self._set_in.get((name, 1), ()):
+            return None
+        unit = self._code.unit(self._code.old, before.definitions[0]) if isinstance(before, Found) else None
+        doubt = self._doubt(missing, unit)
+        if doubt and isinstance(before, Found) and (not unit or (missing.unseen_base and unit.overrides)):
+            return None  # It is still there but can't be parsed, or it only overrode another.
+        if unit and (reason := self._code.fate(unit)):
+            return Alarm(unit.symbol.name, reason, doubt)
+        if isinstance(holder, Scope):
+            return Alarm(name, f"{name} is not imported or defined here any more", doubt)
+        place = holder.path if isinstance(holder, Module) else _type_of(holder).symbol.name
+        return Alarm(name, f"{place} no longer has {name}", doubt)
+
+    def _doubt(self, missing: Missing, old: Unit | None) -> str:
+        """What may supply a missing name all the same."""
+        if missing.is_open:
+            return _UNSEEN
+        # A method that overrides another can't be renamed, so a rename shows that no earlier base has the old name.
+        is_renamed = old and old.twin and old.twin.symbol.short_name != missing.name
+        owner = old.parent if old else None
+        has_new_base = owner and owner.twin and set(owner.twin.symbol.bases) - set(owner.symbol.bases)
+        if missing.unseen_base and (has_new_base or not is_renamed):
+            return f"it is inherited from {missing.unseen_base}"
+        if not isinstance(missing.holder, Instance | Found) or self._language.folder_is_package:
+            return ""
+        subtypes = self._code.new_index.subtypes(_type_of(missing.holder))
+        if other := next(
+            (each for each in subtypes if isinstance(self._new.step(Found((each,)), missing.name), Found)), None
+        ):
+            return f"it is a {other.symbol.name}"
+        is_set = self._set_in.get((missing.name, 2)) and not self._language.checks_types
+        return "it is set from outside its class" if is_set else ""
+
+    def _missing_module(self, missing: Missing, before: Module) -> Alarm:
+        now, doubt = self._code.new_path(before.path), "it is now installed from elsewhere"
+        doubt = (
+            doubt
+            if missing.may_be_installed and (missing.is_unplaced or "." in missing.name or "/" in before.path)
+            else ""
+        )
+        if now != before.path:
+            return Alarm(missing.name, f"the module {before.path} is now {now}", doubt if missing.is_unplaced else "")
+        if before.path in self._code.new.files:
+            return Alarm(missing.name, f"{missing.name} can't be found from this file's new place", doubt)
+        return Alarm(missing.name, f"the module {before.path} was removed", doubt)
+
+    def _misplaced(self, missing: Missing) -> Alarm | None:
+        """A name that moved is now imported from a module that does not have it."""
+        units = self._stakes.units.get((self._language.group, missing.name), [])
+        moved = [unit.twin for unit in units if unit.twin and not unit.symbol.owner]
+        if not (moved and isinstance(missing.holder, Module)) or missing.is_open:
+            return None
+        if missing.holder.path in self._set_in.get((missing.name, 1), ()):
+            return None
+        if moved[0].symbol.name != missing.name:
+            return Alarm(missing.name, f"{missing.name} is now {moved[0].symbol.name}")
+        return Alarm(missing.name, f"{missing.name} is in {moved[0].file.path}, not in {missing.holder.path}")
+
+    def _earlier_holders(self, holder: Meaning, line: int) -> Iterator[Meaning]:
+        """What a holder of names was on the old side. For code that moved, that is also the file it came from."""
+        if isinstance(holder, Scope | Importer | Module):
+            old_path = self._code.old_path(holder.path)
+            if isinstance(holder, Importer) or old_path in self._code.old.files or old_path[-1:] in ("/", ""):
+                yield replace(holder, path=old_path)
+            elif self._language.folder_is_package:
+                yield self._old.module_of(old_path)
+            if isinstance(holder, Scope) and (origin := self._code.origin(holder.path, line)):
+                yield Scope(origin)
+        elif isinstance(holder, Instance | Found) and (owner := self._code.earlier(_type_of(holder))):
+            yield replace(holder, of=owner) if isinstance(holder, Instance) else Found((owner,))
+
+    def _misfit(self, now: Found, reference: Reference) -> Alarm | None:
+        old_path = self._code.old_path(self._path)
+        same_words = self._old.resolve(old_path, reference.expression) if old_path in self._code.old.files else None
+        if isinstance(same_words, Found) and (lost := self._new.lost_build(self._path, same_words, now)):
+            unit = self._code.unit(self._code.old, lost)
+            return Alarm(lost.symbol.name, f"{unit and self._code.fate(unit)}, for the builds that take {lost.path}")
+        if not (arguments := reference.arguments):
+            return None
+        for build in self._new.builds(self._path, now):
+            callees = self._new.callees(build)
+            reasons = [misfit(callee.signature, arguments) for callee in callees]
+            if not callees or not all(reasons):
+                continue
+            twins = tuple(filter(None, map(self._code.earlier, build.definitions)))
+            before = Found(twins, now.through_instance) if twins else same_words
+            earlier = self._old.callees(before) if isinstance(before, Found) else []
+            if fitted := [callee.definition for callee in earlier if not misfit(callee.signature, arguments)]:
+                called = callees[0].definition
+                return Alarm(
+                    called.symbol.name, f"the call of {called.symbol.name} {reasons[0]}", _lenience(fitted[0], called)
+                )
+        return None
+
+
+def _lenience(old: Definition, new: Definition) -> str:
+    """Why a call that does not fit may work all the same."""
+    is_understood = set(new.symbol.modifiers) != set(old.symbol.modifiers) or "dataclass" in new.symbol.modifiers
+    if not is_understood and set(new.symbol.decorators) - set(old.symbol.decorators):
+        return "its new decorator supplies that"
+    return "" if new.language.checks_arguments else f"the leniency of {new.language.name} is meant"
+
+
+def _type_of(holder: Instance | Found) -> Definition:
+    return holder.of if isinstance(holder, Instance) else holder.definitions[0]

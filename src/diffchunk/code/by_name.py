@@ -1,0 +1,165 @@
+"""Whether a reference may mean a definition, where it can't be resolved. Imports, owners and arity narrow it down."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
+
+from diffchunk.analysis.categories import category_of
+from diffchunk.code.codebase import Codebase, Definition
+from diffchunk.code.facts import FUNCTIONS, INSTANCE, MEMBERS, MODULE, TYPES, UNKNOWN_VALUE, Outline, Reference
+from diffchunk.code.language import Language, language_for
+from diffchunk.code.meanings import Found
+from diffchunk.code.resolve import Names, folders_above
+from diffchunk.code.signatures import bound, misfit
+from diffchunk.code.words import name_parts
+
+_SEPARATOR = re.compile(r"::|[./\\]")
+
+
+class Match(IntEnum):
+    NONE = 0
+    NAME = 1  # Nothing speaks against it.
+    LIKELY = 2  # An import, a declared type or the receiver's name speaks for it.
+
+
+class NameMatcher:
+    """The reference is in this codebase. The definition may be in another version of it."""
+
+    def __init__(self, codebase: Codebase, names: Callable[[Language], Names]) -> None:
+        self._codebase, self._names = codebase, names
+        self._lineage = cache(self._find_lineage)
+
+    def match(self, path: str, reference: Reference, definition: Definition, home: Outline | None = None) -> Match:
+        """`home` is the outline of the definition's file, if that is another version's."""
+        found = self.match_without_arguments(path, reference, definition, home)
+        return found if found and not why_it_misfits(reference, definition) else Match.NONE
+
+    def match_without_arguments(
+        self, path: str, reference: Reference, definition: Definition, home: Outline | None = None
+    ) -> Match:
+        outline, home = self._codebase.outline(path), home or self._codebase.outline(definition.path)
+        symbol, language = definition.symbol, language_for(path)
+        if (
+            not (outline and home)
+            or (symbol.local and path != definition.path)
+            or (_is_test(definition.path) > _is_test(path))
+        ):
+            return Match.NONE
+        *before, name = reference.expression
+        if language.is_constructor(symbol.name) and name != symbol.short_name:
+            before, name = [*before, name], symbol.short_name
+        if name != symbol.short_name:
+            return Match.NONE
+        owner = symbol.owner.rpartition(".")[2]
+        is_member = symbol.kind in MEMBERS or (symbol.parent >= 0 and home.symbols[symbol.parent].kind in TYPES)
+        is_member = is_member and "global" not in symbol.modifiers
+        if before[:1] == [UNKNOWN_VALUE] or (language.is_resolved and before and before[0] != MODULE):
+            return self._on_unknown(path, reference, definition)
+        if before[:1] == [MODULE]:
+            is_imported = not language.is_resolved and _leads_to(before[1], definition, home)
+            return Match.LIKELY if is_imported else Match.NONE
+        if language.is_resolved:
+            return Match.NONE if is_member else Match.NAME
+        if not before:
+            return self._bare(path, outline, reference, definition, home, is_member)
+        qualifier = before[-2] if before[-1] == INSTANCE else before[-1]
+        if not is_member:
+            imports = [f"{each.module}.{each.name}" for each in outline.imports if each.alias == before[0]]
+            module = ".".join([*(imports[:1] or before[:1]), *before[1:]])
+            return Match.LIKELY if before[-1] != INSTANCE and _leads_to(module, definition, home) else Match.NONE
+        if qualifier == owner:
+            return (
+                self._top_level(path, outline, owner, definition, home, before[: before.index(qualifier)])
+                and Match.LIKELY
+            )
+        if owner in self._lineage(path, qualifier):
+            return Match.LIKELY
+        if before[-1] == INSTANCE and qualifier in self._lineage(definition.path, owner):
+            return Match.NAME  # The call is of a method that this one overrides.
+        return Match.NONE
+
+    def _on_unknown(self, path: str, reference: Reference, definition: Definition) -> Match:
+        symbol, language = definition.symbol, definition.language
+        if symbol.kind not in MEMBERS and "extension" not in symbol.modifiers:
+            return Match.NONE
+        if language.is_resolved and language.folder_is_package and re.match(language.private_name, symbol.short_name):
+            return Match.LIKELY if folders_above(path)[0] == folders_above(definition.path)[0] else Match.NONE
+        receiver, owner = name_parts(reference.receiver), name_parts(symbol.owner)
+        return Match.LIKELY if receiver and receiver[-1:] == owner[-1:] else Match.NAME
+
+    def _bare(
+        self, path: str, outline: Outline, reference: Reference, definition: Definition, home: Outline, is_member: bool
+    ) -> Match:
+        name, owner = definition.symbol.short_name, definition.symbol.owner.rpartition(".")[2]
+        if not is_member:
+            return self._top_level(path, outline, name, definition, home, [])
+        around = enclosing.name.split(".") if (enclosing := outline.enclosing(reference.line)) else []
+        if any(
+            owner in self._lineage(path, each)
+            for each in around[: -1 if enclosing and enclosing.kind in FUNCTIONS else None]
+        ):
+            return Match.LIKELY
+        is_imported = any(
+            each.name in (name, "*") and _SEPARATOR.split(each.module)[-1] == owner for each in outline.imports
+        )
+        return Match.LIKELY if is_imported or owner == name else Match.NONE
+
+    def _top_level(
+        self, path: str, outline: Outline, name: str, definition: Definition, home: Outline, qualifiers: list[str]
+    ) -> Match:
+        """Whether a name that stands in no type is the one of the definition's file."""
+        language = definition.language
+        modules = (
+            [".".join(qualifiers)] if qualifiers else [each.module for each in outline.imports if each.alias == name]
+        )
+        if modules:
+            return Match.LIKELY if any(_leads_to(module, definition, home) for module in modules) else Match.NONE
+        if path == definition.path:
+            return Match.LIKELY
+        if "static" in definition.symbol.modifiers and re.search(language.private_path, definition.path):
+            return Match.NONE
+        if (
+            any(symbol.kind in TYPES and not symbol.owner for symbol in outline.called(name))
+            and not language.types_are_open
+        ):
+            return Match.NONE
+        if not language.needs_import:
+            return Match.NAME
+        if language.folder_is_package and outline.package == home.package:
+            return Match.LIKELY
+        stars = (each.module for each in outline.imports if each.name == "*")
+        is_global = "global" in definition.symbol.modifiers
+        return Match.NAME if is_global or any(_leads_to(module, definition, home) for module in stars) else Match.NONE
+
+    def _find_lineage(self, path: str, name: str) -> set[str]:
+        """The names of a type and of all that it derives from."""
+        names = self._names(language_for(path))
+        meaning = names.resolve(path, (name,)) if path in self._codebase.files else None
+        definitions = meaning.definitions if isinstance(meaning, Found) else ()
+        return {name, *(written.rpartition(".")[2] for each in definitions for written, _ in names.ancestors(each))}
+
+
+def why_it_misfits(reference: Reference, definition: Definition) -> str | None:
+    """None if the reference is no call, or may be a call of this definition."""
+    symbol = definition.symbol
+    if not reference.arguments or symbol.kind not in FUNCTIONS or "property" in symbol.modifiers:
+        return None
+    reason = misfit(bound(symbol.signature), reference.arguments)
+    is_on_type = len(reference.expression) > 1 and reference.expression[-2] not in (INSTANCE, UNKNOWN_VALUE)
+    return None if is_on_type and not misfit(symbol.signature, reference.arguments) else reason
+
+
+def _leads_to(module: str, definition: Definition, home: Outline) -> bool:
+    """Whether a path in an import may lead to the definition's file."""
+    parts = [part for part in _SEPARATOR.split(module) if part]
+    if home.package:
+        package = _SEPARATOR.split(home.package)
+        return any(parts == (package + definition.symbol.name.split(".")[:depth])[-len(parts) :] for depth in range(3))
+    own = {*re.split(r"[/.]", definition.path.replace("-", "_")), *definition.symbol.name.split(".")[:-1]}
+    return bool(parts) and (parts[0] in definition.language.own_modules or parts[0] in own)
+
+
+@cache
+def _is_test(path: str) -> bool:
+    return category_of(path, generated=False, binary=False) == "test"

@@ -1,0 +1,1 @@
+"""One folder for each language, with all that is particular to it. `diffchunk.code.language` finds them."""

@@ -1,0 +1,36 @@
+"""Parameters and constraints in C#."""
+
+from tree_sitter import Node
+
+from diffchunk.code.facts import Generics, Parameter, Passing, Signature, Symbol
+from diffchunk.code.parsing.declarations import Captures, Declarations, with_modifiers
+from diffchunk.code.parsing.nodes import field_text, parts, text
+
+
+class CSharpDeclarations(Declarations):
+    def signature(self, captured: list[Node]) -> Signature:
+        """The grammar has the parts of a `params` parameter right in the list."""
+        listed = captured[0]
+        parameters = [self.parameter(node) for node in parts(listed) if node.type == "parameter"]
+        if name := field_text(listed, "name"):
+            parameters.append(Parameter(name, field_text(listed, "type"), None, Passing.REST))
+        return tuple(parameters)
+
+    def parameter(self, node: Node) -> Parameter:
+        found, words = super().parameter(node), [text(each) for each in node.children if each.type == "modifier"]
+        passing = Passing.RECEIVER if "this" in words else Passing.REST if "params" in words else found.passing
+        return found._replace(
+            type=" ".join([*(word for word in words if word in ("ref", "out")), found.type]), passing=passing
+        )
+
+    def generics(self, nodes: list[Node], outer: Generics | None) -> Generics | None:
+        found = super().generics(nodes, outer)
+        clauses = (
+            parts(each) for node in nodes for each in node.children if each.type == "type_parameter_constraints_clause"
+        )
+        bounds = tuple(f"{text(name)}: {self.code(demand)}" for name, *demands in clauses for demand in demands)
+        return found._replace(bounds=bounds) if found else None
+
+    def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
+        is_extension = symbol.signature and symbol.signature[0].passing is Passing.RECEIVER
+        return with_modifiers(symbol, "extension") if is_extension else symbol

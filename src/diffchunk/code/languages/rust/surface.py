@@ -1,0 +1,117 @@
+"""What a Rust crate offers: items on a path of public modules, and those that `pub use` passes on."""
+
+from functools import cache
+
+from diffchunk.code.codebase import Definition
+from diffchunk.code.facts import TYPES, Symbol
+from diffchunk.code.resolve import Names, folders_above
+from diffchunk.code.surface import Surface
+
+_ROOTS = ("lib.rs", "mod.rs", "main.rs")
+
+
+class RustSurface(Surface):
+    def __init__(self, names: Names) -> None:
+        super().__init__(names)
+        self._is_reachable = cache(self._find_reachable)
+        self._asked: set[tuple[str, str]] = set()
+
+    def offers(self, definition: Definition) -> bool:
+        path, symbol = definition
+        outline = self.codebase.outline(path)
+        if not (_is_public(symbol) and outline) or symbol.local:
+            return False
+        if symbol.kind == "macro" or self._crate_round(path) is None:
+            return symbol.public
+        holder = outline.symbols[symbol.parent] if symbol.parent >= 0 else None
+        if symbol.owner != (holder.name if holder else ""):  # It is in an `impl`, which may stand in any module.
+            types = [
+                each for each in self._in_crate(path, symbol.owner.rpartition(".")[2]) if each.symbol.kind in TYPES
+            ]
+            return any(map(self.offers, types)) or not types
+        if holder and holder.kind != "module":
+            return self.offers(Definition(path, holder))
+        return self._is_reachable(path, symbol.name)
+
+    def passed_on(self, path: str) -> dict[str, int]:
+        outline = self.codebase.outline(path)
+        imports = [each for each in outline.imports if each.passed_on and each.lines] if outline else []
+        is_public = imports and (self._crate_round(path) is None or self._is_reachable(path, ""))
+        return {each.alias: each.line for each in imports if is_public and each.alias not in ("", "_")}
+
+    def is_sealed(self, interface: Definition) -> bool:
+        """Outsiders can't name one of its supertraits."""
+        bases = (self._in_crate(interface.path, name.rpartition(".")[2]) for name in interface.symbol.bases)
+        return any(found and not any(map(self.offers, found)) for found in bases)
+
+    def why_member_breaks(self, old_owner: Definition, member: Definition) -> str | None:
+        path, owner = old_owner
+        if "non_exhaustive" in owner.modifiers or not (outline := self.codebase.outline(path)):
+            return None
+        if owner.kind == "enum" and member.symbol.kind == "class":
+            return "variant added to an exhaustive enum"
+        fields = [each for each in outline.members(owner) if each.kind == "field"]
+        is_built_outside = member.symbol.kind == "field" and fields and all(each.public for each in fields)
+        return "field added to a struct that outsiders can build" if is_built_outside else None
+
+    def _find_reachable(self, path: str, name: str) -> bool:
+        """Whether outsiders can name an item of a file. An empty name means the file's module."""
+        if (path, name) in self._asked:
+            return False  # Modules that pass on each other's names are no more public for it.
+        self._asked.add((path, name))
+        if not name:
+            declared = self._declaration_of(path)
+            is_root = path.endswith("lib.rs") and folders_above(path)[0] == self._crate_round(path)
+            return is_root or bool(
+                declared and _is_public(declared.symbol) and self._is_reachable(declared.path, declared.symbol.name)
+            )
+        module, _, short_name = name.rpartition(".")
+        holder = self.names.defined(path, module) if module else None
+        if (not holder or _is_public(holder.definitions[0].symbol)) and self._is_reachable(path, module):
+            return True
+        home = module.rpartition(".")[2] or _module_name(path)
+        return self._is_passed_on(path, short_name, home, set())
+
+    def _is_passed_on(self, path: str, name: str, home: str, seen: set[str]) -> bool:
+        """Whether a public module says `pub use` of the name, or of all in its module."""
+        crate, files = self._crate_round(path) or "", self.codebase.files_with(self.names.group, [name, home])
+        for other in dict.fromkeys([*files[name], *files[home]]):
+            is_candidate = other.startswith(crate) and other not in seen and b"pub use" in self.codebase.source(other)
+            outline = self.codebase.outline(other) if is_candidate else None
+            for found in (each for each in (outline.imports if outline else ()) if each.passed_on):
+                is_meant = found.name == name or (found.name == "*" and found.module.rpartition("::")[2] == home)
+                if is_meant and (
+                    self._is_reachable(other, "")
+                    or self._is_passed_on(other, name, _module_name(other), seen | {other})
+                ):
+                    return True
+        return False
+
+    def _declaration_of(self, path: str) -> Definition | None:
+        """The `mod` line that makes a file a module. One that a macro holds is taken as public."""
+        name = _module_name(path)
+        folder = folders_above(path)[1 if path.endswith("/mod.rs") else 0]
+        for parent in (folder + "lib.rs", folder + "mod.rs", folder.rstrip("/") + ".rs"):
+            if found := self.names.defined(parent, name):
+                return found.definitions[0]
+            if parent in self.codebase.files and b"pub mod %s;" % name.encode() in self.codebase.source(parent):
+                return Definition(parent, Symbol(name, "module", 1, 1, 1, -1, True, False, "", None, "", (), "", False))
+        return None
+
+    def _in_crate(self, path: str, name: str) -> list[Definition]:
+        crate = self._crate_round(path) or ""
+        return [each for each in self.codebase.definitions(self.names.group, name) if each.path.startswith(crate)]
+
+    def _crate_round(self, path: str) -> str | None:
+        """The folder of the crate's first file."""
+        files = self.codebase.files
+        return next((own for own in folders_above(path) if own + "lib.rs" in files or own + "main.rs" in files), None)
+
+
+def _is_public(symbol: Symbol) -> bool:
+    return "hidden" not in symbol.modifiers and (symbol.public or "pub" in symbol.modifiers)
+
+
+def _module_name(path: str) -> str:
+    *folders, name = path.split("/")
+    return folders[-1] if name in _ROOTS and folders else name.removesuffix(".rs")

@@ -1,0 +1,134 @@
+"""Modules in JavaScript and TypeScript: relative paths, aliases, and a workspace's packages."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from diffchunk.code.codebase import Codebase
+from diffchunk.code.facts import Import
+from diffchunk.code.language import Language, language_of
+from diffchunk.code.languages.script.projects import Projects, split_package
+from diffchunk.code.meanings import Importer, Meaning, Missing, Module, Opaque, Scope
+from diffchunk.code.resolve import Names, folders_above, passed_on
+
+_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json", ".vue", ".svelte")
+_BUILT_ENDING = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_PLATFORMS = (".ios", ".android", ".native", ".web")  # A bundler may choose among these with no word in tsconfig.json.
+_NODE_MODULES = frozenset(
+    """
+    assert async_hooks buffer child_process cluster crypto dns events fs http http2 https module net os path perf_hooks
+    process querystring readline stream string_decoder timers tls tty url util v8 vm worker_threads zlib
+    """.split()  # noqa: SIM905
+)
+
+# Code can stop importing one of these and get the runtime's or the test runner's own.
+_GLOBALS = frozenset(
+    """
+    AbortController AbortSignal Blob Buffer Crypto CryptoKey Error Event EventTarget File FormData Headers JSX Map
+    MessageChannel Promise ReadableStream React Request RequestInit RequestInfo Response ResponseInit Set Symbol
+    TextDecoder TextEncoder TransformStream URL URLSearchParams WebSocket Worker WritableStream afterAll afterEach
+    atob beforeAll beforeEach btoa clearInterval clearTimeout console crypto describe document expect fetch it jest
+    performance process setImmediate setInterval setTimeout structuredClone test vi window global require module
+    exports __dirname __filename Awaited Omit Partial Pick Record Required NoInfer BodyInit HeadersInit
+    """.split()  # noqa: SIM905
+)
+
+
+class ScriptNames(Names):
+    def __init__(self, codebase: Codebase, language: Language) -> None:
+        super().__init__(codebase, language)
+        self.projects = Projects(codebase)
+
+    def module(self, importer: str, name: str) -> Meaning:
+        target, folder, projects = name.partition("?")[0], folders_above(importer)[0], self.projects
+        if target.startswith("."):
+            return self.first_at(self._relative(folder, target), folder) or Missing(Importer(importer), name)
+        aliased = list(projects.aliased(folder, target))
+        aliased += [(stem, True) for stem in projects.private_imports(importer, target) if target.startswith("#")]
+        if found := self.first_at((stem for stem, _ in aliased), folder):
+            return found
+        package, subpath = split_package(target)
+        if linked := projects.linked_packages(importer, package):
+            found = self.first_at(projects.entries(linked[0], subpath), folder) if len(linked) == 1 else None
+            return found or Missing(Importer(importer), name, may_be_installed=True, is_unplaced=True)
+        if ":" in package or package in _NODE_MODULES or projects.wanted_version(importer, package):
+            return Missing(Importer(importer), name, may_be_installed=True)
+        has_rule = any(is_exact for _, is_exact in aliased)
+        return Missing(Importer(importer), name, may_be_installed=not has_rule, is_unplaced=not has_rule)
+
+    def module_word(self, path: str) -> str:
+        return super().module_word(re.sub(r"(/src)?/index\.[\w.]+$", "", path))
+
+    def entries_above(self, path: str) -> list[Module]:
+        entries = (self.first_at([folder + "index"], folder) for folder in folders_above(path))
+        return [entry for entry in entries if isinstance(entry, Module) and entry.path != path]
+
+    def own_names(self, path: str) -> Iterable[str]:
+        outline = self.codebase.outline(path)
+        return (
+            [*(outline.exports or ()), *(each.alias for each in outline.imports if each.passed_on)] if outline else []
+        )
+
+    def star_imports(self, path: str) -> list[Import]:
+        outline = self.codebase.outline(path)
+        return [found for found in outline.imports if found.name == "*"] if outline else []
+
+    def in_scope(self, path: str, name: str) -> Meaning:
+        if not (outline := self.codebase.outline(path)):
+            return Opaque.UNKNOWN
+        if defined := self.defined(path, name):
+            return defined
+        for found in outline.imports:
+            if found.alias == name and not (found.local or found.passed_on):
+                meaning = self.imported(path, found)
+                if isinstance(meaning, Missing) and meaning.may_be_installed:
+                    return Opaque.UNKNOWN if meaning.is_unplaced else Opaque.OUTSIDE
+                return passed_on(meaning) if found.guarded else meaning
+        if name in _GLOBALS:
+            return Opaque.OUTSIDE
+        is_script = not (outline.imports or outline.exports)  # It shares its names with the page's other scripts.
+        return Missing(Scope(path), name, is_open=outline.is_open or is_script)
+
+    def in_module(self, module: Module, name: str) -> Meaning:
+        if not (outline := self.codebase.outline(module.path)):
+            return Opaque.UNKNOWN
+        if name in (exports := outline.exports or {}):
+            return passed_on(self.step(Scope(module.path), exports[name]))
+        if named := [found for found in outline.imports if found.passed_on and found.alias == name]:
+            return passed_on(self.imported(module.path, named[0]))
+        if name == "default":  # A file with no `export` of its own is given whole under that name.
+            is_common_js = b"export " not in self.codebase.source(module.path) or outline.is_open
+            return Opaque.UNKNOWN if is_common_js else Missing(module, name)
+        stars = self.stars(module.path)
+        if name in stars.modules and stars.modules[name] != module:
+            return passed_on(self.step(stars.modules[name], name))
+        return Missing(module, name, is_open=outline.is_open or stars.is_open)
+
+    def first_at(self, stems: Iterable[str], folder: str) -> Meaning | None:
+        """An import may leave out the ending, or give that of the compiled file. `folder` is the importer's."""
+        files, suffixes = self.codebase.files, self.projects.options_for(folder).suffixes
+        for stem in map(posixpath.normpath, stems):
+            starts = (stem, _BUILT_ENDING.sub("", stem), "index" if stem == "." else stem + "/index")
+            if any(
+                start + suffix + end in files
+                for suffix in filter(None, suffixes)
+                for start in starts
+                for end in _ENDINGS
+            ):
+                return Opaque.UNKNOWN  # Each platform has a file of its own.
+            for path in (stem, *(start + ending for start in starts for ending in _ENDINGS)):
+                if path in files:
+                    return Module(path) if language_of(path) else Opaque.UNKNOWN
+            is_for_platforms = any(
+                start + each + end in files for each in _PLATFORMS for start in starts for end in _ENDINGS
+            )
+            if is_for_platforms or stem + "/package.json" in files:
+                return Opaque.UNKNOWN
+        return None
+
+    def _relative(self, folder: str, target: str) -> Iterator[str]:
+        """The folders in `rootDirs` count as one."""
+        yield (stem := posixpath.normpath(folder + target))
+        roots = self.projects.options_for(folder).root_dirs
+        for root in (root for root in roots if root == "." or stem.startswith(root + "/")):
+            yield from (f"{other}/{stem.removeprefix(root + '/')}" for other in roots)

@@ -1,0 +1,279 @@
+"""References in JavaScript and TypeScript."""
+
+import re
+
+from tree_sitter import Node
+
+from diffchunk.code.facts import CALL, INSTANCE, MODULE, OUTSIDE, SUPER, UNKNOWN, Arguments, Expression, Role
+from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, parts, text
+from diffchunk.code.parsing.scopes import Binding, ScopedReferences
+
+_FUNCTIONS = frozenset(
+    {
+        "function_declaration",
+        "function_expression",
+        "generator_function",
+        "generator_function_declaration",
+        "method_definition",
+    }
+)
+_SIGNATURES = frozenset(
+    {
+        "function_signature",
+        "method_signature",
+        "abstract_method_signature",
+        "function_type",
+        "call_signature",
+        "construct_signature",
+        "constructor_type",
+    }
+)
+_CLASSES = frozenset({"class_declaration", "abstract_class_declaration", "class"})
+_TYPES = frozenset({"interface_declaration", "type_alias_declaration", "enum_declaration", "internal_module"})
+_PATTERNS = frozenset({"object_pattern", "array_pattern", "rest_pattern"})
+_NAMES = ("identifier", "type_identifier", "shorthand_property_identifier")
+_LITERALS = frozenset({"string", "template_string", "array", "number", "regex"})
+_MEMBERS = {
+    "member_expression": ("object", "property"),
+    "nested_type_identifier": ("module", "name"),
+    "nested_identifier": ("object", "property"),
+}
+_TRANSPARENT = ("parenthesized_expression", "await_expression", "non_null_expression")
+_WRAPPERS = ("Promise", "Readonly", "NonNullable")
+_MAPPED = ("Partial", "Required", "Pick", "Omit", "Record", "ReturnType", "Awaited", "InstanceType")
+_EXPECTS_ERROR = re.compile(rb"@ts-(?:expect-error|ignore)")
+
+
+class ScriptReferences(ScopedReferences):
+    SCOPES = frozenset(
+        {
+            *_FUNCTIONS,
+            *_SIGNATURES,
+            *_CLASSES,
+            *_TYPES,
+            "arrow_function",
+            "statement_block",
+            "for_statement",
+            "for_in_statement",
+            "catch_clause",
+            "switch_body",
+        }
+    )
+
+    def use_at(self, name: Node) -> tuple[Node, Role] | None:
+        use = self._use(name)
+        if not use:
+            is_key = name.parent and (name.parent.type == "pair" or _is_object_method(name.parent))
+            is_hoisted = (binding := self.binding_at(name)) and not binding.scope and _is_var(name)
+            return (name, Role.SETS) if is_hoisted else (name.parent, Role.SETS) if is_key and name.parent else None
+        if use.parent and use.parent.type == "assignment_expression" and is_field(use, "left") and use != name:
+            return None if field_text(use, "object") == "this" else (use, Role.SETS)
+        return use, Role.GUARDED if self.expects_error(name) or self._is_probed(use) else Role.USE
+
+    def _use(self, name: Node) -> Node | None:
+        parent = name.parent
+        if not parent:
+            return None
+        if parent.type in _MEMBERS and is_field(name, _MEMBERS[parent.type][1]):
+            return parent
+        if self._destructured(name):
+            return name
+        if name.type not in _NAMES or self.binding_at(name):
+            return None
+        if parent.type == "export_specifier":
+            statement = parent.parent and parent.parent.parent
+            is_own = statement and not statement.child_by_field_name("source") and is_field(name, "name")
+            return name if is_own else None
+        if parent.type.startswith("jsx_") and parent.type != "jsx_expression":
+            return name if parent.type != "jsx_closing_element" and text(name)[0].isupper() else None
+        return None if parent.type.startswith(("import_", "namespace_")) else name
+
+    def instance_of(self, declared: Node, depth: int) -> Expression:
+        own = parts(declared)
+        if declared.type in ("type_annotation", "union_type", "parenthesized_type"):
+            options = [each for each in own if text(each) not in ("null", "undefined")]
+            return self.instance_of(options[0], depth) if len(options) == 1 else UNKNOWN
+        if declared.type == "generic_type":
+            return self.instance_of(parts(own[1])[0] if text(own[0]) in _WRAPPERS else own[0], depth)
+        if declared.type in ("type_identifier", "nested_type_identifier") and text(declared) not in _MAPPED:
+            return (*self.expression(declared, depth), INSTANCE)
+        return OUTSIDE if text(declared) in ("any", "string", "number") or declared.type == "array_type" else UNKNOWN
+
+    def _destructured(self, key: Node) -> Node | None:
+        """For a key in `const { key } = value`: the node that gives the value or its type."""
+        holder = key.parent
+        if holder and holder.type == "pair_pattern" and is_field(key, "key"):
+            holder = holder.parent
+        elif key.type != "shorthand_property_identifier_pattern":
+            return None
+        declaration = holder.parent if holder and holder.type == "object_pattern" else None
+        if not declaration or (required_module(declaration.child_by_field_name("value")) and not self.scope_of(key)):
+            return None  # At the top of a file, that is an import.
+        if given := declaration.child_by_field_name("type") or declaration.child_by_field_name("value"):
+            return given if given.type == "type_annotation" or declaration.type == "variable_declarator" else None
+        return _promised_module(declaration)
+
+    def arguments_of(self, use: Node) -> Arguments | None:
+        call = use.parent
+        if call and call.type == "await_expression" and call.parent and call.parent.type == "call_expression":
+            use, call = call, call.parent  # The grammar reads `await f<T>()` as a call of `await f`.
+        if not (
+            call and call.type in ("call_expression", "new_expression") and is_field(use, "function", "constructor")
+        ):
+            return None
+        listed = call.child_by_field_name("arguments")
+        if listed and listed.type != "arguments":
+            return None
+        given = [child for child in listed.named_children if child.type != "comment"] if listed else []
+        spread = sum(child.type == "spread_element" for child in given)
+        return Arguments(len(given) - spread, (), spread > 0)
+
+    def steps(self, node: Node, depth: int) -> Expression:
+        if node.type in _NAMES:
+            return self.variable(node, depth)
+        if node.type in _MEMBERS:
+            holder, member = _MEMBERS[node.type]
+            return (*self.expression(node.child_by_field_name(holder), depth), field_text(node, member))
+        if module := required_module(node):
+            return (MODULE, module)
+        if node.type == "call_expression":
+            return (*self.expression(node.child_by_field_name("function"), depth), CALL)
+        if node.type == "new_expression":
+            return (*self.expression(node.child_by_field_name("constructor"), depth), INSTANCE)
+        if node.type in ("this", "super"):
+            return self._this(node)
+        if node.type in ("as_expression", "type_annotation"):
+            return (
+                self.instance_of(node.named_children[-1], depth)
+                if node.type[0] == "t" or len(parts(node)) > 1
+                else UNKNOWN
+            )
+        if node.type == "await_expression" and (module := imported_module(node.named_children[-1])):
+            return (MODULE, module)
+        if node.type in _TRANSPARENT and node.named_child_count == 1:
+            return self.expression(node.named_children[0], depth)
+        if whole := self._destructured(node):
+            module = imported_module(whole)
+            return (*((MODULE, module) if module else self.expression(whole, depth)), text(node))
+        return OUTSIDE if node.type in _LITERALS else UNKNOWN
+
+    def binding_at(self, name: Node) -> Binding | None:
+        target = name
+        while (parent := target.parent) and (
+            parent.type in _PATTERNS
+            or (parent.type == "pair_pattern" and is_field(target, "value"))
+            or (parent.type.endswith("assignment_pattern") and is_field(target, "left"))
+        ):
+            target = parent
+        if not parent:
+            return None
+        if parent.type in self.SCOPES and is_field(name, "name"):
+            is_expression = parent.type in ("function_expression", "class")
+            return Binding(parent if is_expression else self.scope_of(parent), name)
+        binds = (
+            parent.type in ("formal_parameters", "infer_type")
+            or is_field(target, "pattern", "parameter")
+            or (
+                parent.type in ("variable_declarator", "type_parameter", "mapped_type_clause", "index_signature")
+                and is_field(target, "name")
+            )
+            or (parent.type == "for_in_statement" and is_field(target, "left"))
+        )
+        if binds and parent.parent and parent.parent.type == "variable_declaration":  # A `var` ignores blocks.
+            return Binding(
+                next(
+                    (scope for scope in self.scopes_of(name) if "function" in scope.type or "method" in scope.type),
+                    None,
+                ),
+                name,
+            )
+        return Binding(self.scope_of(name), name) if binds else None
+
+    def bound_value(self, bindings: list[Binding], use: Node, depth: int) -> Expression:
+        name = bindings[0].name
+        declaration = name.parent
+        assert declaration
+        if len(bindings) > 1:
+            return UNKNOWN
+        if declared := declaration.child_by_field_name("type"):
+            return self.instance_of(declared, depth)
+        if declaration.type == "variable_declarator":
+            is_constant = declaration.parent and declaration.parent.children[0].type == "const"
+            return self.expression(declaration.child_by_field_name("value"), depth) if is_constant else UNKNOWN
+        if module := imported_module(_promised_module(name if declaration.type == "arrow_function" else declaration)):
+            return (MODULE, module)
+        key = declaration.child_by_field_name("key") if declaration.type == "pair_pattern" else name
+        return self.expression(key, depth) if key and self._destructured(key) else UNKNOWN
+
+    def _this(self, node: Node) -> Expression:
+        is_static = False
+        for above in ancestors(node):
+            in_class = bool(above.parent and above.parent.type == "class_body")
+            if above.type in _FUNCTIONS and not in_class:
+                return UNKNOWN
+            if in_class:
+                is_static = any(child.type == "static" for child in above.children)
+            if above.type in _CLASSES:
+                name = above.child_by_field_name("name")
+                if not name or above.type == "class" or self.scope_of(above):
+                    return UNKNOWN
+                if node.type == "super":
+                    return (text(name), SUPER)
+                return (text(name),) if is_static else (text(name), INSTANCE)
+        return UNKNOWN
+
+    def _is_probed(self, use: Node) -> bool:
+        """`typeof x` and `x.f?.()` are written for a name that may be absent."""
+        parent = use.parent
+        if parent and parent.type == "unary_expression":
+            return parent.children[0].type == "typeof"
+        return self.source.startswith(b"?.(", use.end_byte)
+
+    def expects_error(self, node: Node) -> bool:
+        line_start = node.start_byte - node.start_point[1]
+        return bool(
+            _EXPECTS_ERROR.search(self.source, self.source.rfind(b"\n", 0, max(0, line_start - 1)) + 1, line_start)
+        )
+
+
+def required_module(node: Node | None) -> str:
+    """The module that a call of `require` names."""
+    return _module_in(node, "require")
+
+
+def imported_module(node: Node | None) -> str:
+    """The module that a call of `import` names."""
+    return _module_in(node, "import")
+
+
+def _module_in(call: Node | None, function: str) -> str:
+    if (
+        not call
+        or call.type != "call_expression"
+        or (callee := call.children[0]).child_count > 1
+        or text(callee) != function
+    ):
+        return ""
+    given = parts(call.child_by_field_name("arguments"))
+    return text(given[0])[1:-1] if given and given[0].type == "string" else ""
+
+
+def _promised_module(parameter: Node) -> Node | None:
+    """For the first parameter in `import("a").then((a) => …)`: that call of `import`."""
+    function = next((above for above in ancestors(parameter) if above.type == "arrow_function"), None)
+    listed = function.parent if function else None
+    callee = listed.prev_sibling if listed and listed.type == "arguments" and parts(listed)[0] == function else None
+    body = function.child_by_field_name("body") if function else None
+    if not (callee and body) or parameter.end_byte > body.start_byte or field_text(callee, "property") != "then":
+        return None
+    promise = callee.child_by_field_name("object")
+    return promise if imported_module(promise) else None
+
+
+def _is_object_method(node: Node) -> bool:
+    return node.type == "method_definition" and bool(node.parent and node.parent.type == "object")
+
+
+def _is_var(name: Node) -> bool:
+    """A `var` in a loop at the top of a file is in no outline, but is seen all through the file."""
+    return any(above.type in ("variable_declaration", "for_in_statement") for above in ancestors(name))

@@ -1,0 +1,100 @@
+"""What the exact readers of references share: following a local variable to what it was set to."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+from tree_sitter import Node
+
+from diffchunk.code.facts import FUNCTIONS, MODULE, UNKNOWN, UNKNOWN_VALUE, Arguments, Expression, Reference, Role
+from diffchunk.code.language import Language
+from diffchunk.code.parsing.nodes import line_of, text
+from diffchunk.code.parsing.references import References
+
+_DEEPEST = 12  # How many variables and steps are followed.
+
+
+class Binding(NamedTuple):
+    """A place that gives a name a meaning within `scope`, which is None at the top of the file."""
+
+    scope: Node | None
+    name: Node
+
+
+class ScopedReferences(References, ABC):
+    SCOPES: ClassVar[frozenset[str]]
+
+    def __init__(self, language: Language, root: Node, source: bytes) -> None:
+        super().__init__(language, root, source)
+        self._bindings: dict[tuple[str, int], list[Binding]] = {}
+
+    @abstractmethod
+    def use_at(self, name: Node) -> tuple[Node, Role] | None:
+        """The expression that ends in this name, or None if the name is being defined."""
+
+    @abstractmethod
+    def arguments_of(self, use: Node) -> Arguments | None:
+        """The arguments, if the expression is called."""
+
+    @abstractmethod
+    def steps(self, node: Node, depth: int) -> Expression:
+        """An expression as steps. It calls `expression` for the parts, and `variable` for a name."""
+
+    @abstractmethod
+    def instance_of(self, declared: Node, depth: int) -> Expression:
+        """A value of a declared type, if that is one named type."""
+
+    @abstractmethod
+    def binding_at(self, name: Node) -> Binding | None:
+        """The binding that this name makes, if it makes one."""
+
+    @abstractmethod
+    def bound_value(self, bindings: list[Binding], use: Node, depth: int) -> Expression | None:
+        """What a name stands for, given its bindings in one scope. None if none of them reaches the use."""
+
+    def reference_at(self, name: Node) -> Reference | None:
+        if not (found := self.use_at(name)):
+            return None
+        use, role = found
+        if role is Role.SETS:
+            return Reference(line_of(name), (text(name),) if use == name else (UNKNOWN_VALUE, text(name)), role=role)
+        expression = self.expression(use, 0)
+        if use == name and expression[-1] != text(name) and expression[0] != MODULE:
+            return None  # It is a local variable.
+        before = self.source[max(use.start_byte, name.start_byte - 60) : name.start_byte].decode("utf-8", "replace")
+        receiver = before.rstrip(".?!() \t\r\n").rpartition(".")[2]
+        return Reference(
+            line_of(name), expression, self.arguments_of(use), role, receiver if receiver.isidentifier() else ""
+        )
+
+    def held_by(self, kind: str, declared: Node | None, value: Node | None) -> Expression:
+        found = self.instance_of(declared, 0) if declared else self.expression(None if kind in FUNCTIONS else value, 0)
+        return () if found[0] == UNKNOWN_VALUE else found
+
+    def expression(self, node: Node | None, depth: int) -> Expression:
+        return self.steps(node, depth + 1) if node and depth < _DEEPEST else UNKNOWN
+
+    def variable(self, node: Node, depth: int) -> Expression:
+        """A local name is replaced by what it was set to. A name from the top of the file stays."""
+        name, scopes = text(node), self.scopes_of(node)
+        if not scopes:
+            return (name,)
+        if (key := (name, scopes[-1].id)) not in self._bindings:
+            found = map(self.binding_at, self.nodes_of(name, scopes[-1]))
+            self._bindings[key] = [binding for binding in found if binding and binding.scope]
+        for scope in scopes if self._bindings[key] else ():
+            bindings = [binding for binding in self._bindings[key] if binding.scope == scope]
+            if bindings and (value := self.bound_value(bindings, node, depth)):
+                return value
+        return (name,)
+
+    def scopes_of(self, node: Node) -> list[Node]:
+        """The scopes round a node, from the inside out. Going down to a node is far quicker than going up from it."""
+        scopes, above = [], self.root.child_with_descendant(node)
+        while above and above != node:
+            if above.type in self.SCOPES:
+                scopes.append(above)
+            above = above.child_with_descendant(node)
+        return scopes[::-1]
+
+    def scope_of(self, node: Node) -> Node | None:
+        return next(iter(self.scopes_of(node)), None)

@@ -1,0 +1,96 @@
+"""A parser process. It reads lists of jobs from standard input, and writes one answer for each job."""
+
+import faulthandler
+import gc
+import os
+import re
+import sys
+import time
+from array import array
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+
+import msgspec
+import tree_sitter
+
+from diffchunk.code.facts import Failure
+from diffchunk.code.language import Language, languages
+from diffchunk.code.parsing.messages import Job, Task, receive, send
+from diffchunk.code.parsing.outline import outline_of
+from diffchunk.code.parsing.references import References
+from diffchunk.code.parsing.structure import structure_of
+
+_LEEWAY = 1.05
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+@cache
+def _grammar(name: str) -> tree_sitter.Language:
+    module, function = name.split(":")
+    return tree_sitter.Language(getattr(import_module(module), function)())
+
+
+@cache
+def _query(language: Language) -> tree_sitter.Query:
+    return tree_sitter.Query(_grammar(language.grammar), language.query)
+
+
+def _tree(language: Language, source: bytes) -> tree_sitter.Node:
+    parser = tree_sitter.Parser(_grammar(language.grammar))
+    root = parser.parse(source).root_node
+    if root.has_error and language.mend:
+        mended = parser.parse(re.sub(language.mend[0].encode(), language.mend[1].encode(), source)).root_node
+        return root if mended.has_error else mended
+    return root
+
+
+def _without_template(language: Language, source: bytes) -> tuple[bytes, list[int]]:
+    """The code alone, with every line where it was, and the start and end offsets of what was blanked."""
+    code, edges = bytearray(source.translate(_BLANKS)), [0]
+    for found in re.finditer(language.embedded.encode(), source):
+        code[found.start(1) : found.end(1)] = found[1]
+        edges += found.span(1)
+    return bytes(code), [*edges, len(source)]
+
+
+def answer(job: Job) -> object:
+    language = languages()[job.language]
+    source, template = _without_template(language, job.source) if language.embedded else (job.source, [])
+    root = _tree(language, source)
+    if job.task is Task.STRUCTURE:
+        return structure_of(language, _grammar(language.grammar), root, source, [*map(int, job.details)])
+    references = language.own("references", References)(language, root, source)
+    if job.task is Task.REFERENCES:
+        return {name: references.to(name) for name in map(str, job.details)}
+    outline = outline_of(language, _query(language), references)
+    outline.literals += array("I", template).tobytes()
+    outline.is_open |= bool(template)
+    return outline
+
+
+def _serve() -> None:
+    decoder = msgspec.msgpack.Decoder(list[Job])
+    gc.set_threshold(100_000)  # Collecting as often as usual takes a tenth of the time.
+    with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt, BrokenPipeError):
+        while (jobs := receive(sys.stdin.buffer, decoder)) is not None:
+            watched_until = 0.0
+            for job in jobs:
+                # This watchdog is a thread in C, so it ends the process even while a grammar holds the GIL.
+                # Starting one takes longer than most files do, so it is set a little late and serves for several.
+                if time.monotonic() + job.seconds > watched_until:
+                    faulthandler.dump_traceback_later(job.seconds * _LEEWAY, file=nowhere, exit=True)
+                    watched_until = time.monotonic() + job.seconds * _LEEWAY
+                try:
+                    result: bytes | Failure = msgspec.msgpack.encode(answer(job))
+                except RecursionError:
+                    result = Failure("it is nested too deeply")
+                except Exception as error:
+                    sys.excepthook(type(error), error, error.__traceback__)
+                    result = Failure(f"a bug in diffchunk ({type(error).__name__})", may_pass=True)
+                send(sys.stdout.buffer, result)
+            faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,260 @@
+"""Names are resolved as each language does it. A line ends in BROKEN or POSSIBLE if it must be reported so."""
+
+import json
+
+import pytest
+from support.programs import diffchunk
+from support.uses import assert_uses
+
+OLD = "export function old(a) {\n  return a;\n}\nexport const keep = 1;\n"
+GONE = "export const keep = 1;\n"
+LIB = {"packages/lib/package.json": '{"name": "lib", "version": "2.1.0"}', "packages/lib/index.js": OLD}
+WORKSPACE = {"package.json": '{"workspaces": ["packages/*"]}', **LIB}
+GO_LIB = "package lib\n\nfunc Old(a int) {}\n\nfunc Keep() {}\n"
+GO_USE = 'package main\n\nimport "example.com/hut/lib"\n\nfunc main() { lib.Old(1) }'
+GO_GONE = {"a/lib/a.go": ("func Old(a int) {}", "")}
+GO_HUT = {"a/go.mod": "module example.com/hut\n", "a/lib/a.go": GO_LIB}
+ORDER = "from dataclasses import dataclass, field\n@dataclass\nclass Order:\n    number: int\n"
+CART = "class Cart:\n    size = 0\n    def add_item(self, item):\n        self.items.append(item)\n"
+RENAMED = {"cart.py": ("def add_item", "def put_item")}
+
+
+def user(line, mark="BROKEN"):
+    return f"{line} // {mark}\n" if mark else f"{line}\n"
+
+
+def needs(version):
+    return json.dumps({"dependencies": {"lib": version}})
+
+
+CASES = {
+    "a pinned release and a linked one": (
+        WORKSPACE
+        | {"examples/e/package.json": needs("^2.0.0"), "examples/e/u.js": user("import { old } from 'lib';", "")}
+        | {"packages/a/package.json": needs("1.0.0"), "packages/a/u.js": user("import { old } from 'lib';", "")}
+        | {"packages/b/package.json": needs("^2.0.0"), "packages/b/u.js": user("import { old } from 'lib';")}
+        | {"other/package.json": needs("file:../packages/lib"), "other/u.js": user("import { old } from 'lib';")},
+        {"packages/lib/index.js": GONE},
+    ),
+    "two packages of one name": (
+        LIB | {"copy/package.json": '{"name": "lib"}', "copy/index.js": OLD, "u.js": "import { old } from 'lib';\n"},
+        {"packages/lib/index.js": GONE},
+    ),
+    "platform suffixes": (
+        {"a.ts": OLD, "u.ts": "import { old } from './a';\n"},
+        {"a.ts": None, "a.ios.ts": OLD + "// one\n" * 9, "a.android.ts": OLD + "// two\n" * 9},
+    ),
+    "rootDirs": (
+        {
+            "tsconfig.json": '{"compilerOptions": {"rootDirs": ["src", "made"]}}',
+            "made/a.ts": OLD,
+            "src/u.ts": user("import { old } from './a';"),
+        },
+        {"made/a.ts": GONE},
+    ),
+    "a referenced tsconfig that extends another": (
+        {
+            "tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}',
+            "tsconfig.app.json": '{"extends": "./base", "include": ["src/**/*"]}',
+            "base.json": '{/* note */ "compilerOptions": {"paths": {"@app/*": ["./src/*"],}}}',
+            "src/a.ts": OLD,
+            "src/u.ts": user("import { old } from '@app/a';"),
+        },
+        {"src/a.ts": GONE},
+    ),
+    "imports and exports with patterns": (
+        {
+            "p/package.json": '{"name": "lib", "imports": {"#*": "./src/*"}, "exports": {"./*": "./src/*.js"}}',
+            "p/src/x/a.js": OLD,
+            "p/u.js": user("import { old } from '#x/a.js';"),
+            "u.js": user("import { old } from 'lib/x/a';"),
+        },
+        {"p/src/x/a.js": GONE},
+    ),
+    "dynamic imports and destructuring": (
+        {
+            "a.ts": OLD,
+            "u.ts": "import * as A from './a';\nconst { old } = A; // BROKEN\nasync function f() {\n"
+            "  const m = await import('./a');\n  m.old(1); // BROKEN\n"
+            "  const { old: mine } = await import('./a'); // BROKEN\n"
+            "  import('./a').then(({ old }) => 1); // BROKEN\n  require('./a').old(1); // BROKEN\n}\n",
+        },
+        {"a.ts": GONE},
+    ),
+    "exports that are assigned in another way": (
+        {"a.js": "function old(a) {}\nexports.old = old;\n", "u.js": "const { old } = require('./a');\nold(1);\n"},
+        {"a.js": ("exports.old = old", "Object.assign(module.exports, { old })")},
+    ),
+    "a default export, and one under another name": (
+        {
+            "a.ts": "export default function send(a: number) {}\n",
+            "index.ts": "export { default as post } from './a';\n",
+            "u.ts": "import go from './a';\ngo(1); // BROKEN\n",
+            "v.ts": "import { post } from '.';\npost(1); // BROKEN\n",
+        },
+        {"a.ts": ("a: number", "a: number, b: number")},
+    ),
+    "scripts in Vue and Svelte files": (
+        {
+            "a.ts": OLD,
+            "U.vue": "<template>\nold</template>\n<script>\nimport { old } from './a'; // BROKEN\n</script>\n",
+            "U.svelte": "<script>\nimport { old } from './a'; // BROKEN\n</script>\n",
+        },
+        {"a.ts": GONE},
+    ),
+    "a name that leaves __all__": (
+        {
+            "hut/__init__.py": "from .a import *\n",
+            "hut/a.py": "__all__ = ['old', 'keep']\ndef old(): ...\ndef keep(): ...\n",
+            "u.py": "from hut import old  # BROKEN\nfrom hut.a import old as fine\n",
+        },
+        {"hut/a.py": ("'old', ", "")},
+    ),
+    "a cycle of star imports": (
+        {"p/a.py": "def helper():\n    return compute(1, 2, 3)\n", "use.py": "from p.a import helper\n"},
+        {
+            "p/a.py": "from p.c import *\nfrom p.b import *\n",
+            "p/b.py": "from p.a import *\n",
+            "p/c.py": "def helper():\n    return compute(1, 2, 3)\n",
+            "use.py": "from p.a import helper\nfrom p.b import helper as h\n",
+        },
+    ),
+    "a name that with or global binds": (
+        {"res.py": "one = two = 1\n", "use.py": "from res import one, two\n"},
+        {"res.py": "with open('a') as one:\n    pass\ndef f():\n    global two\n    two = 2\n"},
+    ),
+    "a Python project that pins a release": (
+        {
+            "hut/__init__.py": "def old(): ...\n",
+            "demo/requirements.txt": "hut==1.0\n",
+            "demo/u.py": "from hut import old\n",
+        },
+        {"hut/__init__.py": ""},
+    ),
+    "a lambda as a default": (
+        {"lib.py": "def merge(items): ...\n", "use.py": "from lib import merge\nmerge([1])\n"},
+        {"lib.py": ("items", "items, pick=lambda a, b: a")},
+    ),
+    "a dataclass gains a field": (
+        {
+            "m.py": ORDER + "@dataclass\nclass Rush(Order):\n    fee: int = 0\n",
+            "u.py": "from m import *\nOrder(1)  # BROKEN\nRush(1)  # BROKEN\nOrder(*a)\n",
+        },
+        {"m.py": ("number: int\n", "number: int\n    currency: str\n")},
+    ),
+    "a dataclass gains fields that need no argument": (
+        {"m.py": ORDER, "u.py": "from m import Order\nOrder(1)\n"},
+        {
+            "m.py": ORDER
+            + "    a: list = field(default_factory=list)\n    b: int = field(init=False)\n    c: ClassVar[int]\n"
+        },
+    ),
+    "receivers whose type is plain": (
+        {
+            "cart.py": CART + "def make() -> 'Cart': ...\n",
+            "u.py": "from cart import *\nclass Shop:\n    def __init__(self, cart: Cart | None):\n"
+            "        self.cart = cart\n"
+            "    def f(self, other):\n        self.cart.add_item(1)  # BROKEN\n        make().add_item(1)  # BROKEN\n"
+            "        own = Cart()\n        own.add_item(1)  # BROKEN\n        other.add_item(1)  # POSSIBLE\n",
+            "free.py": "def add_item(item): ...\n",
+        },
+        RENAMED,
+    ),
+    "a receiver that is named like one of two classes": (
+        {
+            "cart.py": CART,
+            "bag.py": CART.replace("Cart", "Bag"),
+            "u.py": "def f(cart, bag):\n    cart.add_item(1)  # POSSIBLE\n    bag.add_item(1)\n",
+        },
+        RENAMED,
+    ),
+    "a later base that overrides": (
+        {
+            "m.py": "class Base:\n    def run_all(self): ...\nclass A(Base): ...\n"
+            "class B(Base):\n    def run_all(self): ...\nclass C(A, B): ...\nC().run_all()\n"
+        },
+        {"m.py": ("class Base:\n    def run_all(self)", "class Base:\n    def run_all(self, how)")},
+    ),
+    "a member that went with a base": (
+        {"cart.py": CART + "class Big(Cart): ...\n", "u.py": "from cart import Big\nBig().add_item(1)  # BROKEN\n"},
+        {"cart.py": ("Big(Cart)", "Big")},
+    ),
+    "a method of a test's fake": (
+        {"tests/test_a.py": CART, "client.py": "def f(response):\n    response.add_item(1)\n"},
+        {"tests/test_a.py": "class Cart:\n    size = 0\n"},
+    ),
+    "two Go modules of one path": (
+        GO_HUT | {"b/go.mod": "module example.com/hut\n", "b/lib/a.go": GO_LIB, "b/m.go": GO_USE},
+        GO_GONE,
+    ),
+    "Go modules that are pinned, replaced and in a workspace": (
+        GO_HUT
+        | {"b/go.mod": "module b\nrequire example.com/hut v1.0.0\n", "b/m.go": GO_USE}
+        | {"c/go.mod": "module c\nreplace example.com/hut => ../a\n", "c/m.go": user(GO_USE)}
+        | {"d/go.mod": "module d\n", "go.work": "use (\n\t./a\n\t./d\n)\n", "d/m.go": user(GO_USE)},
+        GO_GONE,
+    ),
+    "a Go type whose name holds a keyword of another language": (
+        {
+            "a.go": "package p\n\ntype propertySet struct{}\n\nfunc (s *propertySet) All(limit int) {}\n",
+            "u.go": "package p\n\nfunc f(p *propertySet) { p.All(1) } // BROKEN\n",
+        },
+        {"a.go": ("limit int", "limit, offset int")},
+    ),
+    "Rust: the standard library's name, and the crate's own": (
+        {
+            "src/job.rs": "pub struct Command { size: u8 }\npub fn keep() {}\n",
+            "src/a.rs": "use std::process::Command;\nfn f() { Command::new(1); }\n",
+            "src/b.rs": "use crate::job::Command; // POSSIBLE\nfn f(c: Command) {} // POSSIBLE\n",
+        },
+        {"src/job.rs": "pub fn keep() {}\n"},
+    ),
+    "Rust: a type that a macro now defines": (
+        {"src/a.rs": "pub struct Refusal;\nfn f(r: Refusal) {}\n"},
+        {"src/a.rs": ("pub struct Refusal;", "rejection! { pub struct Refusal; }")},
+    ),
+    "Java: the receiver's declared type, and arity": (
+        {
+            "Cart.java": "class Cart { void put(int a) {} }\n",
+            "Bag.java": "class Bag { void put(int a) {} }\n",
+            "U.java": "class U {\n  Cart c;\n  void f(Bag b) {\n    c.put(1); // POSSIBLE\n    b.put(1);\n  }\n}\n",
+        },
+        {"Cart.java": ("int a", "int a, int b")},
+    ),
+    "Ruby: a method that a macro now makes, and one that is gone": (
+        {
+            "a.rb": "class Cart\n  def total_price\n  end\n  def item_count\n    2 + 2\n  end\n  def f\n"
+            "    total_price\n    item_count # POSSIBLE\n  end\nend\n"
+        },
+        {"a.rb": ("  def total_price\n  end\n  def item_count\n    2 + 2\n  end\n", "  delegate :total_price\n")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_resolving(navigator, repo, name):
+    assert_uses(navigator, repo, *CASES[name])
+
+
+def test_an_import_that_cannot_be_followed_is_named(tools, repo):
+    repo.commit({"src/a.ts": OLD, "src/u.ts": "import { old } from '$lib/a';\n"})
+    repo.commit({"src/a.ts": GONE})
+    assert "not checked: imports that could not be followed, at src/u.ts:1" in tools.list_symbol_changes(
+        repo.range("HEAD")
+    )
+
+
+def test_every_front_has_the_same_list_of_files(repo):
+    moved = "import { keep } from './util';\n" + "".join(f"export const value{n} = keep + {n};\n" for n in range(6))
+    repo.diverge(
+        {"src/util.ts": GONE, "src/a.ts": moved}, {"b.txt": "b\n"}, {"src/a.ts": None, "src/deep/a.ts": moved + "//\n"}
+    )
+    for command, status in (("symbols", 0), ("digest", 0), ("review", 0), ("conflicts", 1)):
+        source = "side" if command == "conflicts" else "side~..side"
+        assert "./util can't be found" in diffchunk(command, source, cwd=repo.path, status=status)
+
+
+def test_definitions_that_are_nested_too_deeply_are_named(tools, repo):
+    for value in (1, 2):
+        repo.commit({"A.java": "class C {\n" * 1100 + f"int x = {value};\n" + "}\n" * 1100})
+    assert "A.java (it is nested too deeply)" in tools.get_digest(repo.range("HEAD"))
