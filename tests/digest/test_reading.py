@@ -215,3 +215,146 @@ def test_the_json_has_the_model(repo):
     (edit,) = next(place for place in file["places"] if place["name"] == "f")["edits"]
     assert edit["pieces"] == [{"kept": "return ", "old": "min", "new": "max"}, {"kept": "(a, 1)", "old": "", "new": ""}]
     assert [(name["module"], name["old_module"]) for name in file["imports"]] == [("re", None), (None, "os")]
+
+
+def steps_of(name):
+    return "".join(f"    {name}_step_{n}(order, account);\n" for n in range(4))
+
+
+def c_function(name):
+    return f"  void {name}() {{\n{steps_of(name)}  }}\n"
+
+
+def ruby_method(name):
+    return f"  def {name}\n{steps_of(name)}  end\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "frame", "definition", "told"),
+    [
+        ("a.rb", "class A\n@1@b  private\n@c@2end\n", ruby_method, "now under `private`"),
+        ("a.rb", "class A\n@2@b  private\n@c@1end\n", ruby_method, "no longer under `private`"),
+        ("a.cc", "class A {\n public:\n@1@b protected:\n@c@2};\n", c_function, "now under `protected`"),
+        ("a.c", "@1#ifdef DEBUG\n@b@c@2#endif\n", c_function, "now under `#ifdef DEBUG`"),
+        ("a.cs", "class A {\n#if X\n@1@b#else\n@c@2#endif\n}\n", c_function, "now under `#if X … #else`"),
+        ("a.c", "@1#ifndef A_H\n#define A_H\n@b@c@2#endif\n", c_function, ""),
+        ("a.rb", "class A\n  private\n@1@b@c@2end\n", ruby_method, ""),
+    ],
+)
+def test_code_that_moves_past_an_access_label_or_a_directive_says_so(digest, path, frame, definition, told):
+    frame = frame.replace("@b", definition("second")).replace("@c", definition("third"))
+    old = frame.replace("@1", definition("first")).replace("@2", "")
+    new = frame.replace("@2", definition("first")).replace("@1", "")
+    text = digest({path: old}, {path: new})
+    assert "moved from" in text and told in text
+    assert ("under `" in text) == ("# Edits to source" in text) == bool(told)
+
+
+def test_the_cases_of_an_enum_that_change_places_are_shown(digest):
+    text = digest(
+        {"a.rs": "enum Level {\n    Low,\n    High,\n}\n"}, {"a.rs": "enum Level {\n    High,\n    Low,\n}\n"}
+    )
+    assert "moved unchanged" not in text and "Low," in text and "High," in text
+
+
+def test_a_line_that_is_rewritten_as_several_has_no_marks(digest):
+    old = "function f() {\n  return isBig(value) ? value : new Big(asText());\n}\n"
+    lines = "  return isBig(value)\n    ? value\n    : isWhole(this) && !isEmpty(this)\n"
+    lines += "      ? Big.of(this.asNumber().long())\n"
+    text = digest({"a.js": old}, {"a.js": f"function f() {{\n{lines}      : new Big(asText());\n}}\n"})
+    assert "\n~" not in text and "return isBig(value) ? value : new Big(asText());" in text
+
+
+def test_an_entry_of_a_table_with_functions_has_no_stray_context(digest):
+    checked = '\t\t"K": {\n\t\t\tcheck: func() error {\n\t\t\t\treturn checkK()\n\t\t\t},\n\t\t},\n'
+    plain = "".join(f'\t\t"{n}": {{\n\t\t\tvalue: {n},\n\t\t}},\n' for n in range(9))
+    old = f"package p\n\nfunc f() T {{\n\treturn T{{\n{checked}{plain}{checked.replace('K', 'L')}\t}}\n}}\n"
+    text = digest({"a.go": old}, {"a.go": old.replace('\t\t"3"', '\t\t"new": {\n\t\t\tother: 1,\n\t\t},\n\t\t"3"')})
+    assert [row for row in text.split("\n") if row.startswith("=")] == ["=4 return T{"]
+
+
+def test_new_lines_among_reordered_ones_are_not_said_to_have_moved(digest):
+    stay = "".join(f"    stays_{n}()\n" for n in range(6))
+    old, new = f"def f():\n    one()\n    two()\n{stay}", f"def f():\n{stay}    one()\n    fresh()\n    two()\n"
+    assert "(parts of 8-10 moved down" in digest({"a.py": old}, {"a.py": new})
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [("a.swift", "import Shop\n", "@testable import Shop\n"), ("a.rs", "use a::Shop;\n", "pub use a::Shop;\n")],
+)
+def test_an_import_that_only_changed_its_form_is_not_told_as_lost(digest, path, old, new):
+    text = digest({path: old}, {path: new})
+    assert "Shop" in text and "- Shop" not in text
+
+
+def test_a_repeat_says_in_what_block_its_lines_stand(digest):
+    old = "".join(f"def f{n}():\n    if a{n}:\n        first({n})\n    last({n})\n" for n in range(4))
+    text = digest(
+        {"a.py": old}, {"a.py": old.replace("    last", "        check_permission(user)\n    last")}, large=True
+    )
+    assert "+ check_permission(user)\n(each inside `if`)" in text
+
+
+def test_a_function_is_not_given_whole_for_a_comment(digest):
+    old = "def f():\n    # Teh words.\n" + "".join(f"    step({n})\n" for n in range(3)) + "x = 1\n"
+    notes = {"notes.txt": "".join(f"note number {n}\n" for n in range(200))}
+    text = digest({"a.py": old, **notes}, {"a.py": old.replace("Teh", "The"), "notes.txt": None})
+    assert "{+The+}" in text and "step(2)" not in text
+
+
+def test_a_dropped_line_stands_after_the_unchanged_lines_above_it(digest):
+    old = "def f():\n    send(\n        address,\n        secret=token,\n        retries=2,\n    )\n"
+    text = digest({"a.py": old}, {"a.py": old.replace("        secret=token,\n", "")}, large=True)
+    assert text.index("send(") < text.index("address") < text.index("-4 ") < text.index("retries")
+
+
+def test_a_dropped_line_stands_outside_the_block_that_it_followed(digest):
+    old = "function f() {\n  if (a) {\n    first(a, 1);\n  }\n  check(user);\n  last();\n}\n"
+    text = digest({"a.js": old}, {"a.js": old.replace("1", "2").replace("  check(user);\n", "")})
+    assert text.index("~3 ") < text.index("=4 ") < text.index("-5 ")
+
+
+def test_a_name_that_go_does_not_export_is_not_looked_for_in_other_packages(digest):
+    old = {
+        "api/a.go": "package api\n\nfunc createUser(w Writer) {\n\tstore(w)\n\tanswer(w)\n}\n",
+        "ui/a.go": 'package ui\n\nvar route = "createUser"\n',
+    }
+    assert "REMAINS" not in digest(old, {"api/a.go": old["api/a.go"].replace("createUser", "createUserHandler")})
+
+
+def test_an_edit_in_docs_alone_is_not_looked_for_in_code(digest):
+    old = {f"docs/{n}.md": f"Set diff.someprefix to {n}.\n" for n in range(4)}
+    new = {path: text.replace("someprefix", "somePrefix") for path, text in old.items()}
+    assert "REMAINS" not in digest(old | {"a.py": "read('diff.someprefix')\n"}, new)
+
+
+def test_the_name_of_a_file_is_no_misspelling(digest):
+    old = {f"m{n}.py": f"x{n} = load('worker')\n" for n in range(9)}
+    new = {path: text.replace("worker", "background_job") for path, text in old.items()}
+    new["m8.py"] = new["m8.py"].replace("background_job", "backgroundjob")
+    assert "DIFFERS" not in digest(old | {"backgroundjob.js": "run();\n"}, new)
+
+
+@pytest.mark.parametrize("does_grow", [True, False])
+def test_a_statement_that_crosses_the_limit_of_a_short_one_is_compared_by_lines(digest, does_grow):
+    fields = "".join(f"    field{n}: result.value{n},\n" for n in range(8))
+    short = f"function f() {{\n  const item = {{\n{fields}    last: result.last\n  }};\n}}\n"
+    long = short.replace("result.value5,", "result.value5\n      ? convert(result.value5)\n      : null,")
+    text = digest(*({"a.js": each} for each in ((short, long) if does_grow else (long, short))), large=True)
+    assert "convert" in text and "moved" not in text and text.count("field2") <= 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "wrong"),
+    [
+        ("nameStrings[i] = name;", "let constantName = constants[i].name();", "\n~"),
+        ('const html = event.data.get("text/html");', "const html = event.data.get(TYPES.html);", '[-"-]'),
+    ],
+)
+def test_marks_do_not_shred_a_line(digest, old, new, wrong):
+    assert wrong not in digest({"a.js": old + "\n"}, {"a.js": new + "\n"})
+
+
+def test_the_legend_explains_only_the_signs_that_are_used(digest):
+    assert "\nRows: `~7` edited [-old-]{+new+}.\n" in digest({"a.txt": "one two three\n"}, {"a.txt": "one 2 three\n"})

@@ -58,6 +58,12 @@ def _assert_order_is_kept(file, old_lines, taken, new_lines, made):
     )
     pairs = [pair for pair in zip(olds, news, strict=True) if new_lines[pair[1] - 1].strip()]
     for edit in file.edits():
+        if edit.kind is Kind.DROPPED and edit.fate is Fate.SHOWN and not (edit.is_moved or edit.removed):
+            above = [new for old, new in pairs if old < edit.old[0].number]
+            assert max(above, default=0) < edit.position, (
+                f"{file.path}: old line {edit.old[0].number} is told too early"
+            )
+    for edit in file.edits():
         is_in_place = not edit.is_moved and edit.fate in (Fate.LAYOUT, Fate.MOVED, Fate.REPEATED)
         if is_in_place and edit.old and edit.new and new_lines[edit.new[0].number - 1].strip():
             pairs.append((edit.old[0].number, edit.new[0].number))

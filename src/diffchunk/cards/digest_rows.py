@@ -59,7 +59,7 @@ def _rows(edit: Edit) -> Iterator[str]:
 def _told(move: Move) -> str:
     lines = span(move.new.first, move.new.last)
     if move.passed:
-        return f"{lines} changed places with {span(*move.passed)}"
+        return f"{'Parts of ' if move.is_partial else ''}{lines} changed places with {span(*move.passed)}"
     was = f" (was {move.old_name})" if move.old_name != move.name else ""
     nesting = f", {move.nesting}" if move.nesting else ""
     return f"{move.name or 'Lines'}{was} {lines} moved from {move.old.path}:{move.old.first}{nesting}"

@@ -159,6 +159,7 @@ def _repeats(repeated: list[Repeated]) -> Iterator[Repeat]:
             [site.new.span(site.position, site.news[-1] if site.news else site.position) for site in sites],
             sorted({side.file.index for site in sites for side in (site.old, site.new)}),
             is_lines=example.kind is not Kind.EDITED,
+            inside=decode(group[0].key.setting.strip()) if group[0].key.is_lines else "",
             is_example_enough=len(example.changes) == len(group) + 1
             and not any(FOLDER in each.key.new for each in group),
         )

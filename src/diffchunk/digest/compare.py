@@ -49,10 +49,16 @@ class _Comparer:
             for site in self._block(list(olds[a:b]), list(news[c:d])):
                 site.position = site.news[0] if site.news else position
                 position = site.news[-1] + 1 if site.news else position
-                sites.append(site)
+                if not self._is_untouched(site):
+                    sites.append(site)
             sites += self._idle(olds[a:b], news[c:d], position)
             old_done, new_done = b, d
         return sites
+
+    def _is_untouched(self, site: Site) -> bool:
+        """Such a site serves only to put the dropped lines after it in their place."""
+        is_changed = not (self._old.changed.isdisjoint(site.olds) and self._new.changed.isdisjoint(site.news))
+        return site.kind is Kind.SAME and not (self._is_moved or is_changed)
 
     def _widened(self) -> list[Span]:
         """The spans, grown to whole statements. Those that only a bracket or a blank line keeps apart are joined."""
@@ -84,7 +90,10 @@ class _Comparer:
         if not (olds and news):
             yield from self._unpaired(olds, news)
             return
-        before, after = self._old.statements(olds), self._new.statements(news)
+        before, after = (
+            self._statements(self._old, olds, self._new, news),
+            self._statements(self._new, news, self._old, olds),
+        )
         spans: list[Span] = []
         for a, b, c, d in differences([*map(self._old.squeezed, before)], [*map(self._new.squeezed, after)]):
             is_by_chance = spans and all(self._is_trivial(self._old, each) for each in before[spans[-1][1] : a])
@@ -98,6 +107,21 @@ class _Comparer:
             yield from self._differing(before[a:b], after[c:d])
             old_done, new_done = b, d
 
+    def _statements(self, side: Side, numbers: Lines, other: Side, others: Lines) -> list[Lines]:
+        """A long statement is taken line by line. So is a short one that grew into it, or that is left of it."""
+        in_long = {
+            other.line(number).strip()
+            for number in others
+            if other.syntax
+            and len(other.syntax.statement(number)) > SHORT_STATEMENT
+            and not self._is_trivial(other, [number])
+        }
+        found: list[Lines] = []
+        for lines in side.statements(numbers):
+            shared = sum(side.line(number).strip() in in_long for number in lines)
+            found += [[number] for number in lines] if 3 * shared >= len(lines) else [lines]
+        return found
+
     def _equal(self, olds: Lines, news: Lines) -> list[Site]:
         """One statement, in which nothing but whitespace differs."""
         if len(olds) == len(news) and all(map(self._has_same_text, olds, news)):
@@ -110,7 +134,7 @@ class _Comparer:
         """Lines that are as they were, but for the indentation of a move and their endings."""
         old, new = self._old, self._new
         if not self._is_moved and old.changed.isdisjoint(olds) and new.changed.isdisjoint(news):
-            return []
+            return [self._site(Kind.SAME, olds, news)]
         is_blank = all(map(old.is_idle, olds)) and all(map(new.is_idle, news))
         is_proven = is_blank or same_tree(old, olds, new, news, self._deeper)
         if self._is_moved or [*map(old.ending, olds)] == [*map(new.ending, news)]:
@@ -208,8 +232,11 @@ class _Comparer:
             return self._equal(olds, news)
         if len(olds) == len(news) == 1:
             return self._edited_line(olds, news)
-        if not self._share_a_line(olds, news) and len(olds) != len(news) and (site := self._rewrapped(olds, news)):
-            return [site]
+        if not self._share_a_line(olds, news) and len(olds) != len(news):
+            if site := self._rewrapped(olds, news):
+                return [site]
+            if min(len(olds), len(news)) == 1:
+                return []  # Marks on one of its lines would strike out words that only went to another.
         sites = self._by_lines(olds, news)
         is_alike = self._share_a_line(olds, news) or any(site.kind is Kind.EDITED for site in sites)
         return sites if is_alike else []

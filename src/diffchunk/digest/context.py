@@ -11,6 +11,7 @@ from diffchunk.symbols.units import Unit
 _CODE = ("source", "test", "config", "ci", "migration", "api", "dependency")
 _WHOLE_STATEMENT = 6  # A statement of up to this many lines comes with all of them.
 _SMALL_GAP = 2
+_NEAR_BLOCK = 6  # A block that opens further below a line is not what that line decides on.
 _ALL_PASSED = 10
 _MOST_HOLDERS = 3
 _CONDITION = re.compile(rb"\s*(\} )?(if|elif|elsif|else if|while|unless|guard)\b")
@@ -63,7 +64,9 @@ def _round_statement(site: Site, home: Unit | None) -> Iterator[int]:
                 yield from statement
             elif not syntax.in_literal(number):
                 text = site.old.line(site.olds[0]) if site.olds and not site.news else new.line(number)
-                yield from (statement.start, syntax.opener(number, text))
+                yield syntax.opener(number, text)
+                if not syntax.resumes(statement.start):
+                    yield statement.start
     top = home.symbol.line if home else 0
     for holder in _holders(site, first)[: _MOST_HOLDERS if site.is_moved or not home else 1]:
         if holder > top and (site.kind is not Kind.EDITED or site.spacing or not home):
@@ -98,6 +101,8 @@ def _under_condition(site: Site) -> Iterator[int]:
     if not (syntax and new.source and site.news) or site.kind in (Kind.SAME, Kind.SPACED):
         return
     statement = syntax.statement(site.news[-1])
+    if statement.stop - site.news[-1] > _NEAR_BLOCK:
+        return
     following = next((n for n in range(statement.stop, statement.stop + 2) if new.line(n).strip()), 0)
     opens_block = following and syntax.level(following) > syntax.level(statement.start)
     if opens_block and (site.kind is Kind.ADDED or _CONDITION.match(new.line(statement.start))):

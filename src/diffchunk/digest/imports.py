@@ -12,6 +12,9 @@ from diffchunk.digest.syntax import Masked
 from diffchunk.symbols.comparison import CodeComparison
 from diffchunk.symbols.languages import Language, language_of
 from diffchunk.symbols.model import EFFECT, Import
+from diffchunk.text import decode
+
+_OTHER_FORM = re.compile(rb"(?:\S+ ){0,3}(?:import|use|using) ")
 
 
 class _Imports(NamedTuple):
@@ -41,6 +44,8 @@ def fold_imports(file: File, code: CodeComparison) -> list[Site]:
         return []
     # A statement that stays in view takes its names with it, on both sides.
     in_view = {*_names_in_view(file.old, before), *_names_in_view(file.new, after)}
+    in_view.update(_names_in_other_forms(before, file.new, new.lines))
+    in_view.update(_names_in_other_forms(after, file.old, old.lines))
     while True:
         kept = [_without_statements_of(in_view, found) for found in (before, after)]
         left_out = {
@@ -102,6 +107,16 @@ def _names_in_view(side: Side, found: list[Import]) -> Iterator[str]:
             yield _key(each)
 
 
+def _names_in_other_forms(found: list[Import], other: Side, counted: list[int]) -> Iterator[str]:
+    """The names that a changed line of the other side imports in a form that no set speaks for, such as `pub use`."""
+    lines = (other.line(number) for number in other.changed.difference(counted))
+    statements = [set(re.findall(r"\w+", decode(line))) for line in lines if _OTHER_FORM.match(line)]
+    for each in found if statements else ():
+        words = set(re.findall(r"\w+", f"{each.module} {each.name}"))
+        if any(words <= statement for statement in statements):
+            yield _key(each)
+
+
 def _without_statements_of(names: set[str], found: list[Import]) -> list[Import]:
     statements = {each.lines for each in found if _key(each) in names}
     return [each for each in found if each.lines not in statements]
@@ -152,4 +167,4 @@ def _spelled(found: Import) -> str:
         name = found.name if found.alias in ("", found.name) else f"{found.name} as {found.alias}"
     else:
         name = "" if found.alias in ("", found.module) else f"module as {found.alias}"
-    return f"{found.form} {name}".strip()
+    return f"{found.form} {name or 'module'}" if found.form else name

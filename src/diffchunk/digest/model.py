@@ -108,8 +108,9 @@ class Move(Struct, omit_defaults=True):
     name: str = ""  # A definition that moved has its names here.
     old_name: str = ""
     opening: str = ""  # The first line of what moved.
-    nesting: str = ""  # How its indentation changed, where that has meaning.
+    nesting: str = ""  # How its indentation changed, where that has meaning, or the `#if` or access label above it.
     passed: tuple[int, int] | None = None  # The new lines that it changed places with.
+    is_partial: bool = False  # Other lines stand between those that changed places.
 
 
 class Edit(Struct, omit_defaults=True):
@@ -191,6 +192,7 @@ class Repeat(Struct, omit_defaults=True):
     places: list[Span]
     files: list[int]
     is_lines: bool = False
+    inside: str = ""  # For whole lines: the keyword of the block that holds them at every place, such as `if`.
     is_example_enough: bool = False  # The example has these changes and no other.
 
 

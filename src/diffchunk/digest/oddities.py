@@ -3,6 +3,7 @@
 A row that is not worth a look costs a reviewer's trust, so each rule asks for much evidence.
 """
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ _OF_SEVERAL_WORDS = re.compile(rb"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]|\w[./-]\w")
 _SHORTEST = 7
 _MOST_SEARCHED = 2000
 _FEW = 5
+_PROSE = ("docs", "translation")  # An edit there says nothing about the names in code.
 
 
 @dataclass
@@ -32,6 +34,7 @@ class _Replaced:
     old: bytes
     new: bytes
     sites: list[Site] = field(default_factory=list)
+    is_definition: bool = False  # It is the name of a definition that was renamed, at the first site.
 
     @property
     def usual(self) -> Piece:
@@ -45,7 +48,8 @@ def find_oddities(files: list[File], folding: Folding, code: CodeComparison | No
         return found, []
     replaced, typos = _replaced(files, folding)[:_MOST_SEARCHED], list(_typos(folding))
     search = TreeSearch(code.new, [each.old for each in replaced] + [word for word, _ in typos])
-    found += [oddity for word, oddity in typos if len(search.hits[word]) == 1]
+    paths = "\n".join(code.new.files) if typos else ""
+    found += [oddity for word, oddity in typos if len(search.hits[word]) == 1 and decode(word) not in paths]
     added = {(file.new.path, number) for file in files for number in file.new.changed}
     for each in replaced:
         found += _remaining(each, search.hits[each.old], added)
@@ -87,10 +91,12 @@ def _replaced(files: list[File], folding: Folding) -> list[_Replaced]:
         for unit in file.new.source.units if file.new.source and file.category == "source" else ():
             if unit.twin and (old := unit.twin.symbol.short_name) != unit.symbol.short_name:
                 site = Site(Kind.EDITED, file.old, [], file.new, [], unit.symbol.line)
-                found[old.encode()] = _Replaced(old.encode(), unit.symbol.short_name.encode(), [site])
+                found[old.encode()] = _Replaced(
+                    old.encode(), unit.symbol.short_name.encode(), [site], is_definition=True
+                )
     by_key: dict[Key, list[Site]] = defaultdict(list)
     for site, keys in folding.keys.items():
-        for key in keys if site.new.file.category not in ("translation", "docs") else ():
+        for key in keys if site.new.file.category not in _PROSE else ():
             by_key[key].append(site)
     for key, sites in sorted(by_key.items(), key=lambda item: -len(item[1])):
         is_rename = _NAME.fullmatch(key.old) and _NAME.fullmatch(key.new)
@@ -100,8 +106,9 @@ def _replaced(files: list[File], folding: Folding) -> list[_Replaced]:
         before, after = re.findall(rb"[\w./-]*$", each.before)[0], re.findall(rb"^[\w./-]*", each.after)[0]
         old, new = before + each.key.old + after, before + each.key.new + after
         is_path = re.fullmatch(rb"[\w./-]+", old) and not _NAME.fullmatch(old) and each.key.old and each.key.new
-        if is_path and not _is_telling(each.key.old) and len(each.sites) >= LEAST and FOLDER not in new:
-            found.setdefault(old, _Replaced(old, new, each.sites))
+        sites = [site for site in each.sites if site.new.file.category not in _PROSE]
+        if is_path and not _is_telling(each.key.old) and len(sites) >= LEAST and FOLDER not in new:
+            found.setdefault(old, _Replaced(old, new, sites))
     return [each for old, each in found.items() if _is_telling(old)]
 
 
@@ -116,12 +123,20 @@ def _remaining(replaced: _Replaced, hits: list[Hit], added: set[tuple[str, int]]
     hits = [
         hit for hit in hits if not hit.is_comment and (replaced.new not in hit.text or replaced.new in replaced.old)
     ]
+    hits = [hit for hit in hits if _can_reach(hit, replaced)]
     if any((hit.path, hit.line) in added for hit in hits) or len(hits) > max(_FEW, len(replaced.sites) // 2):
         return []
     if sum(hit.is_code for hit in hits) > len(replaced.sites) // _FEW:
         return []
     files = sorted({site.new.file.index for site in replaced.sites})
     return [Oddity(Slip.REMAINS, hit.path, hit.line, decode(hit.text), replaced.usual, files) for hit in hits]
+
+
+def _can_reach(hit: Hit, replaced: _Replaced) -> bool:
+    """Nothing outside its package can mean a name that Go does not export."""
+    if not (replaced.is_definition and replaced.old[:1].islower() and replaced.sites[0].new.path.endswith(".go")):
+        return True
+    return posixpath.dirname(hit.path) == posixpath.dirname(replaced.sites[0].new.path)
 
 
 def _at(slip: Slip, site: Site, usual: Piece) -> Oddity:

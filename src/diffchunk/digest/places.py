@@ -32,7 +32,7 @@ def places_of(sites: list[Site], rewritten: Container[Unit]) -> list[Place]:
                 last_shown = max(site.position - 1, *site.news[-1:], *(line.number for line in edit.context), 0)
         if home and home.symbol.kind in FUNCTIONS and not is_new:
             place.body_start, place.is_rewritten = home.symbol.line, home in rewritten
-            has_edits = any(edit.fate in _WITH_TEXT and not (edit.move and edit.move.name) for edit in place.edits)
+            has_edits = any(_changes_code(edit) for edit in place.edits)
             if place.is_rewritten or (has_edits and home.symbol.end - home.symbol.line < SHORT_FUNCTION):
                 place.whole = _lines(site.new, range(_first_code_line(site.new, home), home.symbol.end + 1))
         places.append(place)
@@ -49,6 +49,13 @@ def edit_of(site: Site) -> Edit:
     if site.kind is Kind.DROPPED and site.unit:
         edit.removed = f"{site.unit.symbol.kind} {site.unit.symbol.name}"
     return edit
+
+
+def _changes_code(edit: Edit) -> bool:
+    """A function that only moved, or in which only comments changed, is not worth reading whole."""
+    if edit.move:
+        return not edit.move.name
+    return edit.fate in _WITH_TEXT and not all(line.is_comment for line in (*edit.old, *edit.new))
 
 
 def _show_passed(sites: list[Site]) -> None:

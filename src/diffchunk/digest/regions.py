@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from diffchunk import progress
 from diffchunk.analysis.words import Span
 from diffchunk.digest.files import File, Side
+from diffchunk.digest.guards import guard_change
 from diffchunk.digest.model import Kind, Move
 from diffchunk.digest.sites import Site, indentation_change, indentation_of
 from diffchunk.git.patch import differences
 from diffchunk.symbols.languages import language_of
-from diffchunk.symbols.model import VARIABLES
+from diffchunk.symbols.model import FUNCTIONS, VARIABLES
 from diffchunk.symbols.units import SourceFile, Unit
 
 _SHORT = 2  # A definition of this many lines or fewer comes and goes like any other line.
@@ -77,6 +78,8 @@ def arrival(region: Region, old: tuple[int, int], new: tuple[int, int], unit: Un
     language = language_of(region.new.path)
     if not (language and region.new.source) or language.indentation_nests:
         move.nesting = indentation_change(*region.bases)
+    if guards := guard_change(region.old, old[0], region.new, new[0], unit):
+        move.nesting = f"{move.nesting}, {guards}" if move.nesting else guards
     return Site(Kind.ARRIVED, region.old, [], region.new, [], new[0], unit=unit, move=move, is_moved=True)
 
 
@@ -92,11 +95,17 @@ def _stands_apart(unit: Unit) -> bool:
     if not symbol.end:
         return False
     if unit.twin and unit.twin.symbol.end:
-        if symbol.kind in VARIABLES or unit.twin.symbol.kind in VARIABLES:
+        if _is_ordered(unit) or _is_ordered(unit.twin):
             return parent.twin is not unit.twin.parent and min(len(unit.lines), len(unit.twin.lines)) > _SHORT
         return not unit.in_place
     is_first_single = not parent.parent or bool(parent.twin) or any(child.twin for child in parent.children)
     return is_first_single and symbol.kind not in VARIABLES and (len(unit.lines) > _SHORT or symbol.kind == "class")
+
+
+def _is_ordered(unit: Unit) -> bool:
+    """Whether its place among its neighbours has meaning, as that of a variable or of an enum's case has."""
+    is_case = unit.parent and unit.parent.symbol.kind == "enum" and unit.symbol.kind not in FUNCTIONS
+    return unit.symbol.kind in VARIABLES or bool(is_case)
 
 
 def _lines_by_owner(source: SourceFile) -> dict[Unit, list[int]]:

@@ -38,8 +38,16 @@ def _in_one_place(sites: list[Site]) -> list[Site]:
         if lines and is_telling:
             gone.must_show = come.must_show = True
             move = Move(gone.old.span(min(olds), max(olds)), new.span(news[0], news[-1]), passed=(lines[0], lines[-1]))
+            move.is_partial = _has_gaps(gone.old, olds) or _has_gaps(new, news)
             found.append(Site(Kind.REORDERED, gone.old, [], new, [], come.position, move=move, is_moved=come.is_moved))
     return found
+
+
+def _has_gaps(side: Side, numbers: list[int]) -> bool:
+    """Whether code stands between these lines. Brackets and comments don't count."""
+    between = set(range(min(numbers), max(numbers))).difference(numbers)
+    code = (number for number in between if not (side.syntax and side.syntax.is_comment(number)))
+    return any(len(side.squeezed([number])) > 3 for number in code)
 
 
 def _unique(statements: list[tuple[Site, list[int]]], is_old: bool) -> dict[bytes, tuple[Site, list[int]]]:

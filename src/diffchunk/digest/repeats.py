@@ -21,6 +21,9 @@ _FOLLOWERS = ("test", "docs", "translation")  # An edit in these files is no rea
 _LONG_WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]{5}")
 _WORD_AT_START, _WORD_AT_END = re.compile(rb"^\w+"), re.compile(rb"\w+$")
 _BEFORE, _AFTER = re.compile(rb"\S{0,40}\s?$"), re.compile(rb"\s?\S{0,40}")
+_BLOCK_KEYWORD = re.compile(
+    rb"[}\s]*(if|else|elif|elsif|elseif|for|foreach|while|try|catch|except|finally|case|when|with|unless)\b"
+)
 _LAST_COMMA = re.compile(rb",(?=[)\]}])")
 
 
@@ -118,12 +121,10 @@ def _keys(site: Site, two_way: set[object]) -> dict[Key, Surroundings]:
     ):
         return {}
     side, first = (site.new, site.news[0]) if site.news else (site.old, site.olds[0])
-    base, setting = indentation_of(side.line(first)), indentation_of(side.line(first))
+    base = setting = indentation_of(side.line(first))
     if side.syntax and not side.syntax.in_literal(first):
-        setting = b"".join(side.line(side.syntax.holder(first)).strip(b"} \t").split()[:1])
-        setting = (
-            setting if re.match(rb"(if|el|for|while|try|catch|except|finally|case|when|with|unless)", setting) else b""
-        )
+        keyword = _BLOCK_KEYWORD.match(side.line(side.syntax.holder(first)))
+        setting = keyword[1] if keyword else b""
     old, new = (
         b"\n".join(own.line(n).removeprefix(base) for n in lines)
         for own, lines in ((site.old, site.olds), (site.new, site.news))

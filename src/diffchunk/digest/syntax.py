@@ -127,11 +127,16 @@ class Syntax(Masked):
 
     def opener(self, number: int, text: bytes) -> int:
         """In a statement of several lines: the nearest line above that is less indented than a text, or 0."""
-        depth = _indentation(text)
-        for above in range(number - 1, max(self.statement(number).start, number - _FAR) - 1, -1):
+        depth, start = _indentation(text), self.statement(number).start
+        top = max(1 if self.resumes(start) else start, number - _FAR)
+        for above in range(number - 1, top - 1, -1):
             if self._line(above).strip() and _indentation(self._line(above)) < depth and not self.in_literal(above):
                 return above
         return 0
+
+    def resumes(self, number: int) -> bool:
+        """Whether a line only closes a block, in a statement that goes on after it."""
+        return self._line(number).strip().rstrip(b",)]") in (b"}", b"end")
 
     def holder(self, number: int) -> int:
         """The first line of the condition, loop or definition whose block holds a line, or 0."""

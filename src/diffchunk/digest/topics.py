@@ -14,7 +14,7 @@ _TOPICS = {"test": Topic.TESTS, "docs": Topic.DOCS, "translation": Topic.TRANSLA
 
 def topic_of(file: File, sites: list[Site]) -> Topic:
     sites = [site for site in sites if site.fate in (Fate.SHOWN, Fate.REMOVED)]
-    edits = [site for site in sites if site.kind is not Kind.ARRIVED]
+    edits = [site for site in sites if site.kind is not Kind.ARRIVED or (site.move and site.move.nesting)]
     if sites and not edits:
         return Topic.MOVED
     if file.category == "test" and _is_weakened(sites):

@@ -11,6 +11,7 @@ _WORD = re.compile(rb"[\w\x80-\xff]")
 _QUOTES = (b'"', b"'", b"<")
 _JOINING = (b".", b" ", b"/", b"-")
 _LEAST_KEPT = 0.5
+_MOST_SCATTERED = 0.65  # Scattered marks may cover this share of a line's text.
 _MOST_MARKS = 2  # A long line may have one more for each `_TOKENS_A_MARK`.
 _TOKENS_A_MARK = 40
 _BRACKETS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}"))
@@ -76,6 +77,9 @@ class Comparison(NamedTuple):
             return len(self.old.texts) > len(dropped) or len(self.new.texts) == 1
         if not (_words(dropped) and _words(added)):  # Nothing has to be read twice.
             return kept > 0 or not marks
+        changed_bytes, all_bytes = (len(b"".join(own)) for own in (dropped + added, self.old.texts + self.new.texts))
+        if len(self.spans) > 2 and changed_bytes > _MOST_SCATTERED * all_bytes:
+            return False
         size = len(self.old.texts) + len(self.new.texts)
         return kept > 0 and size - len(dropped) - len(added) >= _LEAST_KEPT * size
 
@@ -156,15 +160,22 @@ def _slid(old: Tokens, new: Tokens, spans: list[Span]) -> list[Span]:
 
 
 def _joined(old: Tokens, new: Tokens, spans: list[Span]) -> list[Span]:
-    """Edits of words that only a sign or a space keeps apart read better as one."""
+    """Edits of words that only a sign or a space keeps apart read better as one. So do the ends of a string."""
 
     def has_word(span: Span) -> bool:
         return bool(_words(old.texts[span[0] : span[1]]) or _words(new.texts[span[2] : span[3]]))
 
+    def cuts_string(span: Span) -> bool:
+        tokens = old.texts[span[0] : span[1]] + new.texts[span[2] : span[3]]
+        return sum(token in (b'"', b"'", b"`") for token in tokens) % 2 == 1
+
     joined: list[Span] = []
     for span in spans:
         between = new.texts[joined[-1][3] : span[2]] if joined else []
-        if len(between) == 1 and between[0] in _JOINING and has_word(span) and has_word(joined[-1]):
+        is_one_phrase = len(between) == 1 and between[0] in _JOINING and has_word(span) and has_word(joined[-1])
+        if is_one_phrase or (
+            len(between) == 1 and cuts_string(joined[-1]) and cuts_string(span) and has_word(joined[-1])
+        ):
             joined[-1] = (joined[-1][0], span[1], joined[-1][2], span[3])
         else:
             joined.append(span)

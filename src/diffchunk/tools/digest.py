@@ -10,7 +10,7 @@ from diffchunk.chunking.budget import Budget
 from diffchunk.digest.model import Fate, Topic
 from diffchunk.digest.records import import_records, oddity_record, place_records, repeat_record
 from diffchunk.digest.text.entries import Entry, Row
-from diffchunk.digest.text.notation import LEGEND
+from diffchunk.digest.text.notation import FULL_LEGEND, legend_for
 from diffchunk.digest.text.parts import Part, cut_into_parts
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import store
@@ -103,12 +103,12 @@ def digest_parts(opened: OpenDiff, budget: Budget, comments: bool = True) -> lis
     view = _view(opened, comments)
     if budget not in view.parts:
         room = budget.share(1 - _NOTES_SHARE).less(_FRAME)
-        legend = f"{LEGEND}\n" if room.share(0.2).fits(LEGEND) else ""
+        legend = FULL_LEGEND if room.share(0.2).fits(FULL_LEGEND) else ""
         entries = [*_overview(opened, view), *view.entries()]
         first_room = room.share(0.93 if opened.warnings else 1).less(legend)
         parts = cut_into_parts(entries, first_room, room.less(legend))
-        for part in parts if view.entries() else ():
-            part.text = legend + part.text
+        for part in parts if legend else ():
+            part.text = legend_for(part.text) + part.text
         view.parts[budget] = parts
     return view.parts[budget]
 

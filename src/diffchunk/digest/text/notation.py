@@ -2,11 +2,25 @@
 
 from diffchunk.digest.model import Piece
 
-LEGEND = "Rows: `+7` or `7` new line 7, `-7` old line 7, `=7` unchanged, `~7` edited [-old-]{+new+}."
+_MEANINGS = {
+    "+0123456789": "`+7` or `7` new line 7",
+    "-": "`-7` old line 7",
+    "=": "`=7` unchanged",
+    "~": "`~7` edited [-old-]{+new+}",
+}
+FULL_LEGEND = f"Rows: {', '.join(_MEANINGS.values())}.\n"
 
 _MARKS = ("[-", "-]", "{+", "+}")
 _LONG_LINE = 200
 _ROUND_EDIT = 50
+
+
+def legend_for(text: str) -> str:
+    """The line that explains those signs that the rows under the first heading start with."""
+    rows = f"\n{text}".partition("\n#")[2].split("\n")[1:]
+    used = {row[:1] for row in rows}
+    meanings = [meaning for signs, meaning in _MEANINGS.items() if not used.isdisjoint(signs)]
+    return f"Rows: {', '.join(meanings)}.\n" if meanings else ""
 
 
 def span(first: int, last: int) -> str:

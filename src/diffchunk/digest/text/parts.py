@@ -60,9 +60,9 @@ def _cut_rows(rows: list[Row], room: Budget) -> list[Row]:
         if room.surely_fits(row.text) or room.fits(row.text):
             cut.append(row)
             continue
-        at = 0
+        at, piece_room = 0, room.share(0.85)  # Two pieces fit in one part, with their headings.
         while at < len(row.text):
-            piece = room.prefix(row.text[at : at + room.size]) or row.text[at]
+            piece = piece_room.prefix(row.text[at : at + piece_room.size]) or row.text[at]
             cut.append(row._replace(text=f"…{piece}" if at else piece))
             at += len(piece)
     return cut

@@ -190,7 +190,8 @@ class FileWriter:
         olds, news = span(move.old.first, move.old.last), span(move.new.first, move.new.last)
         if edit.kind is Kind.REORDERED and move.passed:
             way = "up" if move.passed[0] > move.new.first else "down"
-            return [_Draft(edit.position, "", f"({news} moved {way} from old {olds}, past {span(*move.passed)})")]
+            what = f"parts of {news}" if move.is_partial else news
+            return [_Draft(edit.position, "", f"({what} moved {way} from old {olds}, past {span(*move.passed)})")]
         if edit.kind is Kind.LEFT:
             target = f"{self._name_of(move.new.file, move.new.path)}:" if move.new.file != self.file.index else ""
             return [_Draft(edit.position, f"-{olds}", f"(moved to {target}{news}) {clip(move.opening, 40)}")]

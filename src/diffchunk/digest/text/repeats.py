@@ -17,6 +17,8 @@ def repeat_entry(repeat: Repeat) -> Entry:
     texts = list(_texts(repeat))
     if any(_FOLDER in change.new for change in repeat.changes):
         texts.append(f"({_FOLDER}: the one each file moved into)")
+    if repeat.inside:
+        texts.append(f"(each inside `{repeat.inside}`)")
     rows = [Row("", text, Role.REPEATED_EDIT if text.startswith("~") else Role.NONE) for text in texts]
     return Entry(
         Topic.REPEATS, f"R{repeat.number} {len(repeat.places):,}× in {where(repeat.places)}", repeat.files, rows
