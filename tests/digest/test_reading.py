@@ -358,3 +358,35 @@ def test_marks_do_not_shred_a_line(digest, old, new, wrong):
 
 def test_the_legend_explains_only_the_signs_that_are_used(digest):
     assert "\nRows: `~7` edited [-old-]{+new+}.\n" in digest({"a.txt": "one two three\n"}, {"a.txt": "one 2 three\n"})
+
+
+def test_definitions_of_one_line_that_change_places_are_shown(digest):
+    first, second = "  alias_method :it, :test\n", "  alias_method :section, :it\n"
+    text = digest({"a.rb": f"class A\n{first}{second}end\n"}, {"a.rb": f"class A\n{second}{first}end\n"})
+    assert "moved unchanged" not in text and ":test" in text and ":section" in text
+
+
+def test_a_label_in_a_long_stretch_that_a_member_passed_is_shown(digest):
+    above, below = ("".join(f"  int {name}_{n};\n" for n in range(9)) for name in ("above", "below"))
+    rest, member = f"{above} private:\n{below}", "  int total;\n"
+    text = digest(*({"a.cc": f"struct A {{\n{body}}};\n"} for body in (member + rest, rest + member)))
+    assert "private:" in text
+
+
+def test_a_name_that_got_a_sibling_is_no_exception(digest):
+    old = {
+        "a.py": "row = {\n    'route_name': name,\n}\n",
+        "a.html": "<a>{{ route_name }}</a>\n<b>{{ route_name }}</b>\n",
+    }
+    new = {
+        "a.py": old["a.py"].replace("}", "    'route_slug': slug(name),\n}"),
+        "a.html": old["a.html"].replace("route_name", "route_slug"),
+    }
+    assert "REMAINS" not in digest(old, new)
+
+
+def test_translations_that_are_written_as_code_have_no_exceptions(digest):
+    line = "<?php\nreturn [\n    'table_item' => 'English',\n];\n"
+    old = {f"lang/{code}/words.php": line for code in ("de", "es", "fr", "it", "nl", "pt")}
+    new = {path: line.replace("table_item", "table_related") for path in list(old)[1:]}
+    assert "# Possible slips" not in digest(old, new)

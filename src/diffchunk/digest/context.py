@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from diffchunk.digest.files import Side
+from diffchunk.digest.guards import is_guard
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.sites import Site
 from diffchunk.symbols.units import Unit
@@ -45,11 +46,13 @@ def context_of(site: Site, home: Unit | None, last_shown: int) -> list[int]:
 
 
 def passed_lines(site: Site) -> list[int]:
-    """What reordered code changed places with: all of it, or both ends of a long stretch."""
+    """What reordered code changed places with: all of it, or of a long stretch the ends, directives and labels."""
     assert site.move and site.move.passed
     first, last = site.move.passed
     lines = [number for number in range(first, last + 1) if site.new.line(number).strip()]
-    return lines if len(lines) <= _ALL_PASSED else lines[:3] + lines[-3:]
+    if len(lines) <= _ALL_PASSED:
+        return lines
+    return [*lines[:3], *(number for number in lines[3:-3] if is_guard(site.new.line(number))), *lines[-3:]]
 
 
 def _round_statement(site: Site, home: Unit | None) -> Iterator[int]:

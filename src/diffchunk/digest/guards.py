@@ -20,6 +20,10 @@ def guard_change(old: Side, old_line: int, new: Side, new_line: int, unit: Unit 
     return ", ".join([*(f"now under `{each}`" for each in gained), *(f"no longer under `{each}`" for each in lost)])
 
 
+def is_guard(line: bytes) -> bool:
+    return bool(_DIRECTIVE.match(line) or _LABEL.fullmatch(line))
+
+
 def _conditions(side: Side, number: int) -> list[str]:
     """The branches that are open at a line, from the outside in. A header's include guard is none."""
     if not (side.source and _WITH_PREPROCESSOR.search(side.path)):

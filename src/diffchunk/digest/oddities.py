@@ -14,7 +14,7 @@ from diffchunk.digest.files import File
 from diffchunk.digest.model import Fate, Kind, Oddity, Piece, Slip
 from diffchunk.digest.repeats import FOLDER, LEAST, Folding, Key
 from diffchunk.digest.sites import Site
-from diffchunk.digest.tree_search import Hit, TreeSearch
+from diffchunk.digest.tree_search import Hit, TreeSearch, is_for_one_language
 from diffchunk.symbols.comparison import CodeComparison
 from diffchunk.text import clip, decode
 
@@ -52,7 +52,8 @@ def find_oddities(files: list[File], folding: Folding, code: CodeComparison | No
     found += [oddity for word, oddity in typos if len(search.hits[word]) == 1 and decode(word) not in paths]
     added = {(file.new.path, number) for file in files for number in file.new.changed}
     for each in replaced:
-        found += _remaining(each, search.hits[each.old], added)
+        if not _gained_a_sibling(each, search.hits[each.old], files):
+            found += _remaining(each, search.hits[each.old], added)
     return list({(oddity.path, oddity.line): oddity for oddity in reversed(found)}.values())[::-1], search.unread
 
 
@@ -73,10 +74,14 @@ def _typos(folding: Folding) -> Iterator[tuple[bytes, Oddity]]:
     times = Counter(key for found in folding.keys.values() for key in found)
     rare = Counter(key.old for key, number in times.items() if number == 1)
     for site, keys in folding.keys.items():
-        for key in keys if site.fate is Fate.SHOWN else ():
+        for key in keys if site.fate is Fate.SHOWN and not _is_translation(site) else ():
             each = usual.get(key.old)
             if each and key.old and times[key] == 1 and rare[key.old] <= 2 and _is_mistyped(key, each.key):
                 yield key.new, _at(Slip.DIFFERS, site, Piece("", decode(key.old), decode(each.key.new)))
+
+
+def _is_translation(site: Site) -> bool:
+    return site.new.file.category == "translation" or is_for_one_language(site.new.path)
 
 
 def _is_mistyped(key: Key, usual: Key) -> bool:
@@ -114,6 +119,13 @@ def _replaced(files: list[File], folding: Folding) -> list[_Replaced]:
 
 def _is_telling(text: bytes) -> bool:
     return len(text) >= _SHORTEST and bool(_OF_SEVERAL_WORDS.search(text))
+
+
+def _gained_a_sibling(replaced: _Replaced, hits: list[Hit], files: list[File]) -> bool:
+    """Whether a file that keeps the old name got the new one beside it, and replaced it nowhere."""
+    keeping = {hit.path for hit in hits}.difference(site.new.path for site in replaced.sites)
+    sides = (file.new for file in files if file.new.path in keeping)
+    return any(replaced.new in side.line(number) for side in sides for number in side.changed)
 
 
 def _remaining(replaced: _Replaced, hits: list[Hit], added: set[tuple[str, int]]) -> list[Oddity]:

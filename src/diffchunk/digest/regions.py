@@ -97,7 +97,8 @@ def _stands_apart(unit: Unit) -> bool:
     if unit.twin and unit.twin.symbol.end:
         if _is_ordered(unit) or _is_ordered(unit.twin):
             return parent.twin is not unit.twin.parent and min(len(unit.lines), len(unit.twin.lines)) > _SHORT
-        return not unit.in_place
+        is_short = max(len(unit.lines), len(unit.twin.lines)) <= _SHORT
+        return not (unit.in_place or (is_short and parent.twin is unit.twin.parent))
     is_first_single = not parent.parent or bool(parent.twin) or any(child.twin for child in parent.children)
     return is_first_single and symbol.kind not in VARIABLES and (len(unit.lines) > _SHORT or symbol.kind == "class")
 

@@ -23,6 +23,7 @@ _READS_NAMES = re.compile(
     |(^|/)(makefile|dockerfile[^/]*|procfile|rakefile|justfile|\.env[^/]*)$"""
 )
 _HISTORY = re.compile(r"(?i)(^|/)(vendor|third[_-]?party|fixtures?|testdata|__snapshots__|changes|changelog[^/]*)/")
+_LOCALE_FOLDER = re.compile(r"(^|/)(lang|locales?|i18n|translations)/[a-z]{2}([_-]\w+)?/")
 _COMMENT = re.compile(rb"\s*(#|//|/?\*|<!--|\{#|\{\{!|--)")
 _JOINED = re.compile(rb"\w\w")
 
@@ -83,8 +84,15 @@ class TreeSearch:
         return Hit(path, number, line, not (in_string or in_comment), in_comment, is_definition)
 
 
+def is_for_one_language(path: str) -> bool:
+    """Whether it lies in a folder of translations, though it may be written as code."""
+    return bool(_LOCALE_FOLDER.search(path))
+
+
 def _is_searched(path: str) -> bool:
     """Docs, migrations and translations speak of the past, or have names of their own."""
+    if is_for_one_language(path):
+        return False
     if not (language_of(path) or _READS_NAMES.search(path)) or is_generated(path) or _HISTORY.search(path):
         return False
     return category_of(path, generated=False, binary=False) not in ("docs", "translation", "migration")
