@@ -88,7 +88,7 @@ def test_summary_files_and_commits_of_a_branch(tools, repo):
         "app/migrations/0001_x.py added +1 -0 migration, chunk 1",
         "c.py renamed from a.py +0 -0 source, chunk 1",
     ]
-    assert re.fullmatch(rf"1 commit\n{ids[1][:8]} \d{{4}}-\d\d-\d\d Dev: Theirs\n", tools.list_commits(source, "*.py"))
+    assert re.fullmatch(rf"1 commit\n{ids[1][:8]} \d{{4}}-\d\d-\d\d Dev: Theirs \[side\]\n", tools.list_commits(source, "*.py"))
     assert tools.list_commits(source, "b") == "0 commits\n"
     repo.git("merge", "-q", "--no-edit", "side")
     rows = tools.list_commits(repo.range("main~2..main")).split("\n")[1:-1]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from diffchunk.api.environment import Environment
 from diffchunk.api.sides import Sides
+from diffchunk.api.surroundings import Surroundings, find_surroundings
 from diffchunk.cache import key_of
 from diffchunk.changes.files import FileChange
 from diffchunk.changes.model import BrokenUses, SymbolReport
@@ -14,6 +15,7 @@ from diffchunk.code.language import language_of
 from diffchunk.diff.model import Section
 from diffchunk.digest.model import Digest
 from diffchunk.errors import DiffchunkError
+from diffchunk.explain.model import Answer, Aspect
 from diffchunk.progress import holding
 from diffchunk.sources.loading import Loaded
 from diffchunk.text import clip, some
@@ -46,6 +48,24 @@ class Code:
         if not (self._loaded.built and any(map(language_of, names))):
             return BrokenUses()
         return self._environment.ask(self.sides().broken, list(self.changes().values()), incoming)
+
+    def explain(self, asked: list[str], aspects: list[Aspect]) -> list[Answer]:
+        cache, keys = self._environment.cache, {name: self.key("explain", name, aspects) for name in asked}
+        known = {name: answer for name, key in keys.items() if (answer := cache.recall_as(key, Answer))}
+        if missing := [name for name in asked if name not in known]:
+            answers = self._environment.ask(self.sides().explain, list(self.changes().values()), missing, aspects)
+            for name, answer in zip(missing, answers, strict=True):
+                known[name] = answer
+                if answer.explanation and not answer.explanation.is_partial:
+                    cache.remember(keys[name], answer)
+        return [known[name] for name in asked]
+
+    def surroundings(self) -> Surroundings:
+        cache, key = self._environment.cache, self.key("surroundings")
+        if not (found := cache.recall_as(key, Surroundings)):
+            found = self._environment.ask(find_surroundings, self.sides().resolved, list(self.changes().values()))
+            cache.remember(key, found)
+        return found
 
     def symbols(self, side: str, path: str) -> list[Symbol]:
         """The definitions in one file of a range."""

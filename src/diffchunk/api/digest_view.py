@@ -15,6 +15,7 @@ from diffchunk.digest.text.parts import Part
 from diffchunk.digest.text.writer import DigestWriter
 
 _MOST_OF_DIFF = 1.2  # Whole functions may bring a digest up to this many times its diff.
+_MOST_FOLDED = 30  # A diff of more replies than this is taken to have a digest of several parts.
 _FRAME = "word " * 90  # This stands for the totals and the legend.
 
 
@@ -59,7 +60,10 @@ class DigestView:
     def _entries(self) -> list[Entry]:
         share = _MOST_OF_DIFF if not self.reading.folds_repeats else 0.5
         room = replace(self._one_reply, weight=min(self._one_reply.weight, int(share * self._diff_weight)))
-        return DigestWriter(self.whole, self.files, self.reading, self._runs).entries(room.less(_FRAME))
+        writer = DigestWriter(self.whole, self.files, self.reading, self._runs, all_callers=True)
+        could_be_one_part = self._diff_weight < _MOST_FOLDED * self._one_reply.weight
+        writer.all_callers = could_be_one_part and writer.fits(self._one_reply.less(_FRAME))
+        return writer.entries(room.less(_FRAME))
 
     @cached_property
     def _runs(self) -> dict[int, list[Run]]:

@@ -2,11 +2,13 @@
 
 import threading
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from diffchunk import limits
 from diffchunk.analysis.categories import category_of
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
@@ -18,7 +20,8 @@ from diffchunk.api.manifests import manifests_among
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
 from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
 from diffchunk.api.scope import EVERYTHING, Scope
-from diffchunk.api.searching import search_changes
+from diffchunk.api.searching import search_changes, with_hunk_lines
+from diffchunk.api.surroundings import Surroundings
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.changes.model import BrokenUses, SymbolReport
 from diffchunk.chunking.budget import Budget
@@ -30,10 +33,10 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.tokens import to_tokens
 from diffchunk.diff.trim import trim
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
+from diffchunk.explain.model import USUAL_ASPECTS, Answer, Aspect
 from diffchunk.git.model import BuildFacts, Commit, Resolved
 from diffchunk.progress import holding
 from diffchunk.sources.loading import Loaded
-from diffchunk.text import as_bytes
 
 if TYPE_CHECKING:
     from diffchunk.api.tree import Tree
@@ -301,20 +304,55 @@ class OpenDiff:
         require_choice("side", side, FILE_SIDES)
         return self.code.definitions(side, path, name)
 
+    def explain(self, symbols: Sequence[str], aspects: Iterable[str] = USUAL_ASPECTS) -> list[Answer]:
+        """What there is to know about each of some names or places, such as `Cart.total` or `shop/cart.py:41`."""
+        self._require_repository()
+        if not 0 < len(symbols) <= limits.EXPLAINED_SYMBOLS or max(map(len, symbols)) > limits.SYMBOL_CHARACTERS:
+            raise DiffchunkError(
+                f"Give 1 to {limits.EXPLAINED_SYMBOLS} symbols, of up to {limits.SYMBOL_CHARACTERS:,} characters each.",
+                "Write them like Cart.total, shop/cart.py:total or shop/cart.py:41.",
+            )
+        wanted = set(aspects)
+        for word in wanted:
+            require_choice("aspect", word, tuple(Aspect))
+        return self.code.explain(list(symbols), [aspect for aspect in Aspect if aspect in wanted])
+
     @cached_property
     def manifests(self) -> list[Manifest]:
         """Every dependency file that changed, parsed where that can be done."""
         return manifests_among(self.diff, self.sections, self.resolved, self._environment)
 
-    def commits(self, pattern: str = "", query: str = "") -> list[Commit]:
-        """The commits of a range that touch the pattern's files and whose message matches the query."""
-        repository = self._environment.repository
-        if not (repository and self.resolved):
+    def commits(self, pattern: str = "", query: str = "", changed: str = "") -> list[Commit]:
+        """The commits of a range that touch the pattern's files.
+
+        `query` must match the message, and `changed` a line that the commit adds or removes.
+        """
+        if not self.resolved:
             raise DiffchunkError("Commits can be listed only for a repository.", "Give a repository and a range.")
-        search = Search(query) if query else None
+        from diffchunk.api.commits import find_commits  # It loads libgit2, which a diff file has no use for.
+
         known = list(self.by_file.sections) if pattern else []
-        commits = self._environment.workers.call(repository.commits, self.resolved, pattern, known)
-        return [commit for commit in commits if not search or any(search.lines_in(as_bytes(commit.message)))]
+        return self._environment.ask(find_commits, self.resolved, pattern, known, query, changed)
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        """The project's rule files and changelogs, and the environment variables that the change bears on."""
+        return self.code.surroundings() if self.resolved else Surroundings()
+
+    def locate(self, hits: list[Hit], context: int = 0, side: str = FILE_SIDES[0]) -> list[Hit]:
+        """The hits, each with the definition and `context` lines round it. `side` is where the tree was searched."""
+        require_at_least("context", context, 0)
+        if context > limits.SEARCH_CONTEXT_LINES:
+            raise DiffchunkError(f"context is at most {limits.SEARCH_CONTEXT_LINES}.", "For more, read the file.")
+        if not self.resolved:
+            return with_hunk_lines(self.diff, self.by_file.sections, hits, context) if context else hits
+        old_paths = {file.path: file.old_path for file in self.sections if file.old_path}
+        wanted: dict[str, dict[int, tuple[str, Hit]]] = {"old": {}, "new": {}}
+        for at, hit in enumerate(hits):
+            path = old_paths.get(hit.path, hit.path) if hit.sign == "-" else hit.path
+            wanted[{"-": "old", "+": "new"}.get(hit.sign, side)][at] = path, hit
+        found = self._environment.ask(self.code.sides().locate, wanted, context) if hits else {}
+        return [found[at] for at in range(len(hits))]
 
     def _chunks(self) -> tuple[dict[Section, Skip], Pages]:
         """They are made on first use, since the digest and the symbols need none."""
@@ -335,14 +373,18 @@ class OpenDiff:
 
     def _tree(self, side: str) -> "Tree":
         require_choice("side", side, FILE_SIDES)
-        if not (resolved := self.resolved):
+        resolved = self._require_repository()
+        from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
+
+        return Tree(side, resolved, self.settings.encoding)
+
+    def _require_repository(self) -> Resolved:
+        if not self.resolved:
             raise DiffchunkError(
                 "A diff file holds only its hunks, so a repository is needed for this.",
                 "Give a repository and a range.",
             )
-        from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
-
-        return Tree(side, resolved, self.settings.encoding)
+        return self.resolved
 
     @property
     def _is_whole(self) -> bool:

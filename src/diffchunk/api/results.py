@@ -43,6 +43,9 @@ class Hit:
     chunk: int | None
     text: str
     skipped: str | None
+    within: str = ""  # `OpenDiff.locate` fills in the definition round it, and the lines before and after it.
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

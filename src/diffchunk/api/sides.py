@@ -9,14 +9,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
+from diffchunk.api.locating import with_surroundings
+from diffchunk.api.results import Hit
 from diffchunk.cache import Cache
 from diffchunk.changes.files import FileChange
 from diffchunk.changes.model import BrokenUses, SymbolReport
 from diffchunk.code.facts import Failure, Symbol
 from diffchunk.diff.document import Diff
 from diffchunk.digest.model import Digest
+from diffchunk.explain.model import Answer, Aspect, Origin
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import read_commit
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Resolved
@@ -67,17 +71,49 @@ class Sides:
         with Parsers(self.cache, self.encoding) as parsers:
             return broken_in_merge(parsers, ours, merged, changes, theirs)
 
+    def explain(
+        self, engine: Engine, changes: list[FileChange], asked: list[str], aspects: list[Aspect]
+    ) -> list[Answer]:
+        from diffchunk.code.index import Index
+        from diffchunk.explain.build import explain
+        from diffchunk.explain.versions import Versions
+
+        with self._codebases(engine, ["old", "new"], to_parse=len(asked)) as (old, new):
+            versions = Versions(Index(old), Index(new), changes)
+            return [explain(versions, name, aspects, partial(self._origins, engine, old)) for name in asked]
+
     def symbols(self, engine: Engine, side: str, path: str) -> list[Symbol] | str:
         """A file's definitions, or why there are none."""
         with self._codebases(engine, [side], [path]) as (codebase,):
             outline = codebase.outline(path)
             return outline.symbols if outline else codebase.not_parsed.get(path, _NO_PARSER).reason
 
+    def locate(self, engine: Engine, wanted: dict[str, dict[int, tuple[str, Hit]]], context: int) -> dict[int, Hit]:
+        """`wanted` has the hits of each side, with their paths there."""
+        found: dict[int, Hit] = {}
+        for side, hits in wanted.items():
+            if paths := sorted({path for path, _ in hits.values()}):
+                with self._codebases(engine, [side], paths) as (codebase,):
+                    found |= with_surroundings(codebase, hits, context)
+        return found
+
     def same_strings(self, engine: Engine, paths: list[str]) -> list[str]:
         from diffchunk.changes.strings import with_same_strings
 
         with self._codebases(engine, ["old", "new"], paths) as (old, new):
             return with_same_strings(old, new, paths)
+
+    def _origins(self, engine: Engine, old: "Codebase", path: str, lines: list[int]) -> list[Origin]:
+        from diffchunk.git.blame import blame
+        from diffchunk.git.revisions import head_id
+
+        start = head_id(engine) if self.resolved.old == INDEX else self.resolved.old
+        return [
+            Origin(commit.id, commit.date, commit.author, commit.subject, commit.body, its_lines, is_boundary)
+            for commit, its_lines, is_boundary in blame(
+                engine, start, path.encode(), engine.read(old.files[path]), lines
+            )
+        ]
 
     @contextmanager
     def _compared(self, engine: Engine, changes: list[FileChange]) -> Iterator["CodeComparison"]:

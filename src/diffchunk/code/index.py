@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from diffchunk.code.by_name import Match, NameMatcher
+from diffchunk.code.by_name import Match, NameMatcher, why_it_misfits
 from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import FUNCTIONS, MEMBERS, TYPES, Import, Reference, Role
 from diffchunk.code.language import Language, language_for
@@ -70,7 +70,7 @@ class Index:
                     run = [callee.definition for callee in names.callees(meaning)] if reference.arguments else []
                     if definition in meaning.definitions or definition in run:
                         found.append(Referral(path, reference, definition, True))
-                elif meaning is Opaque.UNKNOWN and self.matcher.match(path, reference, definition):
+                elif meaning is Opaque.UNKNOWN and self._may_mean(path, reference, definition):
                     found.append(Referral(path, reference, definition, False))
         return found
 
@@ -165,6 +165,15 @@ class Index:
             found[path] = [*own, *(reference for references in by_name.values() for reference in references)]
         return found
 
+    def _may_mean(self, path: str, reference: Reference, definition: Definition) -> bool:
+        """A call with the wrong arguments counts if all else speaks for it, and no overload takes them."""
+        if self.matcher.match(path, reference, definition):
+            return True
+        home = self.codebase.outline(definition.path)
+        overloads = home.by_name.get(definition.symbol.name, []) if home else []
+        is_likely = self.matcher.match_without_arguments(path, reference, definition) is Match.LIKELY
+        return is_likely and all(why_it_misfits(reference, Definition(definition.path, each)) for each in overloads)
+
     def _files_for(self, search: Search, everywhere: bool) -> list[str]:
         files = self.codebase.files_with(search.language.group, [search.name, *search.near])
         near = {path for word in search.near for path in files[word]}
@@ -205,7 +214,8 @@ class Index:
             return []
         namesakes = self.codebase.definitions(language.group, name) if main_word(name) else []
         callable_ones = (each for each in namesakes if each.symbol.kind in (*FUNCTIONS, *TYPES, "macro"))
-        matches = {each: self.matcher.match(path, reference, each) for each in callable_ones}
+        possible = (each for each in callable_ones if self._may_mean(path, reference, each))
+        matches = {each: self.matcher.match_without_arguments(path, reference, each) for each in possible}
         best = max(matches.values(), default=Match.NONE)
         chosen = [each for each, match in matches.items() if match is best]
         return chosen if best and len({each.symbol.name for each in chosen}) <= 2 else []

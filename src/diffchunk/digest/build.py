@@ -8,6 +8,7 @@ from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.files import FileChange
 from diffchunk.diff.document import Diff
 from diffchunk.diff.model import Section
+from diffchunk.digest.callers import add_callers
 from diffchunk.digest.compare import compare
 from diffchunk.digest.files import File, Side, read_file
 from diffchunk.digest.imports import fold_imports
@@ -56,6 +57,8 @@ def build_digest(
         found.remarks, found.imports, found.places = file.remarks, file.imports, places_of(sites_in[file], rewritten)
         digest.files.append(found)
     digest.files.sort(key=lambda file: file.index)
+    if code:
+        add_callers(digest, code)
     digest.renamed = list(
         group_renames([file for file in files if file.section.old_path], code.new.files if code else ())
     )

@@ -163,6 +163,23 @@ class ImportChange(Struct, omit_defaults=True):
     place: str = ""
 
 
+class Caller(Struct, array_like=True):
+    path: str
+    line: int
+    within: str
+    is_sure: bool
+
+
+class Callers(Struct, array_like=True):
+    """The functions that call a changed definition on lines which the change leaves alone. Tests don't count."""
+
+    name: str
+    first: list[Caller]
+    total: int
+    has_new_signature: bool
+    may_be_more: bool  # Its name is so common that it was looked for only near its home.
+
+
 class FileDigest(Struct, omit_defaults=True):
     index: int  # That of its section in the diff.
     path: str
@@ -176,6 +193,7 @@ class FileDigest(Struct, omit_defaults=True):
     is_generated: bool = False
     places: list[Place] = []
     imports: list[ImportChange] = []
+    callers: list[Callers] = []
     header: list[str] = []  # The lines that stand for a section which has no hunks that can be read.
     generated: list[tuple[str, int, int]] = []  # The sign, the first and the last of each run of generated lines.
 

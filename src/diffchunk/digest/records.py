@@ -59,3 +59,17 @@ def _move(move: Move) -> dict[str, Any]:
 
 def _span(span: Span) -> dict[str, Any]:
     return {"path": span.path, "first": span.first, "last": span.last}
+
+
+def caller_records(file: FileDigest) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": callers.name,
+            "total": callers.total,
+            "first": [
+                {"path": each.path, "line": each.line, "in": each.within, "sure": each.is_sure}
+                for each in callers.first
+            ],
+        }
+        for callers in file.callers
+    ]

@@ -122,6 +122,16 @@ class Delta(NamedTuple):
 
 
 @dataclass(frozen=True)
+class ChangedLine:
+    """A removed line has the number that it had before the commit."""
+
+    path: str
+    line: int
+    sign: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Commit:
     id: str
     parents: tuple[str, ...]
@@ -132,6 +142,9 @@ class Commit:
     brought: int = 0  # for a merge on the first-parent line: the commits that came in with it
     merged_by: str | None = None  # for a commit off that line
     body: str = ""
+    branches: tuple[str, ...] = ()  # Those that stand at it.
+    same_as: str | None = None  # A commit with the same patch, on the other side of the range.
+    lines: tuple[ChangedLine, ...] = ()  # Those that a search of its changes found.
 
     @property
     def message(self) -> str:

@@ -3,27 +3,23 @@
 The earlier change is replayed on the new base, in memory, and the result is the old side of the diff.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from hashlib import sha1
 from typing import Any
 
-from diffchunk import progress
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import revisions
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import commits_of
 from diffchunk.git.layers import layer_of, with_layers
 from diffchunk.git.merge_text import apply_to
-from diffchunk.git.model import NOTHING, SUBMODULE, Commit, Merged, Resolved, Revisions
-from diffchunk.git.patch import hunks_between
+from diffchunk.git.model import NOTHING, Commit, Merged, Resolved, Revisions
+from diffchunk.git.patch_ids import patch_id
 from diffchunk.git.snapshot import base_and_changes
 from diffchunk.text import clip, some
 
 _MOST_COMMITS = 300  # Past this many, commits are compared by their messages alone.
-_CHANGED_LINE = re.compile(rb"^[+-].*", re.MULTILINE)
 _KEPT_REPLAYS = 4
 _replays: dict[object, Resolved] = {}  # Every call resolves its range again, and commits never change.
 
@@ -119,7 +115,7 @@ def _commit_tally(engine: Engine, earlier: Resolved, now: Resolved) -> str:
     common = {commit.id for commit in before} & {commit.id for commit in after}
     before, after = ([commit for commit in side if commit.id not in common] for side in (before, after))
     is_few = len(before) + len(after) <= _MOST_COMMITS
-    patches = {c.id: _patch_id(engine, c) if is_few else c.message for c in (*before, *after) if before and after}
+    patches = {c.id: patch_id(engine, c) if is_few else c.message for c in (*before, *after) if before and after}
     found = Counter(same=len(common))
     likenesses: list[tuple[str, Callable[[Commit], object]]] = [
         ("same", lambda commit: (patches[commit.id], commit.message)),
@@ -141,15 +137,3 @@ def _without(commits: list[Commit], key: Callable[[Commit], object], taken: Coun
         if taken[key(commit)] < 0:
             left.append(commit)
     return left
-
-
-def _patch_id(engine: Engine, commit: Commit) -> str:
-    progress.report("Comparing commits")
-    digest = sha1()
-    for delta in sorted(engine.between(commit.parents[0] if commit.parents else NOTHING, commit.id)):
-        old, new = (
-            engine.read(v.id) if v and v.mode != SUBMODULE else repr(v and v.id).encode()
-            for v in (delta.old, delta.new)
-        )
-        digest.update(b"\n".join([delta.path, *_CHANGED_LINE.findall(hunks_between(old, new, 0))]))
-    return digest.hexdigest()

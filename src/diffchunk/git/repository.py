@@ -18,13 +18,11 @@ from diffchunk.git.model import (
     NOTHING,
     SUBMODULE,
     BuildFacts,
-    Commit,
     Location,
     Resolved,
     Revisions,
     Version,
 )
-from diffchunk.patterns import Patterns
 from diffchunk.roots import Roots
 from diffchunk.text import clip, decode
 
@@ -110,10 +108,6 @@ class Repository:
             return {path: two for path, two in found.items() if all(len(d or b"") <= limits.READ_BYTES for d in two)}
 
         return self.ask(question)
-
-    def commits(self, resolved: Resolved, pattern: str, known: list[str]) -> list[Commit]:
-        patterns = Patterns(pattern, known) if pattern else None
-        return self.ask(lambda engine: history.list_commits(engine, resolved.start, resolved.tip, patterns))
 
     def main_branch(self) -> str | None:
         return self.ask(revisions.main_branch)

@@ -13,8 +13,8 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Engine
 from diffchunk.git.files import read_plain
 from diffchunk.git.history import read_commit
-from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, NOTHING, WORKING, Resolved
-from diffchunk.text import clip, count
+from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, NOTHING, WORKING, Commit, Resolved
+from diffchunk.text import clip, count, some
 
 T = TypeVar("T")
 
@@ -130,6 +130,8 @@ def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
             f"{left} has {count(behind, 'commit')} that {right} lacks, shown here as if undone. "
             + _better_range(engine, left, right, start, tip)
         )
+    if ahead and behind and related:
+        warnings += _amended_base(engine, left, right, start, tip)
     return Resolved(
         old,
         right if uncommitted else tip,
@@ -142,6 +144,26 @@ def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
         message=read_commit(engine, tip).message if ahead == 1 and not uncommitted else "",
         names=(left, HEAD if uncommitted else right),
     )
+
+
+def _amended_base(engine: Engine, left: str, right: str, start: str, tip: str) -> list[str]:
+    def stale(start: str, tip: str) -> list[Commit]:
+        from diffchunk.git.amended import stale_commits  # It loads libgit2, which the server leaves to its workers.
+
+        return stale_commits(engine, start, tip, left)
+
+    if not (commits := _remember(engine, stale, start, tip)):
+        return []
+    subjects = some([repr(clip(commit.subject, 50)) for commit in commits], 2)
+    rest = (
+        f"For the rest alone, use {commits[-1].id[:10]}..{right}."
+        if commits[-1].id != tip or right in (WORKING, INDEX)
+        else ""
+    )
+    return [
+        f"This range includes {count(len(commits), 'commit')} of which {left} has another version, "
+        f"amended or rebased: {subjects}. {rest}".strip()
+    ]
 
 
 def _better_range(engine: Engine, left: str, right: str, start: str, tip: str) -> str:

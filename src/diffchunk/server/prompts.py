@@ -9,10 +9,11 @@ from diffchunk.git.model import HEAD
 from diffchunk.server.project import project_repository
 
 _READ = (
-    "Then read it all with get_digest, from part 1 to the last. Use get_file_diff(function_context=true), read_file "
-    'or search_diff(scope="tree") to see the code round a change. If there are many parts, call start_review first, '
-    "share them out, and keep findings with add_finding. "
-    "Report faults by severity, each with path:line and a fix. Say what was skipped or left unread."
+    "Read it with get_digest, from part 1 to the last. Gather your doubts, and settle them in one call of "
+    'explain_symbol, which takes several names or path:line places; add show="old,history" where a check was removed. '
+    'Use search_diff(scope="tree") for names in strings and templates. If there are many parts, begin with '
+    "summarize_diff and start_review, share the parts out, keep findings with add_finding, and verify each one at the "
+    "end. Report faults by severity, each with path:line and a fix. Say what was skipped or left unread."
 )
 
 
@@ -36,13 +37,13 @@ PROMPTS = {
         "Review what a branch adds to its base.",
         ("repo_path", "base", "branch"),
         'Review the change at repo_path="{repo_path}", rev_range="{base}...{branch}". '
-        "Start with summarize_diff and list_commits to learn what it is for. " + _READ,
+        "list_commits says what it is for. " + _READ,
     ),
     "review_uncommitted": Prompt(
         "Review the work that is not committed yet.",
         ("repo_path",),
-        'Review the uncommitted work at repo_path="{repo_path}", rev_range="working". Start with summarize_diff, '
-        "and look for files and debugging code that should not be committed. " + _READ,
+        'Review the uncommitted work at repo_path="{repo_path}", rev_range="working". '
+        "Look too for files and debugging code that should not be committed. " + _READ,
     ),
     "summarize_period": Prompt(
         "Summarise what happened in a period.",

@@ -8,10 +8,11 @@ INSTRUCTIONS = """\
 To review a git change or a diff file of any size, call get_digest: it reads all of it at a fraction of its tokens.
 Name the change in every call: rev_range or since for the project's repository (or another, with repo_path), or \
 absolute_file_path for a diff file. It loads by itself, and again when it changes.
-1. summarize_diff gives the overview. Then read get_digest from part 1 to the last; broken callers stand on top. \
-pattern and category narrow one call.
-2. To look closer, use get_file_diff(function_context=true), read_file(symbol=...) and search_diff(scope="tree"): \
-they see the revision under review, while your own file tools see the checkout. get_chunk gives the plain diff.
+1. Read get_digest from part 1 to the last; broken callers stand on top. For a large change, summarize_diff gives the \
+overview, and pattern and category narrow one call.
+2. Settle your doubts in one call of explain_symbol: several functions whole, with callers, callees and tests. It, \
+read_file and search_diff(scope="tree") see the revision under review, while your own file tools see the checkout. \
+get_file_diff and get_chunk give the plain diff.
 3. For one question, use list_symbol_changes, list_files, list_dependency_changes, list_commits or find_conflicts.
 4. For a long or shared review, call start_review, read with its id as review, and add_finding as you go. \
 In the next round, since=that id (or an earlier head, with A...B) gives only what the author changed.

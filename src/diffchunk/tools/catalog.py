@@ -11,6 +11,7 @@ from diffchunk.tools import (
     chunks,
     dependencies,
     digest,
+    explain,
     files,
     history,
     loading,
@@ -43,7 +44,7 @@ class Tools(Toolbox):
 
     summarize_diff = diff_tool(
         summary.summarize_diff,
-        "Start here: totals, folders, categories, largest files, and the cost of a full read.",
+        "Start here for a large change: totals, folders, categories, rule files, and the cost of a full read.",
         Command(
             "summary",
             'diffchunk summary\ndiffchunk summary main...HEAD\ndiffchunk summary --since "2 weeks"',
@@ -59,6 +60,16 @@ class Tools(Toolbox):
             json=digest.as_json,
         ),
         offers_review=True,
+    )
+    explain_symbol = diff_tool(
+        explain.explain_symbol,
+        "Give definitions, changed or not, with their callers, overrides, callees and tests. Ask for several at once.",
+        Command(
+            "explain",
+            "diffchunk explain Cart.total main...HEAD\ndiffchunk explain shop/cart.py:41,checkout --show old,history",
+            words=(Positional("SYMBOLS", ("symbols",)),),
+            json=explain.as_json,
+        ),
     )
     list_files = diff_tool(
         files.list_files,

@@ -8,7 +8,7 @@ from diffchunk.api.pages import require_in_range
 from diffchunk.api.reviews import Reviews
 from diffchunk.chunking.budget import Budget
 from diffchunk.digest.model import Fate, Topic
-from diffchunk.digest.records import import_records, oddity_record, place_records, repeat_record
+from diffchunk.digest.records import caller_records, import_records, oddity_record, place_records, repeat_record
 from diffchunk.digest.text.entries import Entry, Row
 from diffchunk.digest.text.notation import FULL_LEGEND, legend_for
 from diffchunk.digest.text.parts import Part, cut_into_parts
@@ -154,6 +154,7 @@ def as_json(call: DiffCall, pattern: str, category: str, comments: bool) -> obje
             ],
             "places": place_records(models[index], view.reading),
             "imports": import_records(models[index]),
+            "callers": caller_records(models[index]),
         }
         for index, (file, runs) in zip(view.files, view.runs(), strict=True)
     ]

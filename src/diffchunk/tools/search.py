@@ -1,7 +1,8 @@
 """Searching the changed lines, or a whole side of the change."""
 
 import sys
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from typing import Annotated
 
 from diffchunk.analysis.search import DEFAULT_SIDE, SIDES
@@ -24,6 +25,7 @@ def search_diff(
     pattern: Pattern = "",
     offset: Offset = 0,
     scope: _Scope = SEARCH_SCOPES[0],
+    context: Annotated[int, Argument("Lines round each hit.")] = 0,
 ) -> str:
     found = call.opened.search(query, side, pattern, offset, call.budget.size // _LEAST_HIT_SIZE, scope=scope)
     warnings = [f"Too large to search: {some(found.not_searched)}."] if found.not_searched else []
@@ -31,15 +33,48 @@ def search_diff(
         f"{call.preamble(warnings + call.opened.warnings)}{count(found.total, 'hit')} in {count(found.files, 'file')}"
     )
     if scope == "tree":
-        head += f" of the {'old' if side == 'removed' else 'new'} side"
+        head += f" of the {_file_side(side)} side"
     elif found.total:
         head += " (path:line sign #chunk text)"
-    return call.page(head, map(_row, found.hits), found.total, offset)
+    hits = call.opened.locate(_as_many_as_fit(call, found.hits), context, _file_side(side))
+    return call.page(head, _rows(hits), found.total, offset)
 
 
-def as_json(call: DiffCall, query: str, side: str, pattern: str, offset: int, scope: str) -> object:
+def as_json(call: DiffCall, query: str, side: str, pattern: str, offset: int, scope: str, context: int) -> object:
     found = call.opened.search(query, side, pattern, offset, sys.maxsize, scope=scope, whole_lines=True)
+    found = replace(found, hits=call.opened.locate(found.hits, context, _file_side(side)))
     return asdict(found) | {"warnings": call.opened.warnings}
+
+
+def _file_side(side: str) -> str:
+    return "old" if side == "removed" else "new"
+
+
+def _as_many_as_fit(call: DiffCall, hits: list[Hit]) -> list[Hit]:
+    """Only the files of those that may be shown are worth parsing."""
+    room = call.budget
+    for at, hit in enumerate(hits):
+        if (room := room.less(_row(hit) + "\n")).overdrawn:
+            return hits[: at + 1]
+    return hits
+
+
+def _rows(hits: list[Hit]) -> Iterator[str]:
+    """A hit's context lines have only their numbers, and none is given twice. A row of dashes marks a jump."""
+    last_place, last_line = ("", ""), 0
+    for hit, following in zip(hits, [*hits[1:], None], strict=False):
+        place = hit.path, hit.sign
+        start = last_line + 1 if place == last_place and last_line < hit.line else 0
+        is_next_near = following and (following.path, following.sign) == place and following.line > hit.line
+        end = following.line if following and is_next_near else sys.maxsize
+        before = [each for each in enumerate(hit.before, hit.line - len(hit.before)) if each[0] >= start]
+        after = [each for each in enumerate(hit.after, hit.line + 1) if each[0] < end]
+        above, below = ([one_line(f"  {number} {text}").rstrip() for number, text in part] for part in (before, after))
+        is_apart = last_line and (hit.before or hit.after) and start != hit.line - len(before)
+        yield "--\n" * bool(is_apart) + "\n".join(
+            [*above, _row(hit) + (one_line(f"  [in {hit.within}]") if hit.within else ""), *below]
+        )
+        last_place, last_line = place, hit.line + len(after)
 
 
 def _row(hit: Hit) -> str:

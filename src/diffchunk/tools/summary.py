@@ -14,6 +14,7 @@ from diffchunk.text import clip, count, one_line, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.call import DiffCall, settings_notes
 from diffchunk.tools.fitting import bracketed
+from diffchunk.tools.surroundings import surroundings_lines, surroundings_record
 
 _MOST_TOKENS = 1150  # This keeps it under 1,500 real tokens where the estimate is at its lowest.
 _MESSAGE_SHARE = 0.3
@@ -56,6 +57,7 @@ def summary_record(opened: OpenDiff) -> dict[str, Any]:
         "folders": [asdict(row) for row in totals_by_folder(opened.included)],
         "message": opened.resolved.message if opened.resolved else "",
         "since": opened.resolved.since if opened.resolved else "",
+        **surroundings_record(opened),
     }
 
 
@@ -64,7 +66,11 @@ def _fitted(opened: OpenDiff, preamble: str, room: Budget, bars: bool) -> str:
     folders, categories = totals_by_folder(opened.included), totals_by(opened.included, opened.category)
     overview = [*_range(opened, room.share(_MESSAGE_SHARE)), *_totals(opened)]
     for rows in (10, 6, 3, 1, 0):
-        lines = [*overview, *_details(opened, folders, categories, rows, bars)]
+        lines = [
+            *overview,
+            *(surroundings_lines(opened, rows) if rows else ()),
+            *_details(opened, folders, categories, rows, bars),
+        ]
         text = preamble + "".join(line + "\n" for line in lines)
         if room.fits(text):
             break

@@ -16,9 +16,11 @@ class FactStore:
         self._cache = cache
         self._name = f"{key_of('facts', _FORMAT, __version__)}.sqlite"
         self._database: sqlite3.Connection | None = None
-        self._new: list[tuple[str, int, bytes]] = []
+        self._new: dict[str, bytes] = {}
 
     def get(self, key: str) -> bytes | None:
+        if key in self._new:
+            return self._new[key]
         try:
             row = self._connect().execute("SELECT checksum, packed FROM facts WHERE key = ?", (key,)).fetchone()
         except sqlite3.Error as error:
@@ -27,7 +29,7 @@ class FactStore:
         return row[1] if row and isinstance(row[1], bytes) and crc32(row[1]) == row[0] else None
 
     def put(self, key: str, packed: bytes) -> None:
-        self._new.append((key, crc32(packed), packed))
+        self._new[key] = packed
         if len(self._new) >= _AT_ONCE:
             self._write()
 
@@ -37,7 +39,7 @@ class FactStore:
             self._database.close()
 
     def _write(self) -> None:
-        rows, self._new = self._new, []
+        rows, self._new = [(key, crc32(packed), packed) for key, packed in self._new.items()], {}
         if not rows:
             return
         try:

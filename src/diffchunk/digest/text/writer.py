@@ -7,6 +7,7 @@ from functools import cached_property
 from diffchunk.chunking.budget import Budget
 from diffchunk.digest.model import TITLES, Digest, Fate, FileDigest, Kind, Repeat, Topic
 from diffchunk.digest.reading import Reading, Run
+from diffchunk.digest.text.callers import with_callers
 from diffchunk.digest.text.entries import Entry, Row
 from diffchunk.digest.text.imports import ImportWriter
 from diffchunk.digest.text.named import named_entries, rename_entry
@@ -25,6 +26,7 @@ class DigestWriter:
     scope: Container[int]
     reading: Reading
     runs: dict[int, list[Run]]
+    all_callers: bool = False  # Otherwise only a changed signature has its callers named.
 
     def entries(self, room: Budget | None = None) -> list[Entry]:
         """With `room`, short functions come whole as far as the entries then fit in it."""
@@ -32,6 +34,9 @@ class DigestWriter:
         if room and not (left := room.less(_text(entries))).overdrawn:
             entries = self._entries(self._functions_that_fit(left))
         return entries
+
+    def fits(self, room: Budget) -> bool:
+        return room.fits(_text(self._entries(())))
 
     @cached_property
     def _repeats(self) -> dict[int, Repeat]:
@@ -71,6 +76,7 @@ class DigestWriter:
         rows = [Row("", f"> {line}") for line in file.header] + FileWriter(
             file, self.reading, self._repeats, whole
         ).rows()
+        rows = with_callers(rows, file, only_signatures=not self.all_callers)
         is_whole = file.status in ("added", "deleted")
         is_only_named = file.status == "deleted" and all(
             edit.fate is not Fate.SHOWN and not edit.removed for edit in file.edits()

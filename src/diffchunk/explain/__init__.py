@@ -1,0 +1,1 @@
+"""The rest of a definition's story: its callers, callees, overrides, tests and history."""

@@ -1,0 +1,88 @@
+"""The places that refer to a definition, and the definitions that it calls."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from diffchunk.code.by_name import Match
+from diffchunk.code.codebase import Definition
+from diffchunk.code.facts import FUNCTIONS, UNKNOWN_VALUE, Outline, Role
+from diffchunk.code.index import Index, Referral
+from diffchunk.explain import quoting
+from diffchunk.explain.model import Callee, Use
+from diffchunk.explain.versions import Versions
+
+_FOR_TESTS = re.compile(r"cfg\(.*\btest\b")
+
+
+def uses_of(versions: Versions, parts: Iterable[Definition], *, everywhere: bool = True) -> list[Use]:
+    """One use for each line. Imports are none."""
+    index, uses = versions.new_index, []
+    for referral in (each for part in parts for each in index.references_to(part, everywhere=everywhere)):
+        if _is_use(referral):
+            path, reference, _, is_sure = referral
+            use = _use(versions, path, reference.line, reference.expression[-1], is_sure)
+            uses.append(replace(use, is_doubtful=_is_doubtful(index, referral)))
+    return in_order(uses)
+
+
+def uses_left_behind(versions: Versions, old: Definition) -> Iterator[Use]:
+    """The lines that referred to an old definition, and that the change leaves as they were."""
+    for referral in filter(_is_use, versions.old_index.references_to(old, everywhere=True)):
+        if place := versions.new_place(referral.path, referral.reference.line):
+            use = _use(versions, *place, old.symbol.short_name, referral.is_sure)
+            yield replace(use, is_doubtful=_is_doubtful(versions.old_index, referral))
+
+
+def in_order(uses: list[Use]) -> list[Use]:
+    """Those outside the change come first, and those of one function stay together. Mere guesses come last."""
+    by_line: dict[tuple[str, int], Use] = {}
+    for use in sorted(uses, key=lambda use: (bool(use.through), not use.sure, use.is_doubtful)):
+        by_line.setdefault((use.path, use.line), use)
+    return sorted(by_line.values(), key=lambda use: (use.is_doubtful, use.changed, use.path, use.line))
+
+
+def callees_of(versions: Versions, parts: list[Definition]) -> list[Callee]:
+    """What some definitions call inside the repository, in the order of the first calls."""
+    found: dict[Definition, bool] = {}
+    for part in parts:
+        referrals = sorted(versions.new_index.references_from(part), key=lambda each: each.reference.line)
+        for _, reference, called, is_sure in referrals:
+            is_inside = called.path == part.path and part.symbol.start <= called.symbol.line <= part.symbol.end
+            is_call = reference.arguments is not None or called.symbol.kind in FUNCTIONS
+            if is_call and not is_inside and reference.role is not Role.IMPORT:
+                found[called] = is_sure or found.get(called, False)
+    callees = []
+    for called, is_sure in found.items():
+        (path, symbol), lines = called, versions.lines(versions.new, called.path)
+        signature, summary = quoting.signature(lines, symbol), quoting.summary(lines, symbol)
+        callees.append(Callee(path, symbol.line, symbol.name, signature, summary, is_sure, versions.touches(called)))
+    return callees
+
+
+def _is_use(referral: Referral) -> bool:
+    path, reference, definition, _ = referral
+    is_its_head = (path, reference.line) == (definition.path, definition.symbol.line) and not reference.arguments
+    return reference.role is not Role.IMPORT and not is_its_head
+
+
+def _is_doubtful(index: Index, referral: Referral) -> bool:
+    """Whether it is called on a value of which nothing is known, so that any method of its name may be meant."""
+    path, reference, definition, is_sure = referral
+    is_on_unknown = definition.language.is_resolved or reference.expression[0] == UNKNOWN_VALUE
+    return not is_sure and is_on_unknown and index.matcher.match(path, reference, definition) is Match.NAME
+
+
+def _use(versions: Versions, path: str, line: int, name: str, is_sure: bool) -> Use:
+    new = versions.new
+    lines, outline = versions.lines(new, path), new.outline(path) or Outline()
+    quote, symbol = quoting.statement(lines, line, name), outline.enclosing(line)
+    is_test = versions.is_test(path) or any(
+        each.start <= line <= each.end and any(map(_FOR_TESTS.match, each.decorators)) for each in outline.symbols
+    )
+    block = quoting.Block(symbol.name, symbol.start, symbol.end) if symbol else quoting.Block("", line, quote.last)
+    if is_test and not (symbol and symbol.kind in FUNCTIONS and not symbol.local):
+        block = quoting.named_test_round(lines, line) or block
+    changed = versions.is_changed(new, path, line, quote.last)
+    within_changed = versions.is_changed(new, path, block.first, block.last)
+    return Use(path, line, block.name, quote.text, is_sure, changed, within_changed, is_test)
