@@ -93,9 +93,9 @@ def test_summary_files_and_commits_of_a_branch(tools, repo):
     repo.git("merge", "-q", "--no-edit", "side")
     rows = tools.list_commits(repo.range("main~2..main")).split("\n")[1:-1]
     assert [row.partition(": ")[2] for row in rows] == [
-        "Merge branch 'side' (+1 commit)",
+        "Merge branch 'side' (+1 commit) [main]",
         "Ours",
-        f"Theirs (via {rows[0][:8]})",
+        f"Theirs (via {rows[0][:8]}) [side]",
     ]
 
 
