@@ -390,3 +390,9 @@ def test_translations_that_are_written_as_code_have_no_exceptions(digest):
     old = {f"lang/{code}/words.php": line for code in ("de", "es", "fr", "it", "nl", "pt")}
     new = {path: line.replace("table_item", "table_related") for path in list(old)[1:]}
     assert "# Possible slips" not in digest(old, new)
+
+
+def test_unchanged_text_is_not_told_as_gone_when_a_parser_misreads_one_side(digest):
+    old = "class A {\n" + "".join(c_function(f"work{n}") for n in range(30)) + "};\n"
+    text = digest({"a.cc": old}, {"a.cc": old.replace("class A {", "class LOCKABLE A {")})
+    assert "LOCKABLE" in text and "work15" not in text and "moved from" not in text

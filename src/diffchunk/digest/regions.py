@@ -16,6 +16,7 @@ from diffchunk.digest.sites import Site, indentation_change, indentation_of
 from diffchunk.git.patch import differences
 
 _SHORT = 2  # A definition of this many lines or fewer comes and goes like any other line.
+_MOST_UNPAIRED = 100  # Unchanged lines in definitions that have no partner.
 
 
 @dataclass(eq=False)
@@ -58,7 +59,7 @@ def find_regions(files: list[File], taken: Container[tuple[Side, int]]) -> tuple
     sides = {side.source: side for file in files for side in (file.old, file.new) if side.source}
     owned: dict[Unit, list[int]] = {}
     for source, side in sides.items():
-        owned |= _lines_by_owner(source)
+        owned |= _lines_by_owner(source, is_flat=_is_badly_paired(side.file))
         owned[source.root] = [number for number in owned[source.root] if (side, number) not in taken]
     found: list[Region | Site] = []
     for done, file in enumerate(files):
@@ -109,11 +110,20 @@ def _is_ordered(unit: Unit) -> bool:
     return unit.symbol.kind in VARIABLES or bool(is_case)
 
 
-def _lines_by_owner(source: SourceFile) -> dict[Unit, list[int]]:
+def _is_badly_paired(file: File) -> bool:
+    """Whether much unchanged text lies in definitions that have no partner, as when a parser misreads one side."""
+    unchanged = 0
+    for side in (file.old, file.new):
+        unpaired = (unit.symbol for unit in (side.source.units if side.source else ()) if not unit.twin)
+        unchanged += len({n for symbol in unpaired for n in range(symbol.start, symbol.end + 1)} - side.changed)
+    return unchanged > max(_MOST_UNPAIRED, 2 * (len(file.old.changed) + len(file.new.changed)))
+
+
+def _lines_by_owner(source: SourceFile, *, is_flat: bool) -> dict[Unit, list[int]]:
     """Each line belongs to the innermost definition round it that stands apart, or else to the file."""
     text = source.source
     count = source.root.symbol.end - (1 if text.endswith(b"\n") or not text else 0)
-    apart = list(filter(_stands_apart, source.units))
+    apart = [] if is_flat else list(filter(_stands_apart, source.units))
     owners = [source.root] * count
     for unit in apart:
         owners[unit.symbol.start - 1 : unit.symbol.end] = [unit] * len(unit.lines)
