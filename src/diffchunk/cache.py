@@ -18,7 +18,7 @@ import msgspec
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 6
+FORMAT = 7
 
 T = TypeVar("T")
 

@@ -7,8 +7,10 @@ from itertools import groupby, pairwise
 
 from diffchunk.analysis.words import TOKEN, Span
 from diffchunk.code.structure import SHORT_STATEMENT
+from diffchunk.digest.chance import with_true_brackets, without_lone_matches
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
+from diffchunk.digest.nesting import holder_change
 from diffchunk.digest.proof import same_nesting, same_skeleton, same_tree
 from diffchunk.digest.regions import Region
 from diffchunk.digest.sites import Site, indentation_change, indentation_of
@@ -46,7 +48,9 @@ class _Comparer:
                 if self._is_moved or old in self._old.changed or new in self._new.changed:
                     sites += self._same_text([old], [new])
             position = news[c - 1] + 1 if c else self._region.start
-            for site in self._block(list(olds[a:b]), list(news[c:d])):
+            block = list(self._block(list(olds[a:b]), list(news[c:d])))
+            block = with_true_brackets(block, self._same_text, self._unpaired)
+            for site in without_lone_matches(block, self._unpaired):
                 site.position = site.news[0] if site.news else position
                 position = site.news[-1] + 1 if site.news else position
                 if not self._is_untouched(site):
@@ -108,7 +112,10 @@ class _Comparer:
             old_done, new_done = b, d
 
     def _statements(self, side: Side, numbers: Lines, other: Side, others: Lines) -> list[Lines]:
-        """A long statement is taken line by line. So is a short one that grew into it, or that is left of it."""
+        """A long statement is taken line by line. So is a short one that grew into it, or that is left of it,
+
+        and what stands between two blocks of one statement, such as some entries of a table of functions.
+        """
         in_long = {
             other.line(number).strip()
             for number in others
@@ -119,7 +126,8 @@ class _Comparer:
         found: list[Lines] = []
         for lines in side.statements(numbers):
             shared = sum(side.line(number).strip() in in_long for number in lines)
-            found += [[number] for number in lines] if 3 * shared >= len(lines) else [lines]
+            is_between_blocks = side.syntax and side.syntax.resumes(lines[0])
+            found += [[number] for number in lines] if is_between_blocks or 3 * shared >= len(lines) else [lines]
         return found
 
     def _equal(self, olds: Lines, news: Lines) -> list[Site]:
@@ -264,7 +272,7 @@ class _Comparer:
 
     def _indented(self, old: int, new: int) -> Site:
         site = self._site(Kind.SPACED, [old], [new])
-        site.spacing = self._indentation(old, new)
+        site.spacing = self._nesting(old, new)
         return site
 
     def _edited_line(self, olds: Lines, news: Lines) -> list[Site]:
@@ -272,6 +280,10 @@ class _Comparer:
         found = compare_tokens(Tokens.of_line(old.line(olds[0])), Tokens.of_line(new.line(news[0])))
         if not (found.spans or found.spaces):
             return self._by_lines(olds, news)
+        if not found.spans and _is_plain_comment(old, olds[0]) and _is_plain_comment(new, news[0]):
+            site = self._site(Kind.SPACED, olds, news)
+            site.spacing = "only spaces in a comment changed"
+            return [site]
         if not found.is_light:
             return []
         site = self._site(Kind.EDITED, olds, news)
@@ -282,7 +294,7 @@ class _Comparer:
         site.changes = found.changes(with_spaces=not is_loose)
         is_nested_alike = same_nesting(old, olds, new, news, self._deeper)
         if not is_nested_alike or (new.syntax and new.syntax.in_literal(news[0])):
-            site.spacing = self._indentation(olds[0], news[0])
+            site.spacing = self._nesting(olds[0], news[0])
         site.is_explained = not site.spacing and bool(found.spans) and (is_nested_alike or not new.source)
         return [site] if len(site.changes) > 1 else []
 
@@ -321,14 +333,28 @@ class _Comparer:
         before, after = self._old.line(old), self._new.line(new)
         if self._old_base == self._new_base or not before or (self._new.syntax and self._new.syntax.in_literal(new)):
             return before == after
-        return before.startswith(self._old_base) and self._new_base + before[len(self._old_base) :] == after
+        return self._shifted(indentation_of(before)) == indentation_of(after) and before.lstrip() == after.lstrip()
+
+    def _shifted(self, indentation: bytes) -> bytes | None:
+        """What a move makes of an old indentation. A block may end further out than its first line stands."""
+        if indentation.startswith(self._old_base):
+            return self._new_base + indentation[len(self._old_base) :]
+        outward = self._old_base[len(indentation) :]
+        if self._old_base.startswith(indentation) and self._new_base.endswith(outward):
+            return self._new_base.removesuffix(outward)
+        return None
+
+    def _nesting(self, old: int, new: int) -> str:
+        change = self._indentation(old, new)
+        holder = holder_change(self._old, old, self._new, new) if change and not self._is_moved else ""
+        return f"{change}, {holder}" if holder else change
 
     def _indentation(self, old: int, new: int) -> str:
         was, now = indentation_of(self._old.line(old)), indentation_of(self._new.line(new))
         if self._new.syntax and self._new.syntax.in_literal(new):
             return f"{change}, in a string" if (change := indentation_change(was, now)) else ""
-        if was.startswith(self._old_base):
-            return indentation_change(self._new_base + was[len(self._old_base) :], now)
+        if (expected := self._shifted(was)) is not None:
+            return indentation_change(expected, now)
         return indentation_change(was, now) or "same indent, though the code round it shifted"
 
     def _share_a_line(self, olds: Lines, news: Lines) -> bool:
@@ -338,6 +364,10 @@ class _Comparer:
     @staticmethod
     def _is_trivial(side: Side, numbers: Lines) -> bool:
         return len(side.squeezed(numbers)) <= _TRIVIAL_BYTES
+
+
+def _is_plain_comment(side: Side, number: int) -> bool:
+    return bool(side.syntax and side.syntax.is_comment(number) and not side.syntax.is_read_by_tools(number))
 
 
 def _flat(statements: list[Lines]) -> Lines:

@@ -7,7 +7,7 @@ from diffchunk.changes.units import Unit
 from diffchunk.digest.files import Side
 from diffchunk.digest.guards import is_guard
 from diffchunk.digest.model import Fate, Kind
-from diffchunk.digest.sites import Site
+from diffchunk.digest.sites import Site, indentation_of
 
 _CODE = ("source", "test", "config", "ci", "migration", "api", "dependency")
 _WHOLE_STATEMENT = 6  # A statement of up to this many lines comes with all of them.
@@ -76,7 +76,16 @@ def _round_statement(site: Site, home: Unit | None) -> Iterator[int]:
             yield from syntax.statement(holder)[:_WHOLE_STATEMENT] if _CONDITION.match(new.line(holder)) else [holder]
     is_short = site.kind in (Kind.ADDED, Kind.DROPPED) and len(site.olds) + len(site.news) <= 3
     above = next((number for number in range(first - 1, first - 3, -1) if new.line(number).strip()), 0)
-    if is_short and home and above > top and new.file.category != "test" and len(syntax.statement(above)) == 1:
+    own = new.line(site.news[0]) if site.news else site.old.line(site.olds[0]) if site.olds else b""
+    is_beside = len(indentation_of(new.line(above))) <= len(indentation_of(own)) + (0 if site.news else site.shift)
+    if (
+        is_short
+        and is_beside
+        and home
+        and above > top
+        and new.file.category != "test"
+        and len(syntax.statement(above)) == 1
+    ):
         yield above
 
 

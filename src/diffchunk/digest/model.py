@@ -129,6 +129,7 @@ class Edit(Struct, omit_defaults=True):
     repeats: list[int] = []  # The numbers of the repeated edits that explain it.
     move: Move | None = None
     removed: str = ""  # What the old lines were, if they were a definition, as in "function total".
+    is_scattered: bool = False  # Code that is told elsewhere stands between its removed lines.
     context: list[Line] = []  # The other new lines that it needs to be understood.
 
 
@@ -141,6 +142,8 @@ class Place(Struct, omit_defaults=True):
     is_new: bool = False
     is_rewritten: bool = False
     whole: list[Line] = []  # All new lines of a function that is short or rewritten.
+    lost_branch: bool = False  # What is left of it decides whether that is safe, so it always comes whole.
+    parents: dict[int, Line] = {}  # For each new line that may be printed: the line that it is indented under.
 
 
 class Trace(StrEnum):

@@ -1,6 +1,7 @@
 """From the sites of a file to the places of the model, which hold text and point into no file."""
 
-from collections.abc import Container, Iterable
+import re
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 
 from diffchunk.changes.units import Unit
@@ -8,11 +9,15 @@ from diffchunk.code.facts import FUNCTIONS
 from diffchunk.digest.context import context_of, passed_lines
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Edit, Fate, Kind, Line, Piece, Place
+from diffchunk.digest.nesting import parents_of
 from diffchunk.digest.shaping import SHORT_FUNCTION
 from diffchunk.digest.sites import Site
 from diffchunk.text import decode
 
 _WITH_TEXT = (Fate.SHOWN, Fate.REPEATED)
+_BRANCH = re.compile(rb"\s*(\} *)?(if|elif|elsif|else|unless|guard|case|when|default|catch|except|rescue)\b(?! *[=.,])")
+
+_PlaceKey = tuple[Unit | None, str, bool]  # The definition, git's heading, and whether it is new code.
 
 
 def places_of(sites: list[Site], rewritten: Container[Unit]) -> list[Place]:
@@ -20,14 +25,15 @@ def places_of(sites: list[Site], rewritten: Container[Unit]) -> list[Place]:
     _show_passed(sites)
     silent = [site for site in sites if _is_silent(site)]
     places = [Place("", [edit_of(site) for site in silent])] if silent else []
-    told = (site for site in sites if not _is_silent(site))
-    for (home, heading, is_new), group in groupby(told, _place_key):
+    keys = dict(_place_keys(site for site in sites if not _is_silent(site)))
+    for (home, heading, is_new), group in groupby(keys, keys.__getitem__):
+        own = list(group)
         place = Place(home.symbol.name if home else heading, [], is_new=is_new)
         last_shown = 0
-        for site in group:
+        for site in own:
             place.edits.append(edit := edit_of(site))
             if site.fate in _WITH_TEXT:
-                edit.context = _lines(site.new, context_of(site, home, last_shown))
+                edit.context = _lines(site.new, context_of(site, site.home() if is_new else home, last_shown))
             if site.fate is Fate.SHOWN:
                 last_shown = max(site.position - 1, *site.news[-1:], *(line.number for line in edit.context), 0)
         if home and home.symbol.kind in FUNCTIONS and not is_new:
@@ -35,6 +41,8 @@ def places_of(sites: list[Site], rewritten: Container[Unit]) -> list[Place]:
             has_edits = any(_changes_code(edit) for edit in place.edits)
             if place.is_rewritten or (has_edits and home.symbol.end - home.symbol.line < SHORT_FUNCTION):
                 place.whole = _lines(site.new, range(_first_code_line(site.new, home), home.symbol.end + 1))
+                place.lost_branch = site.new.file.category != "test" and any(map(_loses_branch, own))
+        place.parents = _parents(site.new, place, home.symbol.line if home else 0)
         places.append(place)
     return places
 
@@ -48,7 +56,28 @@ def edit_of(site: Site) -> Edit:
     edit.repeats, edit.move = site.repeats, site.move
     if site.kind is Kind.DROPPED and site.unit:
         edit.removed = f"{site.unit.symbol.kind} {site.unit.symbol.name}"
+    if site.fate is Fate.REMOVED and site.olds:
+        edit.is_scattered = bool(site.old.squeezed(sorted(set(range(site.olds[0], site.olds[-1])) - set(site.olds))))
     return edit
+
+
+def _loses_branch(site: Site) -> bool:
+    if site.fate is not Fate.SHOWN or site.kind not in (Kind.DROPPED, Kind.REWRITTEN):
+        return False
+    before, after = (
+        sum(bool(_BRANCH.match(side.line(number))) for number in own)
+        for side, own in ((site.old, site.olds), (site.new, site.news))
+    )
+    return before > after
+
+
+def _parents(side: Side, place: Place, top: int) -> dict[int, Line]:
+    """New code that is printed whole needs none."""
+    if place.is_new and not any(edit.is_moved for edit in place.edits):
+        return {}
+    printed = {line.number for edit in place.edits for line in (*edit.new, *edit.context) if line.text.strip()}
+    parents = parents_of(side, printed, top)
+    return dict(zip(parents, _lines(side, parents.values()), strict=True))
 
 
 def _changes_code(edit: Edit) -> bool:
@@ -73,7 +102,17 @@ def _is_silent(site: Site) -> bool:
     return site.fate in (Fate.IMPORTS, Fate.MOVED)
 
 
-def _place_key(site: Site) -> tuple[Unit | None, str, bool]:
+def _place_keys(sites: Iterable[Site]) -> Iterator[tuple[Site, _PlaceKey]]:
+    """The edits in a block that moved into new code stay under the heading of that code."""
+    block, end = None, 0
+    for site in sites:
+        key = _place_key(site)
+        if site.kind is Kind.ARRIVED and site.move:
+            block, end = key if key[2] else None, site.move.new.last
+        yield site, block if block and site.is_moved and site.position <= end + (not site.news) else key
+
+
+def _place_key(site: Site) -> _PlaceKey:
     is_new = site.kind is Kind.ADDED and site.is_whole_code
     if is_new:
         holder = site.unit.parent if site.unit else None

@@ -78,7 +78,9 @@ def _follows(last: Site, site: Site) -> bool:
         return False
     if last.kind is Kind.DROPPED and site.kind is Kind.ADDED:
         is_adjacent = _only_idle(site.new, last.position, site.position)
-        return is_adjacent and not (last.unit or site.unit) and last.home() is site.home()
+        home = site.home()
+        was_its_line = bool(home and home.twin and home.twin.symbol.start <= last.olds[0] <= home.twin.symbol.end)
+        return is_adjacent and not (last.unit or site.unit) and (last.home() is home or was_its_line)
     if last.kind is not site.kind or last.kind not in (Kind.SAME, Kind.SPACED) or not (last.news and site.news):
         return False
     if last.fate is Fate.LAYOUT and last.home() is not site.home():

@@ -82,6 +82,11 @@ def indentation_of(line: bytes) -> bytes:
     return line[: len(line) - len(line.lstrip(b" \t"))]
 
 
+def closes_block(line: bytes) -> bool:
+    """Whether it holds nothing but closing brackets, or `end`."""
+    return bool(line.strip()) and line.strip().rstrip(b"})];,") in (b"", b"end")
+
+
 def indentation_change(old: bytes, new: bytes) -> str:
     if old == new:
         return ""

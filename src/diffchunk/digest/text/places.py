@@ -9,6 +9,7 @@ from diffchunk.digest.model import Edit, Fate, FileDigest, Kind, Line, Move, Pla
 from diffchunk.digest.reading import Reading
 from diffchunk.digest.text.entries import Role, Row
 from diffchunk.digest.text.notation import can_be_marked, marked, sides, span
+from diffchunk.digest.text.outline import cut_at_blocks, missing_parents
 from diffchunk.digest.text.repeats import in_brief
 from diffchunk.text import clip, count, one_line
 
@@ -23,7 +24,7 @@ _UNINDENTED = (
     ".json",
 )  # Their indentation is left out, but for changes to it.
 _PROSE = ("docs", "translation")
-_MARKER_WORDS = {Fate.LAYOUT: "layout", Fate.COMMENTS: "comment"}
+_MARKER_WORDS = {Fate.LAYOUT: "only whitespace changed", Fate.COMMENTS: "comment"}
 
 
 class _Draft(NamedTuple):
@@ -77,8 +78,9 @@ class FileWriter:
 
     def _edits(self, place: Place) -> list[_Draft]:
         shown = [edit for edit in place.edits if self._is_shown(edit)]
-        wanted = place.whole if id(place) in self.whole else []
+        wanted = place.whole if place.lost_branch or id(place) in self.whole else []
         context = {line.number: line for lines in (wanted, *(edit.context for edit in shown)) for line in lines}
+        context |= missing_parents(place.parents, context.values(), list(self._with_rows(place)))
         drafts: list[_Draft] = []
         # A folded edit whose line is needed anyway costs no more when it is given as the edit.
         for is_written, group in groupby(place.edits, lambda edit: self._is_written(edit, context)):
@@ -91,6 +93,13 @@ class FileWriter:
                 drafts.append(_code(number, f"={number}", clip(line.text, _LONG_CONTEXT)))
                 self._printed.add(number)
         return sorted(drafts, key=lambda draft: draft.position)
+
+    def _with_rows(self, place: Place) -> Iterator[Edit]:
+        """The edits whose lines are printed. A repeated edit of one line that stands alone is among them."""
+        for (fate, _), group in groupby(place.edits, lambda edit: (self.reading.fate(edit), edit.repeats)):
+            run = list(group)
+            if fate is Fate.SHOWN or (fate is Fate.REPEATED and len(run) == len(run[0].new) == 1):
+                yield from run
 
     def _is_written(self, edit: Edit, context: Container[int]) -> bool:
         is_needed = edit.fate is Fate.REPEATED and any(line.number in context for line in edit.new)
@@ -120,18 +129,17 @@ class FileWriter:
         if edit.move:
             return self._move(edit, edit.move)
         if edit.fate is Fate.REMOVED:
-            what = one_line(edit.removed) or count(len(edit.old), "line")
-            return [_Draft(edit.position, f"-{span(edit.old[0].number, edit.old[-1].number)}", f"({what} removed)")]
+            return [_removed(edit)]
         if edit.kind is Kind.EDITED:
             drafts = self._edited(edit)
         elif edit.kind is Kind.SPACED:
-            drafts = _spaced(edit, is_whole)
+            drafts = _spaced(edit, place, is_whole)
         elif edit.kind is Kind.SAME:
             drafts = [_code(line.number, f"={line.number}", line.text) for line in edit.new if line.text.strip()]
         else:
             drafts = [
                 *self._lines(edit, "-", edit.old, place),
-                *self._lines(edit, "" if place.is_new else "+", edit.new, place),
+                *self._lines(edit, "" if place.is_new and not edit.is_moved else "+", edit.new, place),
             ]
         role = Role.MOVED_EDIT if edit.kind is Kind.EDITED else Role.MOVED_LINE
         return [draft._replace(role=role) for draft in drafts] if edit.is_moved else drafts
@@ -216,16 +224,32 @@ class FileWriter:
         return one_line(name if is_known else path)
 
 
-def _spaced(edit: Edit, is_whole: bool) -> list[_Draft]:
-    lines, note = edit.new, f"  ({edit.spacing})"
-    if len(lines) <= _FEW_LINES or is_whole:
-        drafts = [_code(line.number, f"={line.number}", line.text) for line in lines]
-        where = f"  ({edit.spacing}, {len(lines)} lines)" if len(lines) > 1 else note
-        return [drafts[0]._replace(text=drafts[0].text + where), *drafts[1:]]
-    ends = " … ".join(clip(line.text.strip(), 60) for line in (lines[0], lines[-1]))
-    return [
-        _Draft(edit.position, f"={span(lines[0].number, lines[-1].number)}", ends + note, _indentation(lines[0].text))
-    ]
+def _removed(edit: Edit) -> _Draft:
+    first, last = edit.old[0].number, edit.old[-1].number
+    what = f"{one_line(edit.removed) or count(last - first + 1, 'line')} removed"
+    if edit.is_scattered and not edit.removed:
+        what = f"{count(len(edit.old), 'line')} removed, besides those told elsewhere"
+    return _Draft(edit.position, f"-{span(first, last)}", f"({what})")
+
+
+def _spaced(edit: Edit, place: Place, is_whole: bool) -> list[_Draft]:
+    """Long stretches are told by their ends, and the lines between them in full."""
+    drafts: list[_Draft] = []
+    stretches = cut_at_blocks(edit.new, place.parents)
+    for is_long, group in groupby(stretches, lambda lines: len(lines) > _FEW_LINES and not is_whole):
+        if is_long:
+            drafts += [_range(lines, edit.spacing) for lines in group]
+            continue
+        first, *rest = (_code(line.number, f"={line.number}", line.text) for lines in group for line in lines)
+        note = f"{edit.spacing}, {len(rest) + 1} lines" if rest else edit.spacing
+        drafts += [first._replace(text=f"{first.text}  ({note})"), *rest]
+    return drafts
+
+
+def _range(lines: list[Line], note: str) -> _Draft:
+    first, last = lines[0], lines[-1]
+    ends = " … ".join(clip(line.text.strip(), 60) for line in (first, last))
+    return _Draft(first.number, f"={span(first.number, last.number)}", f"{ends}  ({note})", _indentation(first.text))
 
 
 def _code(position: int, label: str, text: str, shift: int = 0) -> _Draft:

@@ -76,7 +76,7 @@ def _texts(repeat: Repeat) -> Iterator[str]:
         for change in repeat.changes:
             yield from _edited([change], "")
     if repeat.is_example_enough or sum(len(change.kept + change.old + change.new) for change in repeat.changes) < 30:
-        yield from _edited(repeat.example.pieces, "" if repeat.is_example_enough else "as in: ")
+        yield from _edited(repeat.example.pieces, "for example: ")
 
 
 def _edited(pieces: list[Piece], lead: str) -> list[str]:
