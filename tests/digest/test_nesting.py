@@ -159,3 +159,38 @@ def test_markers_and_examples_say_what_they_are(digest):
     new = old.replace("one(1)", "one(2)").replace("a,b", "a, b").replace("old_", "new_")
     text = digest({"a.py": old}, {"a.py": new})
     assert "(8: only whitespace changed)" in text and "\n~ for example: v0 = [-old_name-]" in text
+
+
+def test_code_that_is_wrapped_is_not_told_as_moved_because_an_else_matches(digest):
+    def body(margin):
+        inner = (
+            f"{steps('a', 2)}  // A remark.\n{steps('b', 2)}  if (b) {{\n    one();\n  }} else {{\n    two();\n  }}\n"
+        )
+        return "".join(margin + line for line in inner.splitlines(keepends=True))
+
+    first = "  if (isValue) {\n    if (c) {\n      fresh();\n    }\n"
+    new = f"function f() {{\n{first}  }} else {{\n{body('  ')}  }}\n}}\n"
+    text = digest({"a.js": f"function f() {{\n{body('')}}}\n"}, {"a.js": new})
+    assert "moved down" not in text and "\n-" not in text and text.count("(indent +2)") == 1
+
+
+def test_a_condition_is_not_marked_as_an_edit_of_an_assignment(digest):
+    old, new = "def f():\n    if WIN:\n        return one()\n", "def f():\n    is_slow = WIN\n"
+    assert "\n~" not in digest({"a.py": old}, {"a.py": new})
+
+
+def test_the_body_of_a_definition_that_was_passed_is_left_out(digest):
+    mover, fields = "export type Hook = (state: State) => void;\n", "".join(f"  field{n}: number;\n" for n in range(5))
+    other = f"export type State = {{\n{fields}}};\n"
+    text = digest({"a.ts": other + mover}, {"a.ts": mover + other})
+    assert "moved up" in text and "type State" in text and "field" not in text
+
+
+def test_members_of_a_new_or_removed_class_say_whose_they_are(digest):
+    write = "    def write(self, text):\n" + "".join(f"        self.send_part_{n}(text)\n" for n in range(4))
+    old = f"class Old(Wrapper):\n    def start(self):\n        self.a = 1\n        self.b = 2\n{write}"
+    new = f"class Fresh:\n{write}    def flush(self):\n        self.stream.flush()\n"
+    text = digest({"a.py": "x = 1\n" + old}, {"a.py": "x = 1\n", "b.py": "y = 1\n" + new + "".join(
+        f"    def other_{n}(self):\n        first({n})\n        second({n})\n" for n in range(6)
+    )})  # fmt: skip
+    assert re.search(r"@ new in Fresh\n\d+ def flush", text) and "@ removed from Old\n-3 " in text

@@ -10,7 +10,7 @@ from diffchunk.code.structure import SHORT_STATEMENT
 from diffchunk.digest.chance import with_true_brackets, without_lone_matches
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
-from diffchunk.digest.nesting import holder_change
+from diffchunk.digest.nesting import holder_change, is_branch
 from diffchunk.digest.proof import same_nesting, same_skeleton, same_tree
 from diffchunk.digest.regions import Region
 from diffchunk.digest.sites import Site, indentation_change, indentation_of
@@ -21,6 +21,7 @@ Lines = list[int]
 _Pair = tuple[int, int, list[Site]]  # The indexes of an old and a new statement, and how they differ.
 
 _WORDS = re.compile(rb"\w+")
+_COMMON = re.compile(rb"\}?(else|try|finally)[{:]?")  # These stand in so many places that they match by chance.
 _TRIVIAL_BYTES = 3  # A line such as `});` is too common to say that two places belong together.
 _NEARBY = 12  # How far from its own place a statement's partner is looked for.
 _LEAST_LIKENESS = 0.45
@@ -65,7 +66,7 @@ class _Comparer:
         return site.kind is Kind.SAME and not (self._is_moved or is_changed)
 
     def _widened(self) -> list[Span]:
-        """The spans, grown to whole statements. Those that only a bracket or a blank line keeps apart are joined."""
+        """The spans, grown to whole statements. Those that only a bracket, `else` or the like parts are joined."""
         olds, news = self._region.olds, self._region.news
 
         def is_inside(old_index: int, new_index: int) -> bool:
@@ -80,10 +81,13 @@ class _Comparer:
             while b < limit and is_inside(b, d):
                 b, d = b + 1, d + 1
             between = olds[spans[-1][1] : a] if spans else ()
-            if spans and len(between) <= 3 and all(self._is_trivial(self._old, [number]) for number in between):
+            if spans and len(between) <= 3 and all(map(self._is_common, between)):
                 a, _, c, _ = spans.pop()
             spans.append((a, b, c, d))
         return spans
+
+    def _is_common(self, old: int) -> bool:
+        return self._is_trivial(self._old, [old]) or bool(_COMMON.fullmatch(self._old.squeezed([old])))
 
     def _idle(self, olds: Sequence[int], news: Sequence[int], position: int) -> list[Site]:
         olds, news = [n for n in olds if self._old.is_idle(n)], [n for n in news if self._new.is_idle(n)]
@@ -284,7 +288,8 @@ class _Comparer:
             site = self._site(Kind.SPACED, olds, news)
             site.spacing = "only spaces in a comment changed"
             return [site]
-        if not found.is_light:
+        is_recast = new.syntax and is_branch(old.line(olds[0])) != is_branch(new.line(news[0]))
+        if is_recast or not found.is_light:
             return []
         site = self._site(Kind.EDITED, olds, news)
         site.keeps_skeleton = bool(found.spans) and same_skeleton(old, olds, new, news, self._deeper)

@@ -50,9 +50,20 @@ def passed_lines(site: Site) -> list[int]:
     assert site.move and site.move.passed
     first, last = site.move.passed
     lines = [number for number in range(first, last + 1) if site.new.line(number).strip()]
+    lines = [number for number in lines if not _is_in_other_body(site, number)]
     if len(lines) <= _ALL_PASSED:
         return lines
     return [*lines[:3], *(number for number in lines[3:-3] if is_guard(site.new.line(number))), *lines[-3:]]
+
+
+def _is_in_other_body(site: Site, number: int) -> bool:
+    """Of a definition that was passed, the first line is enough. Its body would read as that of the site's own."""
+    unit = site.new.unit_at(number)
+    while unit and unit.parent and not unit.symbol.start <= site.position <= unit.symbol.end:
+        if number != unit.symbol.line:
+            return True
+        unit = unit.parent
+    return False
 
 
 def _round_statement(site: Site, home: Unit | None) -> Iterator[int]:

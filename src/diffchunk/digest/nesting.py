@@ -9,6 +9,12 @@ from diffchunk.text import clip, decode
 
 _FAR = 500  # No line further above than this is looked for.
 _GOES_ON = re.compile(rb"\s*((\} *)?else\b(?! *if)|\).*[{:]$)")
+_BRANCH = re.compile(rb"\s*(\} *)?(if|elif|elsif|else|unless|guard|case|when|default|catch|except|rescue)\b(?! *[=.,])")
+
+
+def is_branch(line: bytes) -> bool:
+    """Whether it starts a condition, a case or a handler."""
+    return bool(_BRANCH.match(line))
 
 
 def parents_of(side: Side, numbers: Iterable[int], top: int) -> dict[int, int]:
@@ -29,7 +35,7 @@ def holder_change(old: Side, old_line: int, new: Side, new_line: int) -> str:
     was, now = _holders(old, old_line), _holders(new, new_line)
     for words, side, own, others in (("now inside", new, now, was), ("no longer inside", old, was, now)):
         for text, number in own.items():
-            if text not in others and number not in side.changed:
+            if text not in others and number not in side.changed and not _GOES_ON.match(text):
                 return f"{words} `{clip(decode(text), 40)}`"
     return ""
 

@@ -1,6 +1,5 @@
 """From the sites of a file to the places of the model, which hold text and point into no file."""
 
-import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 
@@ -9,13 +8,12 @@ from diffchunk.code.facts import FUNCTIONS
 from diffchunk.digest.context import context_of, passed_lines
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Edit, Fate, Kind, Line, Piece, Place
-from diffchunk.digest.nesting import parents_of
+from diffchunk.digest.nesting import is_branch, parents_of
 from diffchunk.digest.shaping import SHORT_FUNCTION
 from diffchunk.digest.sites import Site
 from diffchunk.text import decode
 
 _WITH_TEXT = (Fate.SHOWN, Fate.REPEATED)
-_BRANCH = re.compile(rb"\s*(\} *)?(if|elif|elsif|else|unless|guard|case|when|default|catch|except|rescue)\b(?! *[=.,])")
 
 _PlaceKey = tuple[Unit | None, str, bool]  # The definition, git's heading, and whether it is new code.
 
@@ -65,7 +63,7 @@ def _loses_branch(site: Site) -> bool:
     if site.fate is not Fate.SHOWN or site.kind not in (Kind.DROPPED, Kind.REWRITTEN):
         return False
     before, after = (
-        sum(bool(_BRANCH.match(side.line(number))) for number in own)
+        sum(is_branch(side.line(number)) for number in own)
         for side, own in ((site.old, site.olds), (site.new, site.news))
     )
     return before > after
@@ -115,14 +113,25 @@ def _place_keys(sites: Iterable[Site]) -> Iterator[tuple[Site, _PlaceKey]]:
 def _place_key(site: Site) -> _PlaceKey:
     is_new = site.kind is Kind.ADDED and site.is_whole_code
     if is_new:
-        holder = site.unit.parent if site.unit else None
+        holder = site.unit if _is_later_member(site) else site.unit.parent if site.unit else None
         return holder if holder and holder.parent else None, "", True
+    owner = site.unit.parent if site.unit and site.kind in (Kind.DROPPED, Kind.LEFT) else None
+    if owner and owner.parent and not owner.twin:
+        return None, f"removed from {owner.symbol.name}", False
     home = site.home()
     if home and not home.twin and site.kind is Kind.ARRIVED:  # A block that moved into new code is a part of that.
         while home and home.parent and not home.twin:
             home = home.parent
         return home if home and home.parent else None, "", True
     return home, site.new.heading(site.position), False
+
+
+def _is_later_member(site: Site) -> bool:
+    """Whether these lines of a new type follow a member of it that is told by itself."""
+    unit = site.unit
+    if not unit or unit.symbol.kind in FUNCTIONS:
+        return False
+    return any(0 < child.symbol.end < site.position for child in unit.children)
 
 
 def _first_code_line(side: Side, unit: Unit) -> int:

@@ -8,7 +8,7 @@ from diffchunk.changes.units import Unit
 from diffchunk.code.facts import FUNCTIONS
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
-from diffchunk.digest.sites import Site
+from diffchunk.digest.sites import Site, indentation_change, indentation_of
 
 SHORT_FUNCTION = 25  # A function of up to this many lines is shown when it goes, and can be given whole.
 
@@ -49,6 +49,8 @@ def joined(sites: list[Site]) -> list[Site]:
     found: list[Site] = []
     last: Site | None = None
     for site in sites:
+        if last and _is_comment_shifted_with(last, site):
+            site.fate, site.spacing = last.fate, last.spacing
         if _is_blank(site):
             found.append(site)
         elif last and _follows(last, site):
@@ -65,6 +67,17 @@ def joined(sites: list[Site]) -> list[Site]:
 
 def _is_blank(site: Site) -> bool:
     return site.fate is Fate.LAYOUT and not (site.old.squeezed(site.olds) or site.new.squeezed(site.news))
+
+
+def _is_comment_shifted_with(last: Site, site: Site) -> bool:
+    """A comment in code that was indented anew needs no row of its own, so it stays in that code's range."""
+    syntax = site.new.syntax
+    if not (last.kind is site.kind is Kind.SPACED and last.fate is Fate.SHOWN and site.fate is Fate.LAYOUT):
+        return False
+    if not (syntax and len(site.olds) == len(site.news) == 1 and syntax.is_comment(site.news[0])) or site.shift:
+        return False
+    change = indentation_change(*map(indentation_of, (site.old.line(site.olds[0]), site.new.line(site.news[0]))))
+    return last.spacing.partition(",")[0] == change and _only_idle(site.new, last.news[-1] + 1, site.news[0])
 
 
 def _follows(last: Site, site: Site) -> bool:
