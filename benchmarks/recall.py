@@ -1,15 +1,15 @@
 """How many broken uses are found: break one definition at a time, and let the language's own checker give the truth.
 
-    python benchmarks/recall.py REPO FOLDER SEEDS CHECKER...
+    python benchmarks/recall.py [--seed NUMBER] REPO FOLDER COUNT CHECKER...
     python benchmarks/recall.py ~/rich rich 34 mypy rich --check-untyped-defs
 
 It works in a scratch clone. A break is a line on which the checker reports a new error and that has the name in it.
 """
 
+import argparse
 import random
 import re
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -17,13 +17,17 @@ from pathlib import Path
 from diffchunk import Navigator, Revisions
 from diffchunk.code.language import language_of
 
-ERROR = re.compile(r"^(?:\./)?([\w./-]+)[:(](\d+)[:,](?!\d*:? note)", re.MULTILINE)
+ERROR = re.compile(r"^(?:vet: )?(?:\./)?([\w./-]+)[:(](\d+)[:,](?!\d*:? note)", re.MULTILINE)
 PARAMETER = {"python": "seeded: int", "script": "seeded: number", "go": "seeded int"}
 
 
 def errors(checker, folder):
     done = subprocess.run(checker, cwd=folder, capture_output=True, text=True, check=False)
     return {(path, int(line)) for path, line in ERROR.findall(done.stdout + done.stderr)}
+
+
+def line_of(path, number):
+    return path.read_text().split("\n")[number - 1]
 
 
 def mutated(text, symbol, kind, family):
@@ -43,11 +47,11 @@ def mutated(text, symbol, kind, family):
     return "\n".join(lines)
 
 
-def main(repo, folder, seeds, *checker):
-    chance, totals = random.Random(1), Counter()
+def main(repo, folder, count, checker, seed):
+    chance, totals = random.Random(seed), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         clone = Path(scratch, "clone")
-        subprocess.run(["git", "clone", "-q", repo, clone], check=True)
+        subprocess.run(["git", "-c", "advice.detachedHead=false", "clone", "-q", repo, clone], check=True)
         if Path(repo, "node_modules").exists():
             (clone / "node_modules").symlink_to(Path(repo, "node_modules"))
         navigator = Navigator(cache_dir=Path(scratch, "cache"))
@@ -57,7 +61,7 @@ def main(repo, folder, seeds, *checker):
         ]
         paths = [path.relative_to(clone).as_posix() for path in paths]
         known = errors(checker, clone)
-        while totals["seeds"] < int(seeds):
+        while totals["seeds"] < count:
             path, kind = chance.choice(paths), ("rename", "removal", "signature")[totals["seeds"] % 3]
             kinds = ("function", "method") if kind == "signature" else ("function", "method", "class", "constant")
             symbols = [s for s in head.code.symbols("new", path) if s.kind in kinds and not s.local and s.end]
@@ -70,23 +74,27 @@ def main(repo, folder, seeds, *checker):
                 continue
             (clone / path).write_text(changed)
             new = errors(checker, clone) - known
-            truth = {(p, n) for p, n in new if word.search((clone / p).read_text().split("\n")[n - 1])}
+            truth = {(p, n) for p, n in new if word.search(line_of(clone / p, n))}
             truth -= {(path, symbol.line)}
             if truth:
                 broken = navigator.open(Revisions(clone, "unstaged")).symbol_changes().broken
                 sure, possible = ({(use.path, use.line) for use in uses} for uses in (broken.sure, broken.possible))
                 totals.update(seeds=1, noticed=bool(truth & sure), breaks=len(truth), sure=len(truth & sure))
-                totals.update(possible=len(truth & possible))
-                if missed := sorted(truth - sure):
-                    print(
-                        f"{kind} of {symbol.name} in {path}: {len(missed)} of {len(truth)} not sure",
-                        missed[:3],
-                        [use.reason for use in broken.possible[:1]],
-                        flush=True,
-                    )
+                totals.update(possible=len(truth & possible - sure))
+                for label, places in (("missed", truth - sure - possible), ("sure but no error", sure - new - known)):
+                    if places:
+                        print(f"{kind} of {symbol.name} in {path}: {len(places)} {label}", flush=True)
+                        for place, line in sorted(places)[:3]:
+                            print(f"    {place}:{line}: {line_of(clone / place, line).strip()}")
             (clone / path).write_text(text)
     print(dict(totals))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("repo")
+    parser.add_argument("folder")
+    parser.add_argument("count", type=int)
+    parser.add_argument("checker", nargs=argparse.REMAINDER)
+    main(**vars(parser.parse_args()))
