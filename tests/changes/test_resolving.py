@@ -17,6 +17,11 @@ GO_HUT = {"a/go.mod": "module example.com/hut\n", "a/lib/a.go": GO_LIB}
 ORDER = "from dataclasses import dataclass, field\n@dataclass\nclass Order:\n    number: int\n"
 CART = "class Cart:\n    size = 0\n    def add_item(self, item):\n        self.items.append(item)\n"
 RENAMED = {"cart.py": ("def add_item", "def put_item")}
+TYPED_CART = (
+    "export class Cart {\n  itemCount = 0;\n  constructor() { this.itemCount = 1; }\n  addItem(a: number) {}\n}\n"
+)
+GO_CART = "package hut\n\ntype Cart struct{ itemCount int }\n\nfunc (c *Cart) Add(a int) {}\n"
+GO_MOD = {"go.mod": "module example.com/hut\n"}
 
 
 def user(line, mark="BROKEN"):
@@ -220,6 +225,145 @@ CASES = {
             "U.java": "class U {\n  Cart c;\n  void f(Bag b) {\n    c.put(1); // POSSIBLE\n    b.put(1);\n  }\n}\n",
         },
         {"Cart.java": ("int a", "int a, int b")},
+    ),
+    "Python: the values of a list, a class that is passed, and a variable that starts as None": (
+        {
+            "cart.py": CART,
+            "u.py": "from cart import Cart\ndef f(carts: list[Cart], kind: type[Cart]):\n    for each in carts:\n"
+            "        each.add_item(1)  # BROKEN\n    carts[0].add_item(1)  # BROKEN\n    kind().add_item(1)  # BROKEN\n"
+            "    last = None\n    last = Cart()\n    last.add_item(1)  # BROKEN\n",
+        },
+        RENAMED,
+    ),
+    "Python: quoted types and patterns": (
+        {
+            "cart.py": CART + "def f(a: list['Cart']):  # BROKEN\n    pass\ndef g(a: Literal['Cart']):\n    pass\n",
+            "u.py": "import cart\nmatch 1:\n    case cart.Cart():  # BROKEN\n        pass\n",
+        },
+        {"cart.py": ("class Cart", "class Basket")},
+    ),
+    "Python: a decorator is a call": (
+        {"a.py": "def logged(f, level=1):\n    return f\n@logged  # BROKEN\ndef g():\n    pass\n"},
+        {"a.py": ("level=1", "level")},
+    ),
+    "Python: a parameter that may be injected": (
+        {"a.py": "from wiring import inject\n@inject\ndef f(a):\n    pass\nf(1)  # POSSIBLE\n"},
+        {"a.py": ("f(a)", "f(a, database)")},
+    ),
+    "Python: a field that is now set in another way, and one that only another class sets": (
+        {
+            "a.py": "class A:\n    def __init__(self):\n        self.a = self.z = 1\n        self.b = 1\n"
+            "        self.c = 1\n        self.d = 1\n"
+        },
+        {
+            "a.py": "class A:\n    def start(self):\n        self.a = 1\n        with open('f') as self.b:\n"
+            "            for self.c in self.b:\n                print(self.a, self.b, self.c)\n"
+            "        print(self.d)  # BROKEN\nclass B:\n    def start(self):\n        self.d = 1\n"
+        },
+    ),
+    "Python: type parameters in place of a TypeVar": (
+        {"a.py": "from typing import TypeVar\nT = TypeVar('T')\n"},
+        {
+            "a.py": "def f[T](a: T) -> T:\n    return a\nclass B[T: int]:\n    def g(self, a: T):\n        pass\n"
+            "type L[T] = list[T]\ndef h(a: list[T]):  # BROKEN\n    pass\n"
+        },
+    ),
+    "Python: names that a pattern or a comprehension sets": (
+        {"a.py": "x = 1\ny = 2\nz = 3\n"},
+        {
+            "a.py": "def f(v):\n    [(x := each) for each in v]\n    match v:\n        case P(k=y) as z:\n"
+            "            return x, y, z\n"
+        },
+    ),
+    "TypeScript: an assignment does not make a field": (
+        {
+            "c.ts": TYPED_CART.replace("= 1; }", "= 1; } // BROKEN"),
+            "u.ts": "import { Cart } from './c';\nfunction f(): Cart {\n  let cart = new Cart();\n"
+            "  cart.itemCount = 2; // BROKEN\n  const { itemCount } = cart; // BROKEN\n  console.log(itemCount);\n"
+            "  return { itemCount }; // BROKEN\n}\nconst all: Cart[] = [{ itemCount: 1 }]; // BROKEN\n"
+            "const other = { itemCount: 1 };\n",
+        },
+        {"c.ts": ("  itemCount = 0;\n", "")},
+    ),
+    "TypeScript: the values of a list, and a bound": (
+        {
+            "c.ts": TYPED_CART,
+            "mock.ts": "export const mock = { addItem: 1 };\n",
+            "u.ts": "import { Cart } from './c';\nfunction f<T extends Cart>(carts: readonly Cart[], one: T) {\n"
+            "  for (const each of carts) each.addItem(1); // BROKEN\n  carts[0].addItem(1); // BROKEN\n"
+            "  carts.forEach((each) => each.addItem(1)); // BROKEN\n  one.addItem(1); // BROKEN\n"
+            "  carts.find(Boolean).addItem(1); // POSSIBLE\n}\n",
+        },
+        {"c.ts": ("addItem", "putItem")},
+    ),
+    "TypeScript: a call of super": (
+        {
+            "c.ts": TYPED_CART,
+            "u.ts": "import { Cart } from './c';\nclass B extends Cart {\n  constructor() { super(); } // BROKEN\n}\n",
+        },
+        {"c.ts": ("constructor()", "constructor(a: number)")},
+    ),
+    "TypeScript: an import in a type": (
+        {"c.ts": TYPED_CART, "u.ts": user("export let a: import('./c').Cart;")},
+        {"c.ts": ("class Cart", "class Basket")},
+    ),
+    "TypeScript: names that are now global": (
+        {"u.ts": "import { location } from './router';\nexport type Money = number;\nlet a: Money = location;\n"},
+        {"u.ts": "export let a: Money = location;\n", "globals.d.ts": "type Money = number;\n"},
+    ),
+    "TypeScript: a value that was narrowed is not sure": (
+        {"c.ts": "export interface A {\n  kind: 1;\n  itemCount: number;\n}\n"},
+        {
+            "c.ts": "export interface A {\n  kind: 1;\n}\ntype Full = A & { itemCount: number };\n"
+            "export const f = (a: A) => isFull(a) && a.itemCount; // POSSIBLE\n"
+        },
+    ),
+    "TypeScript: an index signature": (
+        {"c.ts": "export interface A { itemCount: number }\nexport const f = (a: A) => a.itemCount; // POSSIBLE\n"},
+        {"c.ts": ("itemCount: number", "[key: string]: number")},
+    ),
+    "TypeScript: labels, deep patterns and import aliases": (
+        {
+            "c.ts": "export const x = 1, y = 2, z = 3;\ntype A = N.A;\n",
+            "u.ts": "import { y, z } from './c';\n",
+        },
+        {"c.ts": "type T = [x: number];\nexport const { y = 1, a: { z } } = f();\nimport A = N.A;\nlet a: A = z;\n"},
+    ),
+    "a package that is now asked for as a release": (
+        WORKSPACE | {"packages/b/package.json": needs("^2.0.0"), "packages/b/u.js": "import { old } from 'lib';\n"},
+        {"packages/b/package.json": needs("^3.0.0"), "packages/lib/index.js": GONE},
+    ),
+    "Go: the values of a slice or a map, and a type switch": (
+        GO_MOD
+        | {
+            "a.go": GO_CART,
+            "u.go": "package hut\n\ntype Carts []*Cart\n\nfunc f(all Carts, named map[string]Cart, v any) {\n"
+            '\tfor _, each := range all { each.Add(1) } // BROKEN\n\tnamed["a"].Add(1) // BROKEN\n'
+            "\tswitch one := v.(type) {\n\tcase *Cart:\n\t\tone.Add(1) // BROKEN\n"
+            "\tcase error:\n\t\tone.Add(1)\n\t}\n}\n",
+        },
+        {"a.go": (") Add", ") Put")},
+    ),
+    "Go: a struct with no name has its own fields": (
+        GO_MOD
+        | {
+            "a.go": GO_CART,
+            "u.go": "package hut\n\nfunc f() {\n\tall := []struct{ itemCount int }{{itemCount: 1}}\n"
+            "\tprintln(all[0].itemCount)\n}\n",
+        },
+        {"a.go": (" itemCount int ", "")},
+    ),
+    "Go: calls with type arguments, or of a built-in's result": (
+        GO_MOD
+        | {
+            "a.go": "package hut\n\nfunc F[T any](a T) {}\n",
+            "u.go": 'package hut\n\nfunc g() {\n\tF[int](1) // BROKEN\n\tF(len("a")) // BROKEN\n\tF(two())\n}\n',
+        },
+        {"a.go": ("a T", "a, b T")},
+    ),
+    "Go: type parameters and built-ins in place of definitions": (
+        GO_MOD | {"a.go": "package hut\n\ntype T int\n\nfunc print(a int) {}\n"},
+        {"a.go": "package hut\n\ntype L[T any] struct{ v T }\n\nfunc (l *L[T]) F(a T) { print(1) }\n"},
     ),
     "Ruby: a method that a macro now makes, and one that is gone": (
         {

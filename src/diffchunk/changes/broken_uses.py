@@ -14,7 +14,8 @@ from diffchunk.changes.possible_uses import possible_alarm
 from diffchunk.changes.stakes import Stakes
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import MODULE, Reference, Role
+from diffchunk.code.facts import MODULE, TYPES, Reference, Role
+from diffchunk.code.index import Index
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.signatures import misfit
@@ -31,14 +32,11 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
         if path in code.new.code_files and names:
             wanted[path] |= names - {""}
     references = index.references(wanted)
-    set_in: dict[tuple[str, int], set[str]] = defaultdict(set)  # The files that set a name, or a member of that name.
-    for path, found in references.items():
-        for reference in (each for each in found if each.role is Role.SETS):
-            set_in[reference.expression[-1], len(reference.expression)].add(path)
+    writes = _Writes(index, references)
     result, unfollowed = BrokenUses(), set()
     for done, (path, found) in enumerate(references.items()):
         progress.report("Checking uses", done, len(references))
-        judge = _Judge(code, stakes, set_in, path)
+        judge = _Judge(code, stakes, writes, path)
         for reference in found if only is None or path in only else ():
             if alarm := judge.alarm(reference):
                 reason = f"{alarm.reason}, unless {alarm.doubt}" if alarm.doubt else alarm.reason
@@ -62,13 +60,30 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
     return result
 
 
+class _Writes:
+    """The places that give a name a meaning which no outline has."""
+
+    def __init__(self, index: Index, references: dict[str, list[Reference]]) -> None:
+        self.of_name: dict[str, set[str]] = defaultdict(set)  # The files that set a name.
+        self.of_member: dict[str, set[str]] = defaultdict(set)  # The files that set a member of something unknown.
+        self.types_given: dict[str, set[Definition]] = defaultdict(set)  # The types that are given a member.
+        for path, found in references.items():
+            for expression in (each.expression for each in found if each.role is Role.SETS):
+                name, names = expression[-1], index.names(language_for(path))
+                holder = names.followed(names.resolve(path, expression[:-1])) if expression[:-1] else Scope(path)
+                if isinstance(holder, Scope | Module):
+                    self.of_name[name].add(holder.path)
+                elif isinstance(holder, Instance | Found) and _type_of(holder).symbol.kind in TYPES:
+                    self.types_given[name].add(_type_of(holder))
+                else:
+                    self.of_member[name].add(path)
+
+
 class _Judge:
     """Judges the references in one file of the new side."""
 
-    def __init__(
-        self, code: CodeComparison, stakes: Stakes, set_in: dict[tuple[str, int], set[str]], path: str
-    ) -> None:
-        self._code, self._stakes, self._set_in, self._path = code, stakes, set_in, path
+    def __init__(self, code: CodeComparison, stakes: Stakes, writes: _Writes, path: str) -> None:
+        self._code, self._stakes, self._writes, self._path = code, stakes, writes, path
         self._language: Language = language_for(path)
         self._old, self._new = code.old_index.names(self._language), code.new_index.names(self._language)
 
@@ -86,7 +101,9 @@ class _Judge:
             is_by_name or (len(reference.expression) > 1 and reference.expression[0] != MODULE)
         ):
             return None
-        if self._set_in.get((name, 1 if is_by_name else 2)):
+        writers = (self._writes.of_name if is_by_name else self._writes.of_member)[name]
+        is_typed = self._language.checks_types and not is_by_name  # A value from another file has a declared type.
+        if self._path in writers if is_typed else writers or self._writes.types_given[name]:
             return None
         return possible_alarm(
             self._code, self._path, reference, self._stakes.units.get((self._language.group, name), [])
@@ -117,7 +134,9 @@ class _Judge:
             return self._misplaced(missing)
         if isinstance(holder, Importer):
             return self._missing_module(missing, before) if isinstance(before, Module) else None
-        if isinstance(holder, Scope | Module) and holder.path in self._set_in.get((name, 1), ()):
+        if isinstance(holder, Scope | Module) and holder.path in self._writes.of_name[name]:
+            return None
+        if isinstance(holder, Instance | Found) and self._is_given(_type_of(holder), name):
             return None
         unit = self._code.unit(self._code.old, before.definitions[0]) if isinstance(before, Found) else None
         doubt = self._doubt(missing, unit)
@@ -129,6 +148,13 @@ class _Judge:
             return Alarm(name, f"{name} is not imported or defined here any more", doubt)
         place = holder.path if isinstance(holder, Module) else _type_of(holder).symbol.name
         return Alarm(name, f"{place} no longer has {name}", doubt)
+
+    def _is_given(self, owner: Definition, name: str) -> bool:
+        """Whether some code sets this member on the type, or on one that is related to it."""
+        return any(
+            each == owner or self._new.derives(owner, each) or self._new.derives(each, owner)
+            for each in self._writes.types_given[name]
+        )
 
     def _doubt(self, missing: Missing, old: Unit | None) -> str:
         """What may supply a missing name all the same."""
@@ -147,10 +173,10 @@ class _Judge:
             (each for each in subtypes if isinstance(self._new.step(Found((each,)), missing.name), Found)), None
         ):
             return f"it is a {other.symbol.name}"
-        is_set = self._set_in.get((missing.name, 2)) and not self._language.checks_types
+        is_set = self._writes.of_member[missing.name] and not self._language.checks_types
         return "it is set from outside its class" if is_set else ""
 
-    def _missing_module(self, missing: Missing, before: Module) -> Alarm:
+    def _missing_module(self, missing: Missing, before: Module) -> Alarm | None:
         now, doubt = self._code.new_path(before.path), "it is now installed from elsewhere"
         doubt = (
             doubt
@@ -160,6 +186,8 @@ class _Judge:
         if now != before.path:
             return Alarm(missing.name, f"the module {before.path} is now {now}", doubt if missing.is_unplaced else "")
         if before.path in self._code.new.files:
+            if missing.may_be_installed and self._code.old_path(self._path) == self._path and not missing.is_unplaced:
+                return None  # A manifest now asks for a release in place of the repository's own package.
             return Alarm(missing.name, f"{missing.name} can't be found from this file's new place", doubt)
         return Alarm(missing.name, f"the module {before.path} was removed", doubt)
 
@@ -169,7 +197,7 @@ class _Judge:
         moved = [unit.twin for unit in units if unit.twin and not unit.symbol.owner]
         if not (moved and isinstance(missing.holder, Module)) or missing.is_open:
             return None
-        if missing.holder.path in self._set_in.get((missing.name, 1), ()):
+        if missing.holder.path in self._writes.of_name[missing.name]:
             return None
         if moved[0].symbol.name != missing.name:
             return Alarm(missing.name, f"{missing.name} is now {moved[0].symbol.name}")
@@ -217,6 +245,8 @@ def _lenience(old: Definition, new: Definition) -> str:
     is_understood = set(new.symbol.modifiers) != set(old.symbol.modifiers) or "dataclass" in new.symbol.modifiers
     if not is_understood and set(new.symbol.decorators) - set(old.symbol.decorators):
         return "its new decorator supplies that"
+    if any("inject" in decorator.lower() for decorator in new.symbol.decorators):
+        return "it is injected"
     return "" if new.language.checks_arguments else f"the leniency of {new.language.name} is meant"
 
 

@@ -53,6 +53,7 @@ class Stakes:
         ):
             for each in (new.definition, *self._code.new_index.subtypes(new.definition)):
                 self.searches.update(self._code.new_index.searches_for(each))
+                self.in_file[each.path].update(after.BASE_CALLS)
         if not set(old.symbol.bases) <= set(new.symbol.bases):
             for member in _inherited_members(before, old.definition):
                 if not isinstance(after.step(Instance(new.definition), member.symbol.short_name), Found):

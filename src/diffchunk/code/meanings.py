@@ -1,9 +1,16 @@
 """What an expression can stand for."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from diffchunk.code.codebase import Definition
+if TYPE_CHECKING:
+    from diffchunk.code.codebase import Definition
+
+MANY = "<many>"  # This step leads from a value to a list of such values.
+ELEMENT = "<element>"  # This step leads from a list to one of its values.
 
 
 class Opaque(Enum):
@@ -39,6 +46,13 @@ class Instance:
 
 
 @dataclass(frozen=True)
+class Many:
+    """A list, or another of the language's own collections."""
+
+    of: Meaning
+
+
+@dataclass(frozen=True)
 class Found:
     """The definitions of a name. There are several if it is overloaded."""
 
@@ -58,4 +72,4 @@ class Missing:
     is_unplaced: bool = False  # Nothing says that it does, so it may be an alias that could not be followed.
 
 
-Meaning = Opaque | Scope | Importer | Module | Instance | Found | Missing
+Meaning = Opaque | Scope | Importer | Module | Instance | Many | Found | Missing

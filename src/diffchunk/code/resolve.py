@@ -21,7 +21,19 @@ from diffchunk.code.facts import (
     Signature,
 )
 from diffchunk.code.language import Language, language_for
-from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
+from diffchunk.code.meanings import (
+    ELEMENT,
+    MANY,
+    Found,
+    Importer,
+    Instance,
+    Many,
+    Meaning,
+    Missing,
+    Module,
+    Opaque,
+    Scope,
+)
 from diffchunk.code.signatures import bound
 from diffchunk.code.words import main_word
 
@@ -46,7 +58,8 @@ class Names:
     """By itself it serves a language whose imports are not followed: a type is found by its name."""
 
     EMPTY_BASES: ClassVar[frozenset[str]] = frozenset()  # Types from outside that pass on no ordinary member.
-    CATCH_ALL: ClassVar[tuple[str, ...]] = ()  # A class with one of these methods answers to any name.
+    GIVE_ELEMENTS: ClassVar[frozenset[str]] = frozenset()  # The methods of a list whose result may hold its values.
+    BASE_CALLS: ClassVar[tuple[str, ...]] = ()  # The keywords that call the constructor of a base.
 
     def __init__(self, codebase: Codebase, language: Language) -> None:
         self.codebase, self.group = codebase, language.group
@@ -56,18 +69,26 @@ class Names:
 
     def resolve(self, path: str, expression: Expression) -> Meaning:
         """What an expression in a file stands for. It is `Missing` only if its last name is."""
-        if expression[0] in (UNKNOWN_VALUE, OUTSIDE_VALUE):
-            return Opaque.UNKNOWN if expression[0] == UNKNOWN_VALUE else Opaque.OUTSIDE
-        meaning: Meaning = Importer(path) if expression[0] == MODULE else Scope(path)
-        for step in expression[1:] if expression[0] == MODULE else expression:
+        first, *rest = expression
+        starts: dict[str, Meaning] = {
+            UNKNOWN_VALUE: Opaque.UNKNOWN,
+            OUTSIDE_VALUE: Opaque.OUTSIDE,
+            MODULE: Importer(path),
+        }
+        meaning = starts.get(first) or self.step(Scope(path), first)
+        for step in rest:
             meaning = self.step(meaning, step)
         return meaning
 
     def step(self, holder: Meaning, name: str) -> Meaning:
         if isinstance(holder, Missing):
             return Opaque.OUTSIDE  # What is reported is the name that is missing, and not all that follows it.
+        if name == MANY:
+            return Many(holder)
+        if isinstance(holder, Many):
+            return holder.of if name == ELEMENT else Opaque.UNKNOWN if name in self.GIVE_ELEMENTS else Opaque.OUTSIDE
         if isinstance(holder, Opaque):
-            return holder
+            return Opaque.UNKNOWN if name == ELEMENT else holder
         if (holder, name) not in self._known:
             if self._depth > _DEEPEST:
                 return Opaque.UNKNOWN
@@ -96,7 +117,7 @@ class Names:
     def bases_of(self, owner: Definition) -> list[tuple[str, Meaning]]:
         """Each base as it is written, and what that means. A type that stands for another has it as its base."""
         names = owner.symbol.bases
-        if owner.symbol.kind == "type" and owner.symbol.holds:
+        if owner.symbol.kind == "type" and owner.symbol.holds and owner.symbol.holds[-1] != MANY:
             names = (".".join(owner.symbol.holds[:-1]),)
         return [
             (name, self.followed(self.resolve(owner.path, tuple(name.split(".")))))
@@ -231,6 +252,9 @@ class Names:
                 return self.callees(replace(found, through_instance=True))
         return []
 
+    def answers_to_any_name(self, owner: Definition) -> bool:
+        return False
+
     def may_inherit(self, base: str, name: str) -> bool:
         """Whether a type from outside the repository may have a member of this name."""
         return True
@@ -252,7 +276,9 @@ class Names:
             return self.in_scope(holder.path, name)
         if isinstance(holder, Importer):
             return self.module(holder.path, name)
-        if name in (CALL, INSTANCE, SUPER) and not isinstance(holder, Found):
+        if name == ELEMENT and isinstance(holder, Instance) and holder.of.symbol.holds:
+            return self.step(self.resolve(holder.of.path, holder.of.symbol.holds), name)
+        if name in (CALL, INSTANCE, SUPER, ELEMENT) and not isinstance(holder, Found):
             return Opaque.UNKNOWN
         if isinstance(holder, Module):
             return self.in_module(holder, name)
@@ -269,8 +295,8 @@ class Names:
                 return Opaque.UNKNOWN
             result = self.resolve(path, symbol.holds)
             return self.step(result, name) if is_property else result
-        if name in (CALL, INSTANCE, SUPER):
-            is_one_type = symbol.kind in TYPES and len(holder.definitions) == 1
+        if name in (CALL, INSTANCE, SUPER, ELEMENT):
+            is_one_type = symbol.kind in TYPES and len(holder.definitions) == 1 and name != ELEMENT
             return Instance(first, name == SUPER) if is_one_type else Opaque.UNKNOWN
         return self._member(holder, holder.definitions, name)
 
@@ -284,7 +310,7 @@ class Names:
             if owner.symbol.kind == "type" and "alias" in owner.symbol.modifiers and not owner.symbol.holds:
                 return Opaque.UNKNOWN  # The members of a union or the like are not worked out.
             outline = self.codebase.outline(owner.path)
-            if not outline or outline.is_open or any(self.own_member(owner, word) for word in self.CATCH_ALL):
+            if not outline or outline.is_open or self.answers_to_any_name(owner):
                 missing = replace(missing, is_open=True)
             for written, base in self.bases_of(owner):
                 is_known = isinstance(base, Found) and base.definitions[0].symbol.kind in TYPES

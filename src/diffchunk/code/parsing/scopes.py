@@ -51,15 +51,27 @@ class ScopedReferences(References, ABC):
     def bound_value(self, bindings: list[Binding], use: Node, depth: int) -> Expression | None:
         """What a name stands for, given its bindings in one scope. None if none of them reaches the use."""
 
+    def is_variable(self, name: Node) -> bool:
+        """Whether a name that stands by itself is looked up in the scopes round it."""
+        return True
+
+    def to(self, name: str) -> list[Reference]:
+        """Code that sets a member also refers to it, and does not need it to be there."""
+        found = super().to(name)
+        writes = [each for each in found if each.role is Role.SETS and len(each.expression) > 1]
+        return found + [each._replace(role=Role.GUARDED) for each in writes]
+
     def reference_at(self, name: Node) -> Reference | None:
         if not (found := self.use_at(name)):
             return None
         use, role = found
-        if role is Role.SETS:
-            return Reference(line_of(name), (text(name),) if use == name else (UNKNOWN_VALUE, text(name)), role=role)
         expression = self.expression(use, 0)
-        if use == name and expression[-1] != text(name) and expression[0] != MODULE:
-            return None  # It is a local variable.
+        if role is Role.SETS:
+            member = expression if expression[1:][-1:] == (text(name),) else (UNKNOWN_VALUE, text(name))
+            return Reference(line_of(name), (text(name),) if use == name else member, role=role)
+        is_local = use == name and self.is_variable(name) and expression != (text(name),)
+        if is_local and not (expression[0] == MODULE and len(expression) <= 3):
+            return None
         before = self.source[max(use.start_byte, name.start_byte - 60) : name.start_byte].decode("utf-8", "replace")
         receiver = before.rstrip(".?!() \t\r\n").rpartition(".")[2]
         return Reference(

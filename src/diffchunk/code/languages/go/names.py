@@ -15,7 +15,13 @@ _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REPLACED = re.compile(r"^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\.\S*)", re.MULTILINE)
 _USED = re.compile(r"^\s*(?:use\s+)?(\.\S*)\s*$", re.MULTILINE)
 _VERSION = re.compile(r"[./]v\d+$")
-_BUILT_IN = frozenset({"any", "clear", "comparable", "max", "min", "error", "len", "cap", "copy", "new", "close"})
+_BUILT_IN = frozenset(
+    """
+    any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32 float64 imag
+    int int8 int16 int32 int64 len make max min new panic print println real recover rune string uint uint8 uint16
+    uint32 uint64 uintptr
+    """.split()  # noqa: SIM905
+)
 _PLATFORMS = frozenset(
     """
     aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows zos

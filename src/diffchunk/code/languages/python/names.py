@@ -20,7 +20,7 @@ _REQUIREMENTS = ("requirements.txt", "pyproject.toml")
 
 class PythonNames(Names):
     EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
-    CATCH_ALL = ("__getattr__", "__getattribute__")
+    GIVE_ELEMENTS = frozenset({"pop", "popleft"})
 
     def module(self, importer: str, name: str) -> Meaning:
         dots, parts = len(name) - len(name.lstrip(".")), [part for part in name.split(".") if part]
@@ -95,6 +95,9 @@ class PythonNames(Names):
         if isinstance(meaning, Missing) and (folder := _package_folder(module)) is not None:
             meaning = self._at(folder + name) or meaning
         return meaning if isinstance(meaning, Missing) and meaning.holder == module else passed_on(meaning)
+
+    def answers_to_any_name(self, owner: Definition) -> bool:
+        return any(self.own_member(owner, name) for name in ("__getattr__", "__getattribute__"))
 
     def may_inherit(self, base: str, name: str) -> bool:
         built_in = getattr(builtins, base.lower() if base in ("List", "Dict", "Set", "Tuple") else base, None)

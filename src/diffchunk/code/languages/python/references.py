@@ -6,6 +6,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from diffchunk.code.facts import CALL, EFFECT, INSTANCE, OUTSIDE, SUPER, UNKNOWN, Arguments, Expression, Import, Role
+from diffchunk.code.meanings import ELEMENT, MANY
 from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, line_of, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 
@@ -22,6 +23,15 @@ _CONDITIONS = ("if_statement", "conditional_expression", "boolean_operator")
 _IMPORTS = ("import_statement", "import_from_statement")
 _WRAPPERS = ("Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired")
 _ANY_TYPE = ("Any", "object", "type", "Type", "Union", "Callable", "Literal", "TypeAlias", *_WRAPPERS)
+_LISTS = frozenset(
+    """
+    list List set Set frozenset FrozenSet deque Deque Sequence MutableSequence Collection Iterable Iterator
+    AsyncIterable AsyncIterator
+    """.split()  # noqa: SIM905
+)
+_TAKE_TYPES = ("Optional", "Union", "ClassVar", "Final", "type", "Type", "dict", "Dict", "Mapping", "tuple", "Tuple")
+_NONE = ("None",)  # A variable that starts as None has the type of its other values.
+_DEFINITIONS = ("function_definition", "class_definition")
 _QUOTED_TYPE = re.compile(r"[\"']([\w.]+)(?:\[.*\])?(?: \| None)?[\"']")
 
 
@@ -45,7 +55,7 @@ def imports_in(node: Node) -> list[Import]:
 
 
 class PythonReferences(ScopedReferences):
-    SCOPES = frozenset({"function_definition", "lambda", "class_definition", *_COMPREHENSIONS})
+    SCOPES = frozenset({"function_definition", "lambda", "class_definition", "type_alias_statement", *_COMPREHENSIONS})
 
     @cached_property
     def _may_guard(self) -> bool:
@@ -56,22 +66,30 @@ class PythonReferences(ScopedReferences):
 
     def use_at(self, name: Node) -> tuple[Node, Role] | None:
         parent = name.parent
-        if not parent or parent.type in ("dotted_name", "aliased_import", "nonlocal_statement"):
+        if not parent or parent.type in ("aliased_import", "nonlocal_statement"):
             return None
+        if parent.type == "dotted_name":
+            return (name, Role.USE) if _is_value_pattern(parent) else None
         if name.type == "string_content":
+            if _is_quoted_type(parent):
+                return name, Role.USE
             statement = next((above for above in ancestors(name) if above.type in ("call", "assignment")), None)
             return (parent, Role.SETS) if text(statement).startswith(("setattr(", "__slots__")) else None
         if parent.type == "global_statement":
             return name, Role.SETS
         if binding := self.binding_at(name):
-            is_in_outline = binding.scope or parent.type in ("function_definition", "class_definition")
+            is_in_outline = binding.scope or parent.type in _DEFINITIONS
             return None if is_in_outline else (name, Role.SETS)
-        if parent.type == "keyword_argument" and is_field(name, "name"):
+        if parent.type in ("keyword_argument", "keyword_pattern") and parent.children[0] == name:
             return None
         use = parent if parent.type == "attribute" and is_field(name, "attribute") else name
-        if use.parent and use.parent.type == "assignment" and is_field(use, "left"):
-            return None if field_text(use, "object") == "self" else (use, Role.SETS)
+        if use != name and _is_assigned(use):
+            return use, Role.SETS
         return use, Role.GUARDED if self.is_guarded(use, text(name)) else Role.USE
+
+    def is_variable(self, name: Node) -> bool:
+        before = name.prev_sibling
+        return not (before and before.type == ".")
 
     def instance_of(self, declared: Node, depth: int) -> Expression:
         own = parts(declared)
@@ -82,7 +100,13 @@ class PythonReferences(ScopedReferences):
             return self.instance_of(options[0], depth) if len(options) == 1 else UNKNOWN
         if declared.type in ("generic_type", "subscript"):
             inner = parts(own[1])[0] if declared.type == "generic_type" else own[1]
-            return self.instance_of(inner if text(own[0]).rpartition(".")[2] in _WRAPPERS else own[0], depth)
+            generic = text(own[0]).rpartition(".")[2]
+            if generic in _LISTS:
+                return (*self.instance_of(inner, depth), MANY)
+            if generic in ("type", "Type"):
+                instance = self.instance_of(inner, depth)
+                return instance[:-1] if instance[-1] == INSTANCE else UNKNOWN
+            return self.instance_of(inner if generic in _WRAPPERS else own[0], depth)
         if text(declared).rpartition(".")[2] == "Self":
             return (*self._enclosing_class(declared), INSTANCE)
         is_named = declared.type in ("identifier", "attribute") and text(declared).rpartition(".")[2] not in _ANY_TYPE
@@ -90,6 +114,8 @@ class PythonReferences(ScopedReferences):
 
     def arguments_of(self, use: Node) -> Arguments | None:
         call = use.parent
+        if call and call.type == "decorator":
+            return Arguments(1)
         if not (call and call.type == "call" and is_field(use, "function")):
             return None
         listed = call.child_by_field_name("arguments")
@@ -101,8 +127,13 @@ class PythonReferences(ScopedReferences):
         return Arguments(len(given) - len(keywords) - spread, keywords, spread > 0)
 
     def steps(self, node: Node, depth: int) -> Expression:
-        if node.type == "identifier":
+        if node.type in ("identifier", "string_content"):
+            if not self.is_variable(node):  # It follows a dot in a pattern.
+                return (*self.expression(node.prev_named_sibling, depth), text(node))
             return self.variable(node, depth)
+        if node.type == "subscript":
+            whole, index = self.expression(node.child_by_field_name("value"), depth), parts(node)[-1]
+            return UNKNOWN if index.type == "slice" else (*whole, ELEMENT)
         if node.type == "attribute":
             return (*self.expression(node.child_by_field_name("object"), depth), field_text(node, "attribute"))
         if node.type == "call":
@@ -124,14 +155,26 @@ class PythonReferences(ScopedReferences):
             target = parent
         if not parent:
             return None
-        if parent.type in ("function_definition", "class_definition") and is_field(name, "name"):
+        if parent.type in _DEFINITIONS and is_field(name, "name"):
             return Binding(self.scope_of(parent), name)
+        if parent.type == "named_expression" and is_field(name, "name"):
+            return Binding(
+                next((each for each in self.scopes_of(name) if each.type not in _COMPREHENSIONS), None), name
+            )
         if parent.type == "dotted_name":
-            above = parent.parent
-            binds = above and (above.type == "case_pattern" or (above.type in _IMPORTS and is_field(parent, "name")))
+            is_in_import = parent.parent and parent.parent.type in (*_IMPORTS, "aliased_import", "relative_import")
+            binds = (
+                parent.parent and parent.parent.type in _IMPORTS and is_field(parent, "name")
+                if is_in_import
+                else not _is_value_pattern(parent)
+            )
+        elif parent.type in ("type", "splat_type"):
+            binds = _is_type_parameter(name)
+        elif parent.type == "as_pattern":
+            binds = parent.children[0] != name
         elif parent.type in ("assignment", "augmented_assignment", "for_statement", "for_in_clause"):
             binds = is_field(target, "left")
-        elif parent.type in ("default_parameter", "typed_default_parameter", "named_expression"):
+        elif parent.type in ("default_parameter", "typed_default_parameter"):
             binds = is_field(target, "name")
         else:
             binds = parent.type in (*_PARAMETERS, "typed_parameter", "as_pattern_target", "splat_pattern") or is_field(
@@ -141,6 +184,8 @@ class PythonReferences(ScopedReferences):
 
     def bound_value(self, bindings: list[Binding], use: Node, depth: int) -> Expression | None:
         scope = bindings[0].scope
+        if _is_type_parameter(bindings[0].name):
+            return UNKNOWN
         if scope and scope.type == "class_definition":
             return UNKNOWN if self.scope_of(use) == scope else None
         body = scope.child_by_field_name("body") if scope and scope.type == "function_definition" else None
@@ -149,6 +194,7 @@ class PythonReferences(ScopedReferences):
         if len(bindings) > 4 or (scope and self._is_narrowed(text(use), scope)):
             return UNKNOWN
         values = {self._value_of(binding, depth + 2 * len(bindings) - 2) for binding in bindings}
+        values.discard(_NONE)
         return values.pop() if len(values) == 1 else UNKNOWN
 
     def _value_of(self, binding: Binding, depth: int) -> Expression:
@@ -160,8 +206,11 @@ class PythonReferences(ScopedReferences):
             return next((each.expression for each in bound), UNKNOWN)
         if declared := parent.child_by_field_name("type"):
             return self.instance_of(declared, depth)
-        if parent.type == "assignment":
-            return self.expression(parent.child_by_field_name("right"), depth)
+        if parent.type in ("assignment", "named_expression"):
+            value = parts(parent)[-1]
+            return _NONE if value.type == "none" else self.expression(value, depth)
+        if parent.type in ("for_statement", "for_in_clause"):
+            return (*self.expression(parent.child_by_field_name("right"), depth), ELEMENT)
         if parent.type == "parameters" and text(name) in ("self", "cls") and parent.named_children[0] == name:
             owner = self._enclosing_class(parent)
             return (*owner, INSTANCE) if text(name) == "self" else owner
@@ -169,7 +218,7 @@ class PythonReferences(ScopedReferences):
 
     def _enclosing_class(self, node: Node) -> Expression:
         """A class that is defined inside a function can't be named from the top of the file."""
-        scopes = [above for above in ancestors(node) if above.type in ("function_definition", "class_definition")]
+        scopes = [above for above in ancestors(node) if above.type in _DEFINITIONS]
         while scopes and scopes[0].type == "function_definition":
             scopes.pop(0)
         if not scopes or any(scope.type == "function_definition" for scope in scopes):
@@ -200,3 +249,42 @@ class PythonReferences(ScopedReferences):
                 return True
             inner = above
         return False
+
+
+def _is_assigned(target: Node) -> bool:
+    while (parent := target.parent) and parent.type in (*_PATTERNS, "tuple"):
+        target = parent
+    if parent and parent.type in ("assignment", "for_statement"):
+        return is_field(target, "left")
+    return bool(parent and parent.type == "as_pattern_target")
+
+
+def _is_value_pattern(dotted: Node) -> bool:
+    """In `case Color.RED` and `case Point()` a name is looked up, and in `case other` it is set."""
+    holder = dotted.parent.type if dotted.parent else ""
+    return holder == "class_pattern" or (holder.endswith("_pattern") and dotted.child_count > 1)
+
+
+def _is_type_parameter(name: Node) -> bool:
+    """Whether it is the T of `def f[T]`, `class C[T: int]` or `type A[*T]`."""
+    inner = name
+    while (above := inner.parent) and above.type in ("type", "splat_type", "constrained_type"):
+        if above.named_children[0] != inner:
+            return False
+        inner = above
+    if not (above and above.type == "type_parameter" and (holder := above.parent)):
+        return False
+    return holder.type in _DEFINITIONS or bool(holder.parent and is_field(holder.parent, "left"))
+
+
+def _is_quoted_type(string: Node) -> bool:
+    """The strings in `Literal[…]` and `Annotated[…]` are values, and so are those in a call."""
+    for above in ancestors(string):
+        if above.type in ("generic_type", "subscript"):
+            if text(above.children[0]).rpartition(".")[2] not in (*_LISTS, *_TAKE_TYPES):
+                return False
+        elif above.type not in ("type", "type_parameter", "union_type", "binary_operator"):
+            return False
+        if is_field(above, "type", "return_type"):
+            return True
+    return False

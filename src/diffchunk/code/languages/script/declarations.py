@@ -102,6 +102,10 @@ class ScriptDeclarations(Declarations):
                 bound = [(node, "*", "")]
             module = text(source)[1:-1]
             outline.imports += [Import(line_of(at), module, name, alias, passed_on=True) for at, name, alias in bound]
+        elif declaration := node.child_by_field_name("declaration"):
+            patterns = (each.child_by_field_name("name") for each in parts(declaration))
+            bound_names = (name for each in patterns if each and "pattern" in each.type for name in _bound_by(each))
+            exports |= {name: name for name in bound_names}
         elif "=" in own:
             outline.is_open = True
         elif "default" in own:
@@ -158,6 +162,13 @@ class ScriptDeclarations(Declarations):
 def _specifiers(clause: Node) -> list[tuple[Node, str, str]]:
     named = ((item, field_text(item, "name")) for item in clause.named_children)
     return [(item, name, field_text(item, "alias") or name) for item, name in named if name]
+
+
+def _bound_by(pattern: Node) -> list[str]:
+    if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
+        return [text(pattern)]
+    inner = pattern.child_by_field_name("left") or pattern.child_by_field_name("value")
+    return [name for each in ([inner] if inner else parts(pattern)) for name in _bound_by(each)]
 
 
 def _name_in(node: Node | None) -> str:

@@ -5,3 +5,4 @@
 (field_definition property: (_) @name value: (_ parameters: (_) @parameters body: (_) @body)) @definition.function
 (field_definition property: (_) @name value: (_)? @value) @definition.variable
 (variable_declarator name: (identifier) @name value: (_)? @value) @definition.variable
+(assignment_expression left: (member_expression object: (this) property: (_) @name) right: (_) @value) @definition.attribute

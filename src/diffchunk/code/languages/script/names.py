@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from diffchunk.code.codebase import Codebase
+from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import Import
 from diffchunk.code.language import Language, language_of
 from diffchunk.code.languages.script.projects import Projects, split_package
@@ -13,6 +13,7 @@ from diffchunk.code.resolve import Names, folders_above, passed_on
 
 _ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json", ".vue", ".svelte")
 _BUILT_ENDING = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_INDEX_SIGNATURE = re.compile(rb"\[\w+ *(: *string\]| in )")
 _PLATFORMS = (".ios", ".android", ".native", ".web")  # A bundler may choose among these with no word in tsconfig.json.
 _NODE_MODULES = frozenset(
     """
@@ -30,11 +31,19 @@ _GLOBALS = frozenset(
     atob beforeAll beforeEach btoa clearInterval clearTimeout console crypto describe document expect fetch it jest
     performance process setImmediate setInterval setTimeout structuredClone test vi window global require module
     exports __dirname __filename Awaited Omit Partial Pick Record Required NoInfer BodyInit HeadersInit
+    Animation Array Attr Audio Boolean Cache Clipboard Comment Credential CustomEvent Date Document Element Function
+    History Image Iterable Iterator Location Lock Node Notification Number Object Option Parameters Permissions Plugin
+    Position Proxy Range Readonly Report ReturnType Screen Selection Storage String Text Touch Window alert
+    cancelAnimationFrame close confirm event focus globalThis history localStorage location name navigator open origin
+    parent print prompt queueMicrotask requestAnimationFrame screen self sessionStorage status stop top
     """.split()  # noqa: SIM905
 )
 
 
 class ScriptNames(Names):
+    GIVE_ELEMENTS = frozenset({"at", "concat", "filter", "find", "findLast", "map", "pop", "shift", "slice", "sort"})
+    BASE_CALLS = ("super",)
+
     def __init__(self, codebase: Codebase, language: Language) -> None:
         super().__init__(codebase, language)
         self.projects = Projects(codebase)
@@ -86,6 +95,8 @@ class ScriptNames(Names):
                 return passed_on(meaning) if found.guarded else meaning
         if name in _GLOBALS:
             return Opaque.OUTSIDE
+        if self._is_ambient(name):
+            return Opaque.UNKNOWN
         is_script = not (outline.imports or outline.exports)  # It shares its names with the page's other scripts.
         return Missing(Scope(path), name, is_open=outline.is_open or is_script)
 
@@ -103,6 +114,10 @@ class ScriptNames(Names):
         if name in stars.modules and stars.modules[name] != module:
             return passed_on(self.step(stars.modules[name], name))
         return Missing(module, name, is_open=outline.is_open or stars.is_open)
+
+    def answers_to_any_name(self, owner: Definition) -> bool:
+        lines = self.codebase.source(owner.path).split(b"\n")[owner.symbol.line - 1 : owner.symbol.end]
+        return owner.symbol.kind == "interface" and any(map(_INDEX_SIGNATURE.search, lines))
 
     def first_at(self, stems: Iterable[str], folder: str) -> Meaning | None:
         """An import may leave out the ending, or give that of the compiled file. `folder` is the importer's."""
@@ -125,6 +140,16 @@ class ScriptNames(Names):
             if is_for_platforms or stem + "/package.json" in files:
                 return Opaque.UNKNOWN
         return None
+
+    def _is_ambient(self, name: str) -> bool:
+        """Whether a file declares the name for all others."""
+        for path in self.codebase.files_with(self.group, [name])[name]:
+            has_global_block = self.codebase.has_word(path, "declare") and self.codebase.has_word(path, "global")
+            outline = self.codebase.outline(path) if has_global_block or path.endswith(".d.ts") else None
+            is_for_all = outline and (has_global_block or not (outline.imports or outline.exports))
+            if outline and is_for_all and name in outline.by_name and name not in (outline.exports or ()):
+                return True
+        return False
 
     def _relative(self, folder: str, target: str) -> Iterator[str]:
         """The folders in `rootDirs` count as one."""

@@ -4,8 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import CALL, INSTANCE, MODULE, OUTSIDE, SUPER, UNKNOWN, Arguments, Expression, Role
-from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, parts, text
+from diffchunk.code.facts import CALL, INSTANCE, MODULE, OUTSIDE, SUPER, UNKNOWN, Arguments, Expression, Reference, Role
+from diffchunk.code.meanings import ELEMENT, MANY
+from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, line_of, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 
 _FUNCTIONS = frozenset(
@@ -41,6 +42,9 @@ _MEMBERS = {
 _TRANSPARENT = ("parenthesized_expression", "await_expression", "non_null_expression")
 _WRAPPERS = ("Promise", "Readonly", "NonNullable")
 _MAPPED = ("Partial", "Required", "Pick", "Omit", "Record", "ReturnType", "Awaited", "InstanceType")
+_LISTS = ("Array", "ReadonlyArray", "Iterable")
+_VISITS = ("every", "filter", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some")
+_KEYED = ("Map", "ReadonlyMap", "WeakMap", "Set", "ReadonlySet")
 _EXPECTS_ERROR = re.compile(rb"@ts-(?:expect-error|ignore)")
 
 
@@ -60,15 +64,55 @@ class ScriptReferences(ScopedReferences):
         }
     )
 
+    def to(self, name: str) -> list[Reference]:
+        """The key in `{ size }` is a reference apart from the variable that it also names."""
+        keys = [found for node in self.nodes_of(name) for found in self._as_key(node)]
+        return super().to(name) + keys
+
     def use_at(self, name: Node) -> tuple[Node, Role] | None:
-        use = self._use(name)
-        if not use:
-            is_key = name.parent and (name.parent.type == "pair" or _is_object_method(name.parent))
-            is_hoisted = (binding := self.binding_at(name)) and not binding.scope and _is_var(name)
-            return (name, Role.SETS) if is_hoisted else (name.parent, Role.SETS) if is_key and name.parent else None
-        if use.parent and use.parent.type == "assignment_expression" and is_field(use, "left") and use != name:
-            return None if field_text(use, "object") == "this" else (use, Role.SETS)
+        if not (use := self._use(name)):
+            binding = self.binding_at(name)
+            return (name, Role.SETS) if binding and not binding.scope and not _is_in_outline(name) else None
+        is_assigned = use.parent and use.parent.type == "assignment_expression" and is_field(use, "left")
+        adds_member = not self.language.checks_arguments or field_text(use, "object") in ("exports", "module.exports")
+        if is_assigned and use != name and adds_member:
+            return use, Role.SETS
         return use, Role.GUARDED if self.expects_error(name) or self._is_probed(use) else Role.USE
+
+    def is_variable(self, name: Node) -> bool:
+        return name.type in _NAMES
+
+    def _as_key(self, name: Node) -> list[Reference]:
+        """An object whose type is declared must keep to that type's keys. Any other object makes its own."""
+        entry = name if name.type == "shorthand_property_identifier" else name.parent
+        holder = entry.parent if entry else None
+        if not (entry and holder and (entry == name or name.type == "property_identifier")):
+            return []
+        unknown = Reference(line_of(name), (*UNKNOWN, text(name)), role=Role.GUARDED)
+        if entry.type == "jsx_attribute":
+            return [unknown]
+        if holder.type != "object":
+            return []
+        if (declared := self._declared_for(holder)) == UNKNOWN:
+            return [unknown, unknown._replace(role=Role.SETS)]
+        is_checked = not self.expects_error(name)
+        return [Reference(line_of(name), (*declared, text(name)), role=Role.USE if is_checked else Role.GUARDED)]
+
+    def _declared_for(self, value: Node) -> Expression:
+        """The type that a variable, a `satisfies` or the function round a `return` demands of a value."""
+        holder, declared = value.parent, None
+        if holder and holder.type == "array":
+            whole = self._declared_for(holder)
+            return whole[:-1] if whole[-1] == MANY else UNKNOWN
+        if holder and holder.type in ("variable_declarator", "public_field_definition"):
+            declared = holder.child_by_field_name("type")
+        elif holder and holder.type == "satisfies_expression":
+            declared = parts(holder)[-1]
+        elif holder and holder.type == "return_statement":
+            functions = (each for each in self.scopes_of(holder) if each.type in (*_FUNCTIONS, "arrow_function"))
+            declared = next((each.child_by_field_name("return_type") for each in functions), None)
+        found = self.instance_of(declared, 0) if declared else UNKNOWN
+        return UNKNOWN if found[0] in (*UNKNOWN, *OUTSIDE) else found
 
     def _use(self, name: Node) -> Node | None:
         parent = name.parent
@@ -78,7 +122,10 @@ class ScriptReferences(ScopedReferences):
             return parent
         if self._destructured(name):
             return name
-        if name.type not in _NAMES or self.binding_at(name):
+        if name.type == "super":
+            return name if parent.type == "call_expression" else None
+        is_label = parent.type in ("required_parameter", "optional_parameter") and is_field(name, "name")
+        if name.type not in _NAMES or is_label or self.binding_at(name):
             return None
         if parent.type == "export_specifier":
             statement = parent.parent and parent.parent.parent
@@ -90,14 +137,18 @@ class ScriptReferences(ScopedReferences):
 
     def instance_of(self, declared: Node, depth: int) -> Expression:
         own = parts(declared)
-        if declared.type in ("type_annotation", "union_type", "parenthesized_type"):
+        if declared.type in ("type_annotation", "union_type", "parenthesized_type", "readonly_type", "constraint"):
             options = [each for each in own if text(each) not in ("null", "undefined")]
             return self.instance_of(options[0], depth) if len(options) == 1 else UNKNOWN
+        if declared.type == "array_type":
+            return (*self.instance_of(own[0], depth), MANY)
         if declared.type == "generic_type":
+            if text(own[0]) in (*_LISTS, *_KEYED):
+                return (*self.instance_of(parts(own[1])[0], depth), MANY) if text(own[0]) in _LISTS else UNKNOWN
             return self.instance_of(parts(own[1])[0] if text(own[0]) in _WRAPPERS else own[0], depth)
         if declared.type in ("type_identifier", "nested_type_identifier") and text(declared) not in _MAPPED:
             return (*self.expression(declared, depth), INSTANCE)
-        return OUTSIDE if text(declared) in ("any", "string", "number") or declared.type == "array_type" else UNKNOWN
+        return OUTSIDE if text(declared) in ("any", "string", "number") else UNKNOWN
 
     def _destructured(self, key: Node) -> Node | None:
         """For a key in `const { key } = value`: the node that gives the value or its type."""
@@ -133,13 +184,21 @@ class ScriptReferences(ScopedReferences):
             return self.variable(node, depth)
         if node.type in _MEMBERS:
             holder, member = _MEMBERS[node.type]
-            return (*self.expression(node.child_by_field_name(holder), depth), field_text(node, member))
+            whole = node.child_by_field_name(holder)
+            is_type_of_module = imported_module(whole) and text(node.child_by_field_name(member))[:1].isupper()
+            start = (MODULE, imported_module(whole)) if is_type_of_module else self.expression(whole, depth)
+            return (*start, field_text(node, member))
+        if node.type == "subscript_expression":
+            is_by_name = parts(node)[-1].type == "string"
+            return UNKNOWN if is_by_name else (*self.expression(node.child_by_field_name("object"), depth), ELEMENT)
         if module := required_module(node):
             return (MODULE, module)
         if node.type == "call_expression":
             return (*self.expression(node.child_by_field_name("function"), depth), CALL)
         if node.type == "new_expression":
             return (*self.expression(node.child_by_field_name("constructor"), depth), INSTANCE)
+        if node.type == "super" and is_field(node, "function"):
+            return (*self._this(node), "constructor")
         if node.type in ("this", "super"):
             return self._this(node)
         if node.type in ("as_expression", "type_annotation"):
@@ -172,6 +231,7 @@ class ScriptReferences(ScopedReferences):
             return Binding(parent if is_expression else self.scope_of(parent), name)
         binds = (
             parent.type in ("formal_parameters", "infer_type")
+            or (parent.type == "import_alias" and parts(parent)[0] == name)
             or is_field(target, "pattern", "parameter")
             or (
                 parent.type in ("variable_declarator", "type_parameter", "mapped_type_clause", "index_signature")
@@ -193,17 +253,32 @@ class ScriptReferences(ScopedReferences):
         name = bindings[0].name
         declaration = name.parent
         assert declaration
-        if len(bindings) > 1:
+        if len(bindings) > 1 or self._is_narrowed(name, use):
             return UNKNOWN
+        if declaration.type == "type_parameter":
+            bound = declaration.child_by_field_name("constraint")
+            instance = self.instance_of(bound, depth) if bound else UNKNOWN
+            return instance[:-1] if instance[-1] == INSTANCE else UNKNOWN
         if declared := declaration.child_by_field_name("type"):
             return self.instance_of(declared, depth)
         if declaration.type == "variable_declarator":
             is_constant = declaration.parent and declaration.parent.children[0].type == "const"
-            return self.expression(declaration.child_by_field_name("value"), depth) if is_constant else UNKNOWN
+            keeps_type = is_constant or self.language.checks_arguments
+            return self.expression(declaration.child_by_field_name("value"), depth) if keeps_type else UNKNOWN
+        if whole := _visited_by(name):
+            return (*self.expression(whole, depth), ELEMENT)
         if module := imported_module(_promised_module(name if declaration.type == "arrow_function" else declaration)):
             return (MODULE, module)
         key = declaration.child_by_field_name("key") if declaration.type == "pair_pattern" else name
         return self.expression(key, depth) if key and self._destructured(key) else UNKNOWN
+
+    def _is_narrowed(self, name: Node, use: Node) -> bool:
+        """Whether the code has asked what a variable is, and so knows more than its declaration says."""
+        before, word = self.source[name.end_byte : use.start_byte], text(name).encode()
+        if word not in before:
+            return False
+        tests = rb"\b(?:is|has|assert)[A-Z]\w*\(%s[,)]|\b%s instanceof |[\"'] in %s\b" % ((re.escape(word),) * 3)
+        return bool(re.search(tests, before))
 
     def _this(self, node: Node) -> Expression:
         is_static = False
@@ -270,10 +345,21 @@ def _promised_module(parameter: Node) -> Node | None:
     return promise if imported_module(promise) else None
 
 
-def _is_object_method(node: Node) -> bool:
-    return node.type == "method_definition" and bool(node.parent and node.parent.type == "object")
+def _visited_by(name: Node) -> Node | None:
+    """For the `a` in `for (const a of list)` or in `list.map((a) => …)`: that list."""
+    holder = name.parent
+    if holder and holder.type == "for_in_statement":
+        return holder.child_by_field_name("right") if field_text(holder, "operator") == "of" else None
+    inner = name
+    while holder and holder.type in ("required_parameter", "formal_parameters", "arrow_function", "arguments"):
+        if holder.type != "arrow_function" and parts(holder)[0] != inner:
+            return None
+        inner, holder = holder, holder.parent
+    callee = holder.child_by_field_name("function") if holder and inner.type == "arguments" else None
+    return callee.child_by_field_name("object") if callee and field_text(callee, "property") in _VISITS else None
 
 
-def _is_var(name: Node) -> bool:
-    """A `var` in a loop at the top of a file is in no outline, but is seen all through the file."""
-    return any(above.type in ("variable_declaration", "for_in_statement") for above in ancestors(name))
+def _is_in_outline(name: Node) -> bool:
+    """A `var` in a block, an `import a = b` and a name deep in a pattern are in none, yet the whole file sees them."""
+    above = [each.type for each in ancestors(name)]
+    return not {"variable_declaration", "import_alias", *_PATTERNS}.intersection(above)

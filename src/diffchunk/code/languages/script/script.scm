@@ -8,7 +8,6 @@
   left: (member_expression object: (_) @_object property: (_) @name)
   right: (_ parameters: (_) @parameters body: (_) @body)) @definition.function
   (#any-of? @_object "exports" "module.exports"))
-(assignment_expression left: (member_expression object: (this) property: (_) @name) right: (_) @value) @definition.attribute
 (variable_declarator name: (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])) @definition.variable
 (variable_declarator name: (array_pattern (identifier) @name)) @definition.variable
 
