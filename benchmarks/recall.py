@@ -62,6 +62,8 @@ def main(repo, folder, count, checker, seed):
         paths = [path.relative_to(clone).as_posix() for path in paths]
         known = errors(checker, clone)
         while totals["seeds"] < count:
+            if totals["tries"] == 15 and not totals["seeds"]:
+                raise SystemExit("The checker finds none of the breaks. See whether it runs.")
             path, kind = chance.choice(paths), ("rename", "removal", "signature")[totals["seeds"] % 3]
             kinds = ("function", "method") if kind == "signature" else ("function", "method", "class", "constant")
             symbols = [s for s in head.code.symbols("new", path) if s.kind in kinds and not s.local and s.end]
@@ -74,6 +76,7 @@ def main(repo, folder, count, checker, seed):
                 continue
             (clone / path).write_text(changed)
             new = errors(checker, clone) - known
+            totals.update(tries=1)
             truth = {(p, n) for p, n in new if word.search(line_of(clone / p, n))}
             truth -= {(path, symbol.line)}
             if truth:

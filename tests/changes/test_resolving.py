@@ -365,6 +365,99 @@ CASES = {
         GO_MOD | {"a.go": "package hut\n\ntype T int\n\nfunc print(a int) {}\n"},
         {"a.go": "package hut\n\ntype L[T any] struct{ v T }\n\nfunc (l *L[T]) F(a T) { print(1) }\n"},
     ),
+    "Python: members that a metaclass, a decorator or a loop may make": (
+        {
+            "a.py": "class A:\n    def make_it(self): ...\nclass B:\n    def to_json(self): ...\n"
+            "class C:\n    item_count = 1\n",
+            "u.py": "import a\na.A.make_it  # POSSIBLE\na.B().to_json()  # POSSIBLE\na.C().item_count  # POSSIBLE\n",
+        },
+        {
+            "a.py": "class A(metaclass=Maker):\n    pass\n@serial\nclass B:\n    pass\nclass C:\n"
+            "    def load(self, key, value):\n        setattr(self, key, value)\n"
+        },
+    ),
+    "Python: what every class and module has": (
+        {
+            "a.py": "__path__ = []\nclass A:\n    def __init__(self, a=1): ...\n    def __eq__(self, other): ...\n"
+            "class B(A):\n    def __init__(self):\n        super().__init__()\n        super().__init__(2)  # BROKEN\n"
+            "        super().__eq__(__path__)\n"
+        },
+        {
+            "a.py": (
+                "__path__ = []\nclass A:\n    def __init__(self, a=1): ...\n    def __eq__(self, other):",
+                "class A:",
+            )
+        },
+    ),
+    "Python: a default sees its class, and a body does not": (
+        {"a.py": "LIMIT = 1\nclass A:\n    pass\n"},
+        {
+            "a.py": "class A:\n    LIMIT = 1\n    b = [each for each in LIMIT]\n    def f(self, a=LIMIT):\n"
+            "        return LIMIT  # BROKEN\n"
+        },
+    ),
+    "Python: a field that was narrowed is not sure": (
+        {
+            "cart.py": CART
+            + "class Shop:\n    cart: Cart\n    def f(self):\n        if isinstance(self.cart, Other):\n"
+            "            self.cart.add_item(1)  # POSSIBLE\n"
+        },
+        RENAMED,
+    ),
+    "TypeScript: keys in patterns, and a component's props": (
+        {
+            "c.tsx": "export interface Props { itemCount: number }\n"
+            "export const A: React.FC<Props> = ({ itemCount = 1 }) => itemCount; // BROKEN\n"
+            "export const f = (all: Props[]) => all.map(({ itemCount: n }) => n); // BROKEN\n"
+            "export const g = ({ inner: { itemCount } }: Outer) => 1; // BROKEN\ninterface Outer { inner: Props }\n"
+        },
+        {"c.tsx": ("itemCount: number", "size: number")},
+    ),
+    "TypeScript: names that an enum or `infer` makes, and a parameter that may be void": (
+        {"c.ts": "const One = 1;\ntype U = 1;\nexport function f(a: number) {}\n"},
+        {
+            "c.ts": "enum E { One = 1, Two = One }\ntype T<A> = A extends (a: infer U) => void ? U : never;\n"
+            "export function f(a: number, b: string|void) {}\nf(1);\n"
+        },
+    ),
+    "TypeScript: a field that a parameter makes, and a declared `this`": (
+        {"c.ts": "export class A {\n  one = 1;\n  two = 2;\n}\n"},
+        {"c.ts": "export class A {\n  constructor(override one = 1) {}\n  f(this: B) { this.two; }\n}\nnew A().one;\n"},
+    ),
+    "TypeScript: declaration files and augmented modules": (
+        {
+            "c.d.ts": "export type B = 1;\nexport interface A { itemCount: number }\n",
+            "u.ts": "import { A, B } from './c';\nexport const f = (a: A) => a.itemCount; // POSSIBLE\n",
+        },
+        {
+            "c.d.ts": "type B = 1;\nexport interface A {}\n",
+            "p.ts": "declare module './c' { interface A extends Z {} }\n",
+        },
+    ),
+    "JavaScript: fields that are now set in another way": (
+        {"c.js": "export class A { one = 1; }\nexport class B { two = 2; }\n"},
+        {
+            "c.js": "export class A { f() { this.one ??= 1; } }\nexport class B { f(o) { Object.assign(this, o); } }\n"
+            "new A().one;\nnew B().two; // POSSIBLE\n"
+        },
+    ),
+    "Go: a package whose path does not give its name": (
+        GO_MOD | {"a.go": 'package hut\n\nimport "example.org/redis"\n\nvar a = redis.Nil // POSSIBLE\n'},
+        {"a.go": ("org/redis", "org/key-store")},
+    ),
+    "Go: a file whose name starts with an underscore is not built": (
+        GO_HUT | {"a/lib/_template.go": GO_LIB, "a/main.go": user(GO_USE)},
+        GO_GONE,
+    ),
+    "Go: an embedded type is a field": (
+        GO_MOD
+        | {
+            "a.go": "package hut\n\ntype Base struct{}\ntype A struct{ Base }\n",
+            "u.go": "package hut\n\nvar a = A{Base: Base{}} // BROKEN\n\n"
+            "func f(all ...A) { _ = all[0].Base } // BROKEN\n",
+        },
+        {"a.go": ("{ Base }", "{}")},
+    ),
     "Ruby: a method that a macro now makes, and one that is gone": (
         {
             "a.rb": "class Cart\n  def total_price\n  end\n  def item_count\n    2 + 2\n  end\n  def f\n"

@@ -14,7 +14,7 @@ from diffchunk.changes.possible_uses import possible_alarm
 from diffchunk.changes.stakes import Stakes
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import MODULE, TYPES, Reference, Role
+from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
 from diffchunk.code.index import Index
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
@@ -128,6 +128,11 @@ class _Judge:
 
     def _missing(self, missing: Missing, reference: Reference) -> Alarm | None:
         name, holder = missing.name, missing.holder
+        is_default_constructor = name in self._language.constructors and reference.arguments == Arguments(0)
+        if isinstance(holder, Instance | Found) and (
+            name in self._language.inherited_methods or is_default_constructor
+        ):
+            return None  # Every class has one.
         earlier = (self._old.step(each, name) for each in self._earlier_holders(holder, reference.line))
         before = next((meaning for meaning in earlier if not isinstance(meaning, Missing)), None)
         if before is None or (before is Opaque.UNKNOWN and not isinstance(holder, Scope | Module)):
@@ -164,6 +169,8 @@ class _Judge:
         is_renamed = old and old.twin and old.twin.symbol.short_name != missing.name
         owner = old.parent if old else None
         has_new_base = owner and owner.twin and set(owner.twin.symbol.bases) - set(owner.symbol.bases)
+        if owner and owner.twin and set(owner.twin.symbol.decorators) - set(owner.symbol.decorators) and not is_renamed:
+            return "the new decorator of its class supplies it"
         if missing.unseen_base and (has_new_base or not is_renamed):
             return f"it is inherited from {missing.unseen_base}"
         if not isinstance(missing.holder, Instance | Found) or self._language.folder_is_package:

@@ -55,10 +55,10 @@ class Stakes:
                 self.searches.update(self._code.new_index.searches_for(each))
                 self.in_file[each.path].update(after.BASE_CALLS)
         if not set(old.symbol.bases) <= set(new.symbol.bases):
-            for member in _inherited_members(before, old.definition):
-                if not isinstance(after.step(Instance(new.definition), member.symbol.short_name), Found):
+            for name in _inherited_names(before, old.definition):
+                if not isinstance(after.step(Instance(new.definition), name), Found):
                     home = frozenset([new.symbol.short_name]), frozenset([folder_of(new.file.path)])
-                    self.searches.add(Search(language, member.symbol.short_name, *home))
+                    self.searches.add(Search(language, name, *home))
 
     def _add_lost_names(self, file: ParsedChange) -> None:
         """What a file no longer imports may still be used in it, and what it no longer has may be imported from it."""
@@ -117,8 +117,10 @@ def _offered(names: Names, path: str) -> set[str]:
     return set(names.own_names(path)) - {""}
 
 
-def _inherited_members(names: Names, owner: Definition) -> Iterator[Definition]:
-    for _, base in names.ancestors(owner):
+def _inherited_names(names: Names, owner: Definition) -> Iterator[str]:
+    for written, base in names.ancestors(owner):
+        if names.own_member(owner, embedded := written.rpartition(".")[2]):
+            yield embedded  # The base is itself a field.
         outline = names.codebase.outline(base.path) if base else None
         if base and outline:
-            yield from (Definition(base.path, member) for member in outline.members(base.symbol))
+            yield from (member.short_name for member in outline.members(base.symbol))

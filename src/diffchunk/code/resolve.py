@@ -155,6 +155,10 @@ class Names:
         symbols = outline.by_name.get(name) if outline else None
         return Found(tuple(Definition(path, symbol) for symbol in symbols)) if symbols else None
 
+    def source_of(self, definition: Definition) -> bytes:
+        lines = self.codebase.source(definition.path).split(b"\n")
+        return b"\n".join(lines[definition.symbol.line - 1 : definition.symbol.end])
+
     def owner_of(self, member: Definition) -> Definition | None:
         """The type that a member belongs to, wherever that is written."""
         name = member.symbol.owner

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from diffchunk.code.codebase import Definition
@@ -82,6 +83,8 @@ class GoNames(Names):
                     return package
             elif not found.alias and name in found.module.replace("-", ""):
                 return Opaque.OUTSIDE
+            elif not found.alias and self._may_be_called(path, found, name):
+                meaning = replace(meaning, is_open=True)
         return Opaque.OUTSIDE if name in _BUILT_IN else meaning
 
     def in_module(self, module: Module, name: str) -> Meaning:
@@ -114,6 +117,12 @@ class GoNames(Names):
         lost = [each for each in before.definitions if each.path not in kept and each.path in self.codebase.files]
         is_as_before = all(each in before.definitions and self._constraint(each.path) for each in now.definitions)
         return next((each for each in lost if is_as_before and self._constraint(each.path)), None)
+
+    def _may_be_called(self, path: str, found: Import, name: str) -> bool:
+        """Whether a package from elsewhere may have this name, since the file uses none of the words in its path."""
+        source, is_standard = self._text(path), "." not in found.module.partition("/")[0]
+        words = re.findall(r"\w+", self.bound_name(found))
+        return not is_standard and f"{name}." in source and not any(f"{word}." in source for word in words)
 
     def _constraint(self, path: str) -> str:
         """What limits the builds that take a file: its build line, or the platform at the end of its name."""
@@ -167,7 +176,7 @@ class GoNames(Names):
     def _files_in(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self.codebase.code_files:
-            if path.endswith(".go"):
+            if path.endswith(".go") and not path.rpartition("/")[2].startswith(("_", ".")):  # Go builds no such file.
                 found[path[: path.rfind("/") + 1]].append(path)
         return dict(found)
 

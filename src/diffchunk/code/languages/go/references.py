@@ -107,6 +107,8 @@ class GoReferences(ScopedReferences):
             declared := declaration.child_by_field_name("type")
         ):
             return self.instance_of(declared, depth) if use.start_byte >= declaration.end_byte else None
+        if declaration.type == "variadic_parameter_declaration" and use.start_byte >= declaration.end_byte:
+            return (*self.instance_of(declaration.child_by_field_name("type"), depth), MANY)
         if declaration.type == "type_switch_statement":
             return self._switched(declaration, use, depth)
         if declaration.type == "range_clause":

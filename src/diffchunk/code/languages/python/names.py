@@ -16,6 +16,8 @@ from diffchunk.code.resolve import Callee, Names, folders_above, passed_on
 _SOURCE_FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _COMPILED_FORMS = (".pyx", ".c", ".cpp", ".so", ".pyd", ".py.in")
 _REQUIREMENTS = ("requirements.txt", "pyproject.toml")
+_MAKES_MEMBERS = re.compile(rb"metaclass=(?!(abc\.)?ABCMeta)|setattr\((self|cls), \w|self\.__dict__\.update\(")
+_IN_EVERY_MODULE = frozenset({*dir(builtins), "__file__", "__path__"})
 
 
 class PythonNames(Names):
@@ -86,7 +88,7 @@ class PythonNames(Names):
 
     def in_scope(self, path: str, name: str) -> Meaning:
         meaning = self._bound(Scope(path), name)
-        if isinstance(meaning, Missing) and meaning.holder == Scope(path) and hasattr(builtins, name):
+        if isinstance(meaning, Missing) and meaning.holder == Scope(path) and name in _IN_EVERY_MODULE:
             return Opaque.OUTSIDE
         return meaning
 
@@ -97,7 +99,8 @@ class PythonNames(Names):
         return meaning if isinstance(meaning, Missing) and meaning.holder == module else passed_on(meaning)
 
     def answers_to_any_name(self, owner: Definition) -> bool:
-        return any(self.own_member(owner, name) for name in ("__getattr__", "__getattribute__"))
+        has_hook = any(self.own_member(owner, name) for name in ("__getattr__", "__getattribute__"))
+        return has_hook or bool(_MAKES_MEMBERS.search(self.source_of(owner)))
 
     def may_inherit(self, base: str, name: str) -> bool:
         built_in = getattr(builtins, base.lower() if base in ("List", "Dict", "Set", "Tuple") else base, None)

@@ -135,7 +135,9 @@ class PythonReferences(ScopedReferences):
             whole, index = self.expression(node.child_by_field_name("value"), depth), parts(node)[-1]
             return UNKNOWN if index.type == "slice" else (*whole, ELEMENT)
         if node.type == "attribute":
-            return (*self.expression(node.child_by_field_name("object"), depth), field_text(node, "attribute"))
+            owner = node.children[0]
+            is_narrowed = owner.type == "attribute" and self._is_narrowed(text(owner), self.scope_of(node) or self.root)
+            return (*(UNKNOWN if is_narrowed else self.expression(owner, depth)), field_text(node, "attribute"))
         if node.type == "call":
             if field_text(node, "function") in ("cast", "typing.cast"):
                 given = parts(node.child_by_field_name("arguments"))
@@ -187,10 +189,10 @@ class PythonReferences(ScopedReferences):
         if _is_type_parameter(bindings[0].name):
             return UNKNOWN
         if scope and scope.type == "class_definition":
-            return UNKNOWN if self.scope_of(use) == scope else None
-        body = scope.child_by_field_name("body") if scope and scope.type == "function_definition" else None
-        if body and use.start_byte < body.start_byte:
-            return None  # Defaults and annotations are worked out round the function.
+            innermost = next((each for each in self.scopes_of(use) if _runs_inside(use, each)), None)
+            return UNKNOWN if innermost == scope else None
+        if scope and not _runs_inside(use, scope):
+            return None
         if len(bindings) > 4 or (scope and self._is_narrowed(text(use), scope)):
             return UNKNOWN
         values = {self._value_of(binding, depth + 2 * len(bindings) - 2) for binding in bindings}
@@ -249,6 +251,16 @@ class PythonReferences(ScopedReferences):
                 return True
             inner = above
         return False
+
+
+def _runs_inside(use: Node, scope: Node) -> bool:
+    """Defaults, annotations and bases are worked out round their scope, and so is a comprehension's first list."""
+    if scope.type in _COMPREHENSIONS:
+        clause = next((each for each in scope.children if each.type == "for_in_clause"), None)
+        listed = clause.child_by_field_name("right") if clause else None
+        return not (listed and listed.start_byte <= use.start_byte < listed.end_byte)
+    body = scope.child_by_field_name("body")
+    return not body or use.start_byte >= body.start_byte
 
 
 def _is_assigned(target: Node) -> bool:

@@ -19,7 +19,7 @@ class ScriptDeclarations(Declarations):
         pattern = node.child_by_field_name("pattern") or node.child_by_field_name("left") or node
         declared = self.code(node.child_by_field_name("type")).removeprefix(":").strip()
         default = self.code(node.child_by_field_name("value") or node.child_by_field_name("right")) or None
-        is_optional = node.type == "optional_parameter" or "void" in declared.split(" | ")
+        is_optional = node.type == "optional_parameter" or "void" in map(str.strip, declared.split("|"))
         passing = Passing.REST if pattern.type == "rest_pattern" else Passing.BY_PLACE
         return Parameter(
             self.code(pattern).removeprefix("..."), declared, default or ("" if is_optional else None), passing

@@ -107,6 +107,9 @@ class ScriptNames(Names):
             return passed_on(self.step(Scope(module.path), exports[name]))
         if named := [found for found in outline.imports if found.passed_on and found.alias == name]:
             return passed_on(self.imported(module.path, named[0]))
+        exports_all = module.path.endswith(".d.ts") and b"export {" not in self.codebase.source(module.path)
+        if exports_all and (defined := self.defined(module.path, name)):
+            return defined
         if name == "default":  # A file with no `export` of its own is given whole under that name.
             is_common_js = b"export " not in self.codebase.source(module.path) or outline.is_open
             return Opaque.UNKNOWN if is_common_js else Missing(module, name)
@@ -116,8 +119,9 @@ class ScriptNames(Names):
         return Missing(module, name, is_open=outline.is_open or stars.is_open)
 
     def answers_to_any_name(self, owner: Definition) -> bool:
-        lines = self.codebase.source(owner.path).split(b"\n")[owner.symbol.line - 1 : owner.symbol.end]
-        return owner.symbol.kind == "interface" and any(map(_INDEX_SIGNATURE.search, lines))
+        if owner.symbol.kind != "interface":
+            return b"Object.assign(this," in self.source_of(owner)
+        return bool(_INDEX_SIGNATURE.search(self.source_of(owner))) or self._is_augmented(owner)
 
     def first_at(self, stems: Iterable[str], folder: str) -> Meaning | None:
         """An import may leave out the ending, or give that of the compiled file. `folder` is the importer's."""
@@ -140,6 +144,13 @@ class ScriptNames(Names):
             if is_for_platforms or stem + "/package.json" in files:
                 return Opaque.UNKNOWN
         return None
+
+    def _is_augmented(self, owner: Definition) -> bool:
+        """Whether a `declare module` elsewhere adds to an interface of this name."""
+        name = owner.symbol.short_name
+        paths = (path for path in self.codebase.files_with(self.group, [name])[name] if path != owner.path)
+        sources = (self.codebase.source(path) for path in paths if self.codebase.has_word(path, "declare"))
+        return any(b"declare module " in source and b"interface %s" % name.encode() in source for source in sources)
 
     def _is_ambient(self, name: str) -> bool:
         """Whether a file declares the name for all others."""

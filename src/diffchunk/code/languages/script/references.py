@@ -66,14 +66,17 @@ class ScriptReferences(ScopedReferences):
 
     def to(self, name: str) -> list[Reference]:
         """The key in `{ size }` is a reference apart from the variable that it also names."""
-        keys = [found for node in self.nodes_of(name) for found in self._as_key(node)]
-        return super().to(name) + keys
+        found = super().to(name)
+        for node in self.nodes_of(name):
+            found += self._as_key(node)
+            if (binding := self.binding_at(node)) and not binding.scope and not _is_in_outline(node):
+                found.append(Reference(line_of(node), (name,), role=Role.SETS))
+        return found
 
     def use_at(self, name: Node) -> tuple[Node, Role] | None:
         if not (use := self._use(name)):
-            binding = self.binding_at(name)
-            return (name, Role.SETS) if binding and not binding.scope and not _is_in_outline(name) else None
-        is_assigned = use.parent and use.parent.type == "assignment_expression" and is_field(use, "left")
+            return None
+        is_assigned = use.parent and field_text(use.parent, "operator") in ("", "??=", "||=") and _is_target(use)
         adds_member = not self.language.checks_arguments or field_text(use, "object") in ("exports", "module.exports")
         if is_assigned and use != name and adds_member:
             return use, Role.SETS
@@ -120,8 +123,10 @@ class ScriptReferences(ScopedReferences):
             return None
         if parent.type in _MEMBERS and is_field(name, _MEMBERS[parent.type][1]):
             return parent
-        if self._destructured(name):
-            return name
+        if pattern := _pattern_of(name):
+            value = pattern.parent.child_by_field_name("value") if pattern.parent else None
+            is_import = required_module(value) and not self.scope_of(name)
+            return None if is_import else name
         if name.type == "super":
             return name if parent.type == "call_expression" else None
         is_label = parent.type in ("required_parameter", "optional_parameter") and is_field(name, "name")
@@ -150,19 +155,21 @@ class ScriptReferences(ScopedReferences):
             return (*self.expression(declared, depth), INSTANCE)
         return OUTSIDE if text(declared) in ("any", "string", "number") else UNKNOWN
 
-    def _destructured(self, key: Node) -> Node | None:
-        """For a key in `const { key } = value`: the node that gives the value or its type."""
-        holder = key.parent
-        if holder and holder.type == "pair_pattern" and is_field(key, "key"):
-            holder = holder.parent
-        elif key.type != "shorthand_property_identifier_pattern":
-            return None
-        declaration = holder.parent if holder and holder.type == "object_pattern" else None
-        if not declaration or (required_module(declaration.child_by_field_name("value")) and not self.scope_of(key)):
-            return None  # At the top of a file, that is an import.
-        if given := declaration.child_by_field_name("type") or declaration.child_by_field_name("value"):
-            return given if given.type == "type_annotation" or declaration.type == "variable_declarator" else None
-        return _promised_module(declaration)
+    def _destructured(self, pattern: Node, depth: int) -> Expression:
+        """The value that an object pattern takes apart."""
+        holder = pattern.parent
+        if not holder:
+            return UNKNOWN
+        if declared := holder.child_by_field_name("type") or _props_type(holder):
+            return self.instance_of(declared, depth)
+        if holder.type == "variable_declarator":
+            return self.expression(holder.child_by_field_name("value"), depth)
+        if holder.type == "pair_pattern":
+            return self.expression(holder.child_by_field_name("key"), depth)
+        if module := imported_module(_promised_module(holder)):
+            return (MODULE, module)
+        whole = _visited_by(pattern)
+        return (*self.expression(whole, depth), ELEMENT) if whole else UNKNOWN
 
     def arguments_of(self, use: Node) -> Arguments | None:
         call = use.parent
@@ -211,9 +218,8 @@ class ScriptReferences(ScopedReferences):
             return (MODULE, module)
         if node.type in _TRANSPARENT and node.named_child_count == 1:
             return self.expression(node.named_children[0], depth)
-        if whole := self._destructured(node):
-            module = imported_module(whole)
-            return (*((MODULE, module) if module else self.expression(whole, depth)), text(node))
+        if pattern := _pattern_of(node):
+            return (*self._destructured(pattern, depth), text(node))
         return OUTSIDE if node.type in _LITERALS else UNKNOWN
 
     def binding_at(self, name: Node) -> Binding | None:
@@ -229,8 +235,11 @@ class ScriptReferences(ScopedReferences):
         if parent.type in self.SCOPES and is_field(name, "name"):
             is_expression = parent.type in ("function_expression", "class")
             return Binding(parent if is_expression else self.scope_of(parent), name)
+        if parent.type == "infer_type" and parts(parent)[0] == name:  # It is seen in the rest of the type.
+            return Binding(next(reversed(self.scopes_of(name)), None), name)
         binds = (
-            parent.type in ("formal_parameters", "infer_type")
+            parent.type == "formal_parameters"
+            or (parent.type in ("enum_body", "enum_assignment") and is_field(name, "name"))
             or (parent.type == "import_alias" and parts(parent)[0] == name)
             or is_field(target, "pattern", "parameter")
             or (
@@ -270,7 +279,7 @@ class ScriptReferences(ScopedReferences):
         if module := imported_module(_promised_module(name if declaration.type == "arrow_function" else declaration)):
             return (MODULE, module)
         key = declaration.child_by_field_name("key") if declaration.type == "pair_pattern" else name
-        return self.expression(key, depth) if key and self._destructured(key) else UNKNOWN
+        return self.expression(key, depth) if key and _pattern_of(key) else UNKNOWN
 
     def _is_narrowed(self, name: Node, use: Node) -> bool:
         """Whether the code has asked what a variable is, and so knows more than its declaration says."""
@@ -285,6 +294,8 @@ class ScriptReferences(ScopedReferences):
         for above in ancestors(node):
             in_class = bool(above.parent and above.parent.type == "class_body")
             if above.type in _FUNCTIONS and not in_class:
+                return UNKNOWN
+            if in_class and re.match(r"\(\s*this\b", field_text(above, "parameters")):
                 return UNKNOWN
             if in_class:
                 is_static = any(child.type == "static" for child in above.children)
@@ -362,4 +373,29 @@ def _visited_by(name: Node) -> Node | None:
 def _is_in_outline(name: Node) -> bool:
     """A `var` in a block, an `import a = b` and a name deep in a pattern are in none, yet the whole file sees them."""
     above = [each.type for each in ancestors(name)]
-    return not {"variable_declaration", "import_alias", *_PATTERNS}.intersection(above)
+    patterns = [each for each in above if each.endswith("_pattern")]
+    is_simple = patterns in ([], ["object_pattern"], ["array_pattern"], ["pair_pattern", "object_pattern"])
+    return is_simple and "variable_declaration" not in above and "import_alias" not in above
+
+
+def _is_target(use: Node) -> bool:
+    return bool(use.parent and use.parent.type.endswith("assignment_expression") and is_field(use, "left"))
+
+
+def _pattern_of(key: Node) -> Node | None:
+    """For a key in `const { key } = value`: those braces."""
+    holder = key.parent
+    if key.type == "shorthand_property_identifier_pattern":
+        return holder.parent if holder and holder.type == "object_assignment_pattern" else holder
+    is_key = holder and holder.type == "pair_pattern" and key.type == "property_identifier"
+    return holder.parent if holder and is_key else None
+
+
+def _props_type(parameter: Node) -> Node | None:
+    """For the first parameter in `const C: FC<Props> = (…) => …`: that type of the props."""
+    listed = parameter.parent
+    variable = listed.parent.parent if listed and listed.parent and listed.type == "formal_parameters" else None
+    declared = parts(variable.child_by_field_name("type")) if variable and parts(listed)[0] == parameter else []
+    if not declared or field_text(declared[0], "name").rpartition(".")[2] not in ("FC", "FunctionComponent"):
+        return None
+    return next(iter(parts(declared[0].child_by_field_name("type_arguments"))), None)

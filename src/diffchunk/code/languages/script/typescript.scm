@@ -11,8 +11,8 @@
 (public_field_definition name: (_) @name type: (_)? @type value: (_)? @value) @definition.variable
 (property_signature name: (_) @name "?"? @optional type: (_)? @type) @definition.variable
 (variable_declarator name: (identifier) @name type: (_)? @type value: (_)? @value) @definition.variable
-(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @definition.attribute
-(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @definition.attribute
+(required_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @definition.attribute
+(optional_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @definition.attribute
 
 ((abstract_class_declaration name: (_) @name (class_heritage)? @bases) @definition.class (#set! members "public"))
 ((interface_declaration name: (_) @name (extends_type_clause)? @bases) @definition.interface (#set! members "public"))
