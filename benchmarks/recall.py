@@ -10,6 +10,7 @@ import argparse
 import random
 import re
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -84,6 +85,7 @@ def main(repo, folder, count, checker, seed):
                 sure, possible = ({(use.path, use.line) for use in uses} for uses in (broken.sure, broken.possible))
                 totals.update(seeds=1, noticed=bool(truth & sure), breaks=len(truth), sure=len(truth & sure))
                 totals.update(possible=len(truth & possible - sure))
+                print(dict(totals), file=sys.stderr, flush=True)
                 for label, places in (("missed", truth - sure - possible), ("sure but no error", sure - new - known)):
                     if places:
                         print(f"{kind} of {symbol.name} in {path}: {len(places)} {label}", flush=True)

@@ -449,6 +449,10 @@ CASES = {
         GO_HUT | {"a/lib/_template.go": GO_LIB, "a/main.go": user(GO_USE)},
         GO_GONE,
     ),
+    "TypeScript: a static method and an ordinary one of the same name": (
+        {"c.ts": "class P {\n  static run(a: 1) {}\n  run(b: 1) {}\n}\nP.run(1);\nnew P().run(1); // BROKEN\n"},
+        {"c.ts": ("b: 1", "b: 1, c: 1")},
+    ),
     "Go: an embedded type is a field": (
         GO_MOD
         | {

@@ -8,7 +8,7 @@ from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import Import
 from diffchunk.code.language import Language, language_of
 from diffchunk.code.languages.script.projects import Projects, split_package
-from diffchunk.code.meanings import Importer, Meaning, Missing, Module, Opaque, Scope
+from diffchunk.code.meanings import Found, Importer, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.resolve import Names, folders_above, passed_on
 
 _ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json", ".vue", ".svelte")
@@ -122,6 +122,13 @@ class ScriptNames(Names):
         if owner.symbol.kind != "interface":
             return b"Object.assign(this," in self.source_of(owner)
         return bool(_INDEX_SIGNATURE.search(self.source_of(owner))) or self._is_augmented(owner)
+
+    def builds(self, path: str, found: Found) -> list[Found]:
+        """A class may have a static method and an ordinary one of the same name."""
+        meant = tuple(
+            each for each in found.definitions if ("static" in each.symbol.modifiers) != found.through_instance
+        )
+        return [Found(meant, found.through_instance) if meant else found]
 
     def first_at(self, stems: Iterable[str], folder: str) -> Meaning | None:
         """An import may leave out the ending, or give that of the compiled file. `folder` is the importer's."""
