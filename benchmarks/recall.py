@@ -24,7 +24,9 @@ PARAMETER = {"python": "seeded: int", "script": "seeded: number", "go": "seeded 
 
 def errors(checker, folder):
     done = subprocess.run(checker, cwd=folder, capture_output=True, text=True, check=False)
-    return {(path, int(line)) for path, line in ERROR.findall(done.stdout + done.stderr)}
+    return {
+        (path, int(line)) for path, line in ERROR.findall(done.stdout + done.stderr) if Path(folder, path).is_file()
+    }
 
 
 def line_of(path, number):

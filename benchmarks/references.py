@@ -117,7 +117,7 @@ def python_oracle(repo, _folder, paths, sample):
     """Jedi's own search gives up after a few files, so it is asked where each occurrence of a name leads."""
     import jedi
 
-    project = jedi.Project(repo, added_sys_path=[repo / "src"])
+    project = jedi.Project(repo, sys_path=[repo / "src", repo, *sys.path])  # An installed copy must not come first.
     uses, undecided = [[] for _ in sample], set()
     for path in paths:
         source = (repo / path).read_text(errors="replace")

@@ -453,6 +453,10 @@ CASES = {
         {"c.ts": "class P {\n  static run(a: 1) {}\n  run(b: 1) {}\n}\nP.run(1);\nnew P().run(1); // BROKEN\n"},
         {"c.ts": ("b: 1", "b: 1, c: 1")},
     ),
+    "Python: a module's hook serves neither its own code nor its classes": (
+        {"cart.py": CART + "LIMIT = 1\ndef __getattr__(name): ...\nCart().add_item(1)  # BROKEN\nLIMIT  # BROKEN\n"},
+        {"cart.py": (CART[CART.index("    def") :] + "LIMIT = 1\n", "")},
+    ),
     "Go: an embedded type is a field": (
         GO_MOD
         | {

@@ -70,8 +70,7 @@ class PythonDeclarations(Declarations):
                 outline.imports += [each._replace(local=local, guarded=guarded) for each in imports_in(node)]
             else:
                 outline.imports += [each._replace(lines=own_lines(node, self.source)) for each in imports_in(node)]
-        makes_names = any(symbol.name == "__getattr__" for symbol in outline.symbols)
-        outline.is_open = makes_names or any(words in self.source for words in _MAKES_NAMES)
+        outline.is_open = any(words in self.source for words in _MAKES_NAMES)
         if (listed := self._listed_names()) is not None:
             outline.exports = {name: name for name in listed}
             outline.symbols = [

@@ -131,7 +131,8 @@ class PythonNames(Names):
         stars = self.stars(path)
         if name in stars.modules and stars.modules[name].path != path:
             return passed_on(self.step(stars.modules[name], name))
-        return Missing(holder, name, is_open=outline.is_open or stars.is_open)
+        has_hook = isinstance(holder, Module) and "__getattr__" in outline.by_name  # The file's own code can't use it.
+        return Missing(holder, name, is_open=outline.is_open or stars.is_open or has_hook)
 
     def _is_pinned(self, above: list[str], name: str, found: Module) -> bool:
         """Whether the importer belongs to a project of its own, which asks for one release of the package."""
