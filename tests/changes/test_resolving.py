@@ -457,6 +457,10 @@ CASES = {
         {"cart.py": CART + "LIMIT = 1\ndef __getattr__(name): ...\nCart().add_item(1)  # BROKEN\nLIMIT  # BROKEN\n"},
         {"cart.py": (CART[CART.index("    def") :] + "LIMIT = 1\n", "")},
     ),
+    "TypeScript: a method that calls a function of its own name": (
+        {"c.ts": "function run(a: 1) {}\nclass P {\n  run() { run(1); } // BROKEN\n}\n"},
+        {"c.ts": ("a: 1", "a: 1, b: 1")},
+    ),
     "Go: an embedded type is a field": (
         GO_MOD
         | {

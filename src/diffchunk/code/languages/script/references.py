@@ -233,6 +233,8 @@ class ScriptReferences(ScopedReferences):
         if not parent:
             return None
         if parent.type in self.SCOPES and is_field(name, "name"):
+            if name.type == "property_identifier":
+                return None  # A method hides no function of the same name.
             is_expression = parent.type in ("function_expression", "class")
             return Binding(parent if is_expression else self.scope_of(parent), name)
         if parent.type == "infer_type" and parts(parent)[0] == name:  # It is seen in the rest of the type.
