@@ -17,6 +17,11 @@ GO_HUT = {"a/go.mod": "module example.com/hut\n", "a/lib/a.go": GO_LIB}
 ORDER = "from dataclasses import dataclass, field\n@dataclass\nclass Order:\n    number: int\n"
 CART = "class Cart:\n    size = 0\n    def add_item(self, item):\n        self.items.append(item)\n"
 RENAMED = {"cart.py": ("def add_item", "def put_item")}
+TYPED_CART = (
+    "export class Cart {\n  itemCount = 0;\n  constructor() { this.itemCount = 1; }\n  addItem(a: number) {}\n}\n"
+)
+GO_CART = "package hut\n\ntype Cart struct{ itemCount int }\n\nfunc (c *Cart) Add(a int) {}\n"
+GO_MOD = {"go.mod": "module example.com/hut\n"}
 
 
 def user(line, mark="BROKEN"):
@@ -220,6 +225,250 @@ CASES = {
             "U.java": "class U {\n  Cart c;\n  void f(Bag b) {\n    c.put(1); // POSSIBLE\n    b.put(1);\n  }\n}\n",
         },
         {"Cart.java": ("int a", "int a, int b")},
+    ),
+    "Python: the values of a list, a class that is passed, and a variable that starts as None": (
+        {
+            "cart.py": CART,
+            "u.py": "from cart import Cart\ndef f(carts: list[Cart], kind: type[Cart]):\n    for each in carts:\n"
+            "        each.add_item(1)  # BROKEN\n    carts[0].add_item(1)  # BROKEN\n    kind().add_item(1)  # BROKEN\n"
+            "    last = None\n    last = Cart()\n    last.add_item(1)  # BROKEN\n",
+        },
+        RENAMED,
+    ),
+    "Python: quoted types and patterns": (
+        {
+            "cart.py": CART + "def f(a: list['Cart']):  # BROKEN\n    pass\ndef g(a: Literal['Cart']):\n    pass\n",
+            "u.py": "import cart\nmatch 1:\n    case cart.Cart():  # BROKEN\n        pass\n",
+        },
+        {"cart.py": ("class Cart", "class Basket")},
+    ),
+    "Python: a decorator is a call": (
+        {"a.py": "def logged(f, level=1):\n    return f\n@logged  # BROKEN\ndef g():\n    pass\n"},
+        {"a.py": ("level=1", "level")},
+    ),
+    "Python: a parameter that may be injected": (
+        {"a.py": "from wiring import inject\n@inject\ndef f(a):\n    pass\nf(1)  # POSSIBLE\n"},
+        {"a.py": ("f(a)", "f(a, database)")},
+    ),
+    "Python: a field that is now set in another way, and one that only another class sets": (
+        {
+            "a.py": "class A:\n    def __init__(self):\n        self.a = self.z = 1\n        self.b = 1\n"
+            "        self.c = 1\n        self.d = 1\n"
+        },
+        {
+            "a.py": "class A:\n    def start(self):\n        self.a = 1\n        with open('f') as self.b:\n"
+            "            for self.c in self.b:\n                print(self.a, self.b, self.c)\n"
+            "        print(self.d)  # BROKEN\nclass B:\n    def start(self):\n        self.d = 1\n"
+        },
+    ),
+    "Python: type parameters in place of a TypeVar": (
+        {"a.py": "from typing import TypeVar\nT = TypeVar('T')\n"},
+        {
+            "a.py": "def f[T](a: T) -> T:\n    return a\nclass B[T: int]:\n    def g(self, a: T):\n        pass\n"
+            "type L[T] = list[T]\ndef h(a: list[T]):  # BROKEN\n    pass\n"
+        },
+    ),
+    "Python: names that a pattern or a comprehension sets": (
+        {"a.py": "x = 1\ny = 2\nz = 3\n"},
+        {
+            "a.py": "def f(v):\n    [(x := each) for each in v]\n    match v:\n        case P(k=y) as z:\n"
+            "            return x, y, z\n"
+        },
+    ),
+    "TypeScript: an assignment does not make a field": (
+        {
+            "c.ts": TYPED_CART.replace("= 1; }", "= 1; } // BROKEN"),
+            "u.ts": "import { Cart } from './c';\nfunction f(): Cart {\n  let cart = new Cart();\n"
+            "  cart.itemCount = 2; // BROKEN\n  const { itemCount } = cart; // BROKEN\n  console.log(itemCount);\n"
+            "  return { itemCount }; // BROKEN\n}\nconst all: Cart[] = [{ itemCount: 1 }]; // BROKEN\n"
+            "const other = { itemCount: 1 };\n",
+        },
+        {"c.ts": ("  itemCount = 0;\n", "")},
+    ),
+    "TypeScript: the values of a list, and a bound": (
+        {
+            "c.ts": TYPED_CART,
+            "mock.ts": "export const mock = { addItem: 1 };\n",
+            "u.ts": "import { Cart } from './c';\nfunction f<T extends Cart>(carts: readonly Cart[], one: T) {\n"
+            "  for (const each of carts) each.addItem(1); // BROKEN\n  carts[0].addItem(1); // BROKEN\n"
+            "  carts.forEach((each) => each.addItem(1)); // BROKEN\n  one.addItem(1); // BROKEN\n"
+            "  carts.find(Boolean).addItem(1); // POSSIBLE\n}\n",
+        },
+        {"c.ts": ("addItem", "putItem")},
+    ),
+    "TypeScript: a call of super": (
+        {
+            "c.ts": TYPED_CART,
+            "u.ts": "import { Cart } from './c';\nclass B extends Cart {\n  constructor() { super(); } // BROKEN\n}\n",
+        },
+        {"c.ts": ("constructor()", "constructor(a: number)")},
+    ),
+    "TypeScript: an import in a type": (
+        {"c.ts": TYPED_CART, "u.ts": user("export let a: import('./c').Cart;")},
+        {"c.ts": ("class Cart", "class Basket")},
+    ),
+    "TypeScript: names that are now global": (
+        {"u.ts": "import { location } from './router';\nexport type Money = number;\nlet a: Money = location;\n"},
+        {"u.ts": "export let a: Money = location;\n", "globals.d.ts": "type Money = number;\n"},
+    ),
+    "TypeScript: a value that was narrowed is not sure": (
+        {"c.ts": "export interface A {\n  kind: 1;\n  itemCount: number;\n}\n"},
+        {
+            "c.ts": "export interface A {\n  kind: 1;\n}\ntype Full = A & { itemCount: number };\n"
+            "export const f = (a: A) => isFull(a) && a.itemCount; // POSSIBLE\n"
+        },
+    ),
+    "TypeScript: an index signature": (
+        {"c.ts": "export interface A { itemCount: number }\nexport const f = (a: A) => a.itemCount; // POSSIBLE\n"},
+        {"c.ts": ("itemCount: number", "[key: string]: number")},
+    ),
+    "TypeScript: labels, deep patterns and import aliases": (
+        {
+            "c.ts": "export const x = 1, y = 2, z = 3;\ntype A = N.A;\n",
+            "u.ts": "import { y, z } from './c';\n",
+        },
+        {"c.ts": "type T = [x: number];\nexport const { y = 1, a: { z } } = f();\nimport A = N.A;\nlet a: A = z;\n"},
+    ),
+    "a package that is now asked for as a release": (
+        WORKSPACE | {"packages/b/package.json": needs("^2.0.0"), "packages/b/u.js": "import { old } from 'lib';\n"},
+        {"packages/b/package.json": needs("^3.0.0"), "packages/lib/index.js": GONE},
+    ),
+    "Go: the values of a slice or a map, and a type switch": (
+        GO_MOD
+        | {
+            "a.go": GO_CART,
+            "u.go": "package hut\n\ntype Carts []*Cart\n\nfunc f(all Carts, named map[string]Cart, v any) {\n"
+            '\tfor _, each := range all { each.Add(1) } // BROKEN\n\tnamed["a"].Add(1) // BROKEN\n'
+            "\tswitch one := v.(type) {\n\tcase *Cart:\n\t\tone.Add(1) // BROKEN\n"
+            "\tcase error:\n\t\tone.Add(1)\n\t}\n}\n",
+        },
+        {"a.go": (") Add", ") Put")},
+    ),
+    "Go: a struct with no name has its own fields": (
+        GO_MOD
+        | {
+            "a.go": GO_CART,
+            "u.go": "package hut\n\nfunc f() {\n\tall := []struct{ itemCount int }{{itemCount: 1}}\n"
+            "\tprintln(all[0].itemCount)\n}\n",
+        },
+        {"a.go": (" itemCount int ", "")},
+    ),
+    "Go: calls with type arguments, or of a built-in's result": (
+        GO_MOD
+        | {
+            "a.go": "package hut\n\nfunc F[T any](a T) {}\n",
+            "u.go": 'package hut\n\nfunc g() {\n\tF[int](1) // BROKEN\n\tF(len("a")) // BROKEN\n\tF(two())\n}\n',
+        },
+        {"a.go": ("a T", "a, b T")},
+    ),
+    "Go: type parameters and built-ins in place of definitions": (
+        GO_MOD | {"a.go": "package hut\n\ntype T int\n\nfunc print(a int) {}\n"},
+        {"a.go": "package hut\n\ntype L[T any] struct{ v T }\n\nfunc (l *L[T]) F(a T) { print(1) }\n"},
+    ),
+    "Python: members that a metaclass, a decorator or a loop may make": (
+        {
+            "a.py": "class A:\n    def make_it(self): ...\nclass B:\n    def to_json(self): ...\n"
+            "class C:\n    item_count = 1\n",
+            "u.py": "import a\na.A.make_it  # POSSIBLE\na.B().to_json()  # POSSIBLE\na.C().item_count  # POSSIBLE\n",
+        },
+        {
+            "a.py": "class A(metaclass=Maker):\n    pass\n@serial\nclass B:\n    pass\nclass C:\n"
+            "    def load(self, key, value):\n        setattr(self, key, value)\n"
+        },
+    ),
+    "Python: what every class and module has": (
+        {
+            "a.py": "__path__ = []\nclass A:\n    def __init__(self, a=1): ...\n    def __eq__(self, other): ...\n"
+            "class B(A):\n    def __init__(self):\n        super().__init__()\n        super().__init__(2)  # BROKEN\n"
+            "        super().__eq__(__path__)\n"
+        },
+        {
+            "a.py": (
+                "__path__ = []\nclass A:\n    def __init__(self, a=1): ...\n    def __eq__(self, other):",
+                "class A:",
+            )
+        },
+    ),
+    "Python: a default sees its class, and a body does not": (
+        {"a.py": "LIMIT = 1\nclass A:\n    pass\n"},
+        {
+            "a.py": "class A:\n    LIMIT = 1\n    b = [each for each in LIMIT]\n    def f(self, a=LIMIT):\n"
+            "        return LIMIT  # BROKEN\n"
+        },
+    ),
+    "Python: a field that was narrowed is not sure": (
+        {
+            "cart.py": CART
+            + "class Shop:\n    cart: Cart\n    def f(self):\n        if isinstance(self.cart, Other):\n"
+            "            self.cart.add_item(1)  # POSSIBLE\n"
+        },
+        RENAMED,
+    ),
+    "TypeScript: keys in patterns, and a component's props": (
+        {
+            "c.tsx": "export interface Props { itemCount: number }\n"
+            "export const A: React.FC<Props> = ({ itemCount = 1 }) => itemCount; // BROKEN\n"
+            "export const f = (all: Props[]) => all.map(({ itemCount: n }) => n); // BROKEN\n"
+            "export const g = ({ inner: { itemCount } }: Outer) => 1; // BROKEN\ninterface Outer { inner: Props }\n"
+        },
+        {"c.tsx": ("itemCount: number", "size: number")},
+    ),
+    "TypeScript: names that an enum or `infer` makes, and a parameter that may be void": (
+        {"c.ts": "const One = 1;\ntype U = 1;\nexport function f(a: number) {}\n"},
+        {
+            "c.ts": "enum E { One = 1, Two = One }\ntype T<A> = A extends (a: infer U) => void ? U : never;\n"
+            "export function f(a: number, b: string|void) {}\nf(1);\n"
+        },
+    ),
+    "TypeScript: a field that a parameter makes, and a declared `this`": (
+        {"c.ts": "export class A {\n  one = 1;\n  two = 2;\n}\n"},
+        {"c.ts": "export class A {\n  constructor(override one = 1) {}\n  f(this: B) { this.two; }\n}\nnew A().one;\n"},
+    ),
+    "TypeScript: declaration files and augmented modules": (
+        {
+            "c.d.ts": "export type B = 1;\nexport interface A { itemCount: number }\n",
+            "u.ts": "import { A, B } from './c';\nexport const f = (a: A) => a.itemCount; // POSSIBLE\n",
+        },
+        {
+            "c.d.ts": "type B = 1;\nexport interface A {}\n",
+            "p.ts": "declare module './c' { interface A extends Z {} }\n",
+        },
+    ),
+    "JavaScript: fields that are now set in another way": (
+        {"c.js": "export class A { one = 1; }\nexport class B { two = 2; }\n"},
+        {
+            "c.js": "export class A { f() { this.one ??= 1; } }\nexport class B { f(o) { Object.assign(this, o); } }\n"
+            "new A().one;\nnew B().two; // POSSIBLE\n"
+        },
+    ),
+    "Go: a package whose path does not give its name": (
+        GO_MOD | {"a.go": 'package hut\n\nimport "example.org/redis"\n\nvar a = redis.Nil // POSSIBLE\n'},
+        {"a.go": ("org/redis", "org/key-store")},
+    ),
+    "Go: a file whose name starts with an underscore is not built": (
+        GO_HUT | {"a/lib/_template.go": GO_LIB, "a/main.go": user(GO_USE)},
+        GO_GONE,
+    ),
+    "TypeScript: a static method and an ordinary one of the same name": (
+        {"c.ts": "class P {\n  static run(a: 1) {}\n  run(b: 1) {}\n}\nP.run(1);\nnew P().run(1); // BROKEN\n"},
+        {"c.ts": ("b: 1", "b: 1, c: 1")},
+    ),
+    "Python: a module's hook serves neither its own code nor its classes": (
+        {"cart.py": CART + "LIMIT = 1\ndef __getattr__(name): ...\nCart().add_item(1)  # BROKEN\nLIMIT  # BROKEN\n"},
+        {"cart.py": (CART[CART.index("    def") :] + "LIMIT = 1\n", "")},
+    ),
+    "TypeScript: a method that calls a function of its own name": (
+        {"c.ts": "function run(a: 1) {}\nclass P {\n  run() { run(1); } // BROKEN\n}\n"},
+        {"c.ts": ("a: 1", "a: 1, b: 1")},
+    ),
+    "Go: an embedded type is a field": (
+        GO_MOD
+        | {
+            "a.go": "package hut\n\ntype Base struct{}\ntype A struct{ Base }\n",
+            "u.go": "package hut\n\nvar a = A{Base: Base{}} // BROKEN\n\n"
+            "func f(all ...A) { _ = all[0].Base } // BROKEN\n",
+        },
+        {"a.go": ("{ Base }", "{}")},
     ),
     "Ruby: a method that a macro now makes, and one that is gone": (
         {

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from diffchunk.code.codebase import Definition
@@ -15,7 +16,13 @@ _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REPLACED = re.compile(r"^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\.\S*)", re.MULTILINE)
 _USED = re.compile(r"^\s*(?:use\s+)?(\.\S*)\s*$", re.MULTILINE)
 _VERSION = re.compile(r"[./]v\d+$")
-_BUILT_IN = frozenset({"any", "clear", "comparable", "max", "min", "error", "len", "cap", "copy", "new", "close"})
+_BUILT_IN = frozenset(
+    """
+    any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32 float64 imag
+    int int8 int16 int32 int64 len make max min new panic print println real recover rune string uint uint8 uint16
+    uint32 uint64 uintptr
+    """.split()  # noqa: SIM905
+)
 _PLATFORMS = frozenset(
     """
     aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows zos
@@ -76,6 +83,8 @@ class GoNames(Names):
                     return package
             elif not found.alias and name in found.module.replace("-", ""):
                 return Opaque.OUTSIDE
+            elif not found.alias and self._may_be_called(path, found, name):
+                meaning = replace(meaning, is_open=True)
         return Opaque.OUTSIDE if name in _BUILT_IN else meaning
 
     def in_module(self, module: Module, name: str) -> Meaning:
@@ -108,6 +117,12 @@ class GoNames(Names):
         lost = [each for each in before.definitions if each.path not in kept and each.path in self.codebase.files]
         is_as_before = all(each in before.definitions and self._constraint(each.path) for each in now.definitions)
         return next((each for each in lost if is_as_before and self._constraint(each.path)), None)
+
+    def _may_be_called(self, path: str, found: Import, name: str) -> bool:
+        """Whether a package from elsewhere may have this name, since the file uses none of the words in its path."""
+        source, is_standard = self._text(path), "." not in found.module.partition("/")[0]
+        words = re.findall(r"\w+", self.bound_name(found))
+        return not is_standard and f"{name}." in source and not any(f"{word}." in source for word in words)
 
     def _constraint(self, path: str) -> str:
         """What limits the builds that take a file: its build line, or the platform at the end of its name."""
@@ -161,7 +176,7 @@ class GoNames(Names):
     def _files_in(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self.codebase.code_files:
-            if path.endswith(".go"):
+            if path.endswith(".go") and not path.rpartition("/")[2].startswith(("_", ".")):  # Go builds no such file.
                 found[path[: path.rfind("/") + 1]].append(path)
         return dict(found)
 

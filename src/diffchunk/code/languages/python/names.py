@@ -16,11 +16,13 @@ from diffchunk.code.resolve import Callee, Names, folders_above, passed_on
 _SOURCE_FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _COMPILED_FORMS = (".pyx", ".c", ".cpp", ".so", ".pyd", ".py.in")
 _REQUIREMENTS = ("requirements.txt", "pyproject.toml")
+_MAKES_MEMBERS = re.compile(rb"metaclass=(?!(abc\.)?ABCMeta)|setattr\((self|cls), \w|self\.__dict__\.update\(")
+_IN_EVERY_MODULE = frozenset({*dir(builtins), "__file__", "__path__"})
 
 
 class PythonNames(Names):
     EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
-    CATCH_ALL = ("__getattr__", "__getattribute__")
+    GIVE_ELEMENTS = frozenset({"pop", "popleft"})
 
     def module(self, importer: str, name: str) -> Meaning:
         dots, parts = len(name) - len(name.lstrip(".")), [part for part in name.split(".") if part]
@@ -86,7 +88,7 @@ class PythonNames(Names):
 
     def in_scope(self, path: str, name: str) -> Meaning:
         meaning = self._bound(Scope(path), name)
-        if isinstance(meaning, Missing) and meaning.holder == Scope(path) and hasattr(builtins, name):
+        if isinstance(meaning, Missing) and meaning.holder == Scope(path) and name in _IN_EVERY_MODULE:
             return Opaque.OUTSIDE
         return meaning
 
@@ -95,6 +97,10 @@ class PythonNames(Names):
         if isinstance(meaning, Missing) and (folder := _package_folder(module)) is not None:
             meaning = self._at(folder + name) or meaning
         return meaning if isinstance(meaning, Missing) and meaning.holder == module else passed_on(meaning)
+
+    def answers_to_any_name(self, owner: Definition) -> bool:
+        has_hook = any(self.own_member(owner, name) for name in ("__getattr__", "__getattribute__"))
+        return has_hook or bool(_MAKES_MEMBERS.search(self.source_of(owner)))
 
     def may_inherit(self, base: str, name: str) -> bool:
         built_in = getattr(builtins, base.lower() if base in ("List", "Dict", "Set", "Tuple") else base, None)
@@ -125,7 +131,8 @@ class PythonNames(Names):
         stars = self.stars(path)
         if name in stars.modules and stars.modules[name].path != path:
             return passed_on(self.step(stars.modules[name], name))
-        return Missing(holder, name, is_open=outline.is_open or stars.is_open)
+        has_hook = isinstance(holder, Module) and "__getattr__" in outline.by_name  # The file's own code can't use it.
+        return Missing(holder, name, is_open=outline.is_open or stars.is_open or has_hook)
 
     def _is_pinned(self, above: list[str], name: str, found: Module) -> bool:
         """Whether the importer belongs to a project of its own, which asks for one release of the package."""
