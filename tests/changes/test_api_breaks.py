@@ -1,9 +1,9 @@
-"""What breaks callers outside the repository, by each language's own rules. All cases stand in one change."""
+"""What breaks callers outside the repository, by each language's own rules."""
 
 import pytest
-from fixtures.repos.builder import Repo
+from changes.test_by_name import compared, parsers  # noqa: F401
 
-from diffchunk import Navigator
+from diffchunk.changes.rows import symbol_changes
 
 GO = "package hut\n\n"
 DATACLASS = "from dataclasses import dataclass\n\n@dataclass\nclass Box:\n    width: int\n"
@@ -159,31 +159,203 @@ CASES = {
         "now final",
     ),
 }
-
-
-@pytest.fixture(scope="module")
-def reasons(tmp_path_factory):
-    repo = Repo.create(tmp_path_factory.mktemp("breaks") / "repo")
-    identity = ("-c", "user.name=Dev", "-c", "user.email=dev@example.com")
-    repo.write(
-        {f"c{at}/{path}": text for at, (files, _, _) in enumerate(CASES.values()) for path, text in files.items()}
-    )
-    repo.git("add", "-A")
-    repo.git(*identity, "commit", "-qm", "Before")
-    for at, (files, edit, _) in enumerate(CASES.values()):
-        path, text = list(files.items())[-1]
-        repo.write({f"c{at}/{path}": edit if isinstance(edit, str) else text.replace(*edit)})
-    rows = Navigator(cache_dir=repo.path.parent / "cache").open(repo.range()).symbol_changes().symbols
-    return {
-        name: [row.breaking for row in rows if row.path.startswith(f"c{at}/") and row.breaking]
-        for at, name in enumerate(CASES)
-    }
+# The same for cases of one file: its path, its text, the replacement and the reason.
+IN_ONE_FILE = {
+    "a type that a macro now defines": (
+        "src/lib.rs",
+        "pub enum E {\n    A(u8),\n}\nimpl Display for E {\n    fn fmt(&self) {}\n}\n",
+        "define! {\n    pub enum E { A }\n}\n",
+        None,
+    ),
+    "a type that a macro no longer defines": ("src/lib.rs", "define! {\n    pub struct E;\n}\n", "\n", "removed"),
+    "an impl of a private trait": (
+        "src/lib.rs",
+        "trait Own {}\nimpl<F> Own for F {\n    fn f(&self) {}\n}\n",
+        ("<F>", "<F: Sync>"),
+        None,
+    ),
+    "a lost derive": ("src/lib.rs", "#[derive(Debug, Clone)]\npub struct S;\n", (", Clone", ""), "no longer derives"),
+    "a derive that is now written out": (
+        "src/lib.rs",
+        "#[derive(Clone)]\npub struct S;\n",
+        "pub struct S;\nimpl Clone for S {\n    fn clone(&self) -> Self { S }\n}\n",
+        None,
+    ),
+    "an impl that is now derived": (
+        "src/lib.rs",
+        "pub struct S;\nimpl Default for S {\n    fn default() -> Self { S }\n}\n",
+        "#[derive(Default)]\npub struct S;\n",
+        None,
+    ),
+    "Self for the type's name": (
+        "a.rs",
+        "pub struct S;\nimpl S {\n    pub fn f() -> S { S }\n}\n",
+        ("> S", "> Self"),
+        None,
+    ),
+    "a receiver that is now mutable": (
+        "a.rs",
+        "pub struct S;\nimpl S {\n    pub fn f(&self) {}\n}\n",
+        ("&", "&mut "),
+        "now taking &mut self",
+    ),
+    "a receiver that is only read": (
+        "a.rs",
+        "pub struct S;\nimpl S {\n    pub fn f(&mut self) {}\n}\n",
+        ("&mut ", "&"),
+        None,
+    ),
+    "an elided lifetime": (
+        "a.rs",
+        "pub fn f<'a>(a: &'a str) -> &'a str { a }\n",
+        "pub fn f(a: &str) -> &str { a }\n",
+        None,
+    ),
+    "a tuple struct's field": ("a.rs", "pub struct S(pub u8);\n", ("u8", "u16"), "type changed"),
+    "a tuple struct's private field": ("a.rs", "pub struct S(u8);\n", ("u8", "u16"), None),
+    "a unit variant that gets a field": ("a.rs", "pub enum M {\n    A,\n}\n", ("A", "A(u8)"), "now a tuple variant"),
+    "a looser bound": ("a.rs", "pub fn f<T: Send + Sync>(a: T) {}\n", (" + Sync", ""), None),
+    "a kept alias in Rust": ("src/lib.rs", "pub struct Old;\n", "pub struct New;\npub type Old = New;\n", None),
+    "a kept name in Rust": ("src/lib.rs", "pub fn old() {}\n", "pub fn new() {}\npub use self::new as old;\n", None),
+    "pub(crate)": ("src/lib.rs", "pub fn f() {}\n", ("pub", "pub(crate)"), "no longer public"),
+    "a trait's method with a default": ("a.rs", "pub trait T {\n}\n", ("}", "    fn f() {}\n}"), None),
+    "a static that says nothing": (
+        "U.java",
+        "public class U {\n  public static enum E { A }\n}\n",
+        ("static ", ""),
+        None,
+    ),
+    "an abstract that says nothing": (
+        "U.java",
+        "public interface U {\n  void f();\n}\n",
+        ("void", "abstract void"),
+        None,
+    ),
+    "a static method that is now final": (
+        "U.java",
+        "public class U {\n  public static void f() {}\n}\n",
+        ("void", "final void"),
+        None,
+    ),
+    "final where outsiders can't derive": (
+        "U.java",
+        "public class U {\n  private U() {}\n}\n",
+        ("class", "final class"),
+        None,
+    ),
+    "a first constructor that is private": (
+        "U.java",
+        "public class U {\n}\n",
+        ("}", "  private U() {}\n}"),
+        "ends the",
+    ),
+    "a last constructor beside another": (
+        "U.java",
+        "public class U {\n  public U() {}\n  private U(int a) {}\n}\n",
+        ("  public U() {}\n", ""),
+        "removed",
+    ),
+    "a new enum constructor": ("U.java", "public enum U {\n  A;\n}\n", ("A;", "A(1);\n  U(int a) {}"), None),
+    "a tighter bound in Java": ("U.java", "public class U<T> { }\n", ("<T>", "<T extends Number>"), "new bound"),
+    "a default method": ("U.java", "public interface U {\n}\n", ("}", "  default void f() {}\n}"), None),
+    "a benchmark": ("ParseBenchmark.java", "public class ParseBenchmark { }\n", ("class", "final class"), None),
+    "an overload that takes the old calls": (
+        "U.cs",
+        "public class U {\n  public void F(int a, int b = 1) {}\n}\n",
+        ("int b = 1) {}", "int b) {}\n  public void F(int a, int b = 1, int c = 2) {}"),
+        None,
+    ),
+    "a readonly struct": ("U.cs", "public struct U { }\n", ("struct", "readonly struct"), None),
+    "a lost setter": (
+        "U.cs",
+        "public class U {\n  public int N { get; set; }\n}\n",
+        ("set", "private set"),
+        "no longer settable",
+    ),
+    "a primary constructor in C#": ("U.cs", "public class U { }\n", ("U", "U(int n)"), "new required parameter n"),
+    "a constructor that is now primary": (
+        "U.cs",
+        "public class U {\n  public U(int n) {}\n}\n",
+        "public class U(int n) {\n}\n",
+        None,
+    ),
+    "a namespace without braces": (
+        "U.cs",
+        "namespace A {\n  public class U { }\n}\n",
+        "namespace A;\npublic class U { }\n",
+        None,
+    ),
+    "another namespace": ("U.cs", "namespace A;\npublic class U { }\n", ("A;", "B;"), "now in B"),
+    "another package": ("U.java", "package a;\npublic class U { }\n", ("a;", "b;"), "now in b"),
+    "a first constructor in Kotlin": ("a.kt", "class U\n", ("U", "U(val n: Int)"), "new required parameter n"),
+    "an internal constructor": ("a.kt", "class U internal constructor(a: Int)\n", ("Int", "Int, b: Int"), None),
+    "a sealed interface in Kotlin": ("a.kt", "sealed interface U {\n}\n", ("}", "    fun f()\n}"), None),
+    "a kept alias in Kotlin": ("a.kt", "class Old\n", "class New\ntypealias Old = New\n", None),
+    "a where clause in Kotlin": ("a.kt", "fun <T> f(a: T) {}\n", (" {}", " where T : Any {}"), "new bound"),
+    "a where clause in Swift": (
+        "a.swift",
+        "public func f<T>(a: T) {}\n",
+        (" {}", " where T: Hashable {}"),
+        "new bound",
+    ),
+    "a case's new value": ("a.swift", "public enum M {\n    case a(Int)\n}\n", ("Int", "Int, Int"), "type changed"),
+    "a conformance that goes into an extension": (
+        "a.swift",
+        "public struct S: Hashable {\n}\n",
+        "public struct S {\n}\nextension S: Hashable {\n}\n",
+        None,
+    ),
+    "a first init of a struct": ("a.swift", "public struct S {\n}\n", ("}", "    public init(a: Int) {}\n}"), None),
+    "final in PHP": ("U.php", "<?php\nclass U { }\n", ("class", "final class"), "now final"),
+    "final in C++": ("u.h", "class U { };\n", ("U", "U final"), "now final"),
+    "an include guard": ("u.h", "#ifndef U_H_\n#define U_H_\nint f();\n#endif\n", "#pragma once\nint f();\n", None),
+    "a class with an export macro": (
+        "u.h",
+        "class SHOP_EXPORT U {\n  int own(int a);\n public:\n  int f();\n};\n",
+        ("int a", ""),
+        None,
+    ),
+    "a pure virtual method": ("u.h", "class U {\n public:\n};\n", ("};", "  virtual int f() = 0;\n};"), "new abstract"),
+    "private among class methods": (
+        "a.rb",
+        "class U\n  class << self\n    private\n    def own\n    end\n  end\n  def f(a)\n  end\nend\n",
+        ("(a)", ""),
+        "parameter a removed",
+    ),
+    "a private class method": (
+        "a.rb",
+        "class U\n  class << self\n    private\n    def own(a)\n    end\n  end\nend\n",
+        ("(a)", ""),
+        None,
+    ),
+    "a method that is made private by name": (
+        "a.rb",
+        "class U\n  def f(a)\n  end\n  private :f\nend\n",
+        ("(a)", ""),
+        None,
+    ),
+    "a renamed type parameter in Go": ("a.go", GO + "func F[T any](a T) {}\n", GO + "func F[E any](a E) {}\n", None),
+    "a tighter bound in Go": ("a.go", GO + "func F[T any](a T) {}\n", ("any", "comparable"), "new bound"),
+    "a looser bound in Go": ("a.go", GO + "func F[T comparable](a T) {}\n", ("comparable", "any"), None),
+    "a command in Go": ("a.go", "package main\n\nfunc F(a int) {}\n", ("a int", ""), None),
+    "a dataclass's fields in another order": (
+        "a.py",
+        DATACLASS,
+        ("    width", "    depth: int = 0\n    width"),
+        "parameter width",
+    ),
+    "a kept alias in Python": ("a.py", "def old" + BODY, "def new" + BODY + "old = new\n", None),
+}
+CASES |= {name: ({path: text}, edit, reason) for name, (path, text, edit, reason) in IN_ONE_FILE.items()}
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_api_break(reasons, name):
-    expected = CASES[name][2]
-    assert [reason[: len(expected or reason)] for reason in reasons[name][:1]] == ([expected] if expected else [])
+def test_api_break(parsers, name):  # noqa: F811
+    files, edit, expected = CASES[name]
+    path, text = list(files.items())[-1]
+    edited = {path: edit if isinstance(edit, str) else text.replace(*edit)}
+    reasons = [row.breaking for row in symbol_changes(compared(parsers, files, edited)) if row.breaking]
+    assert [reason[: len(expected or reason)] for reason in reasons[:1]] == ([expected] if expected else [])
 
 
 def test_nothing_moves_into_an_example(navigator, repo):

@@ -26,6 +26,9 @@ class ApiBreaks:
         verb = "removed" if not twin else "renamed" if is_renamed else "moved"
         if owner := self._owner_now(old):
             return self._why_member_gone(old, owner, verb)
+        is_apart = self._language.types_are_open and "." in old.local_name
+        if is_apart and ((twin and twin.symbol.name == symbol.name) or self._old.owner_of(old.definition)):
+            return None  # It may stand in any file, and the loss of its type has a row of its own.
         if not self._language.file_is_module and self._is_defined_elsewhere(old):
             return None
         if not isinstance(self._new.step(self._new.module_of(old.file.path), symbol.name), Missing):
@@ -49,11 +52,10 @@ class ApiBreaks:
             return f"now a {kinds[1]}" if is_noticed or "variant" in kinds[1] else None
         if "alias" in after.modifiers and "alias" not in before.modifiers:
             return None  # The members of the type that it stands for are compared by themselves.
-        types = Types(self._new, old, new)
-        has_parameters = before.parameters is not None and after.parameters is not None and kinds[0] != "property"
-        if has_parameters and (
-            reason := next(signature_breaks(types, bound(before.signature), bound(after.signature)), None)
-        ):
+        if _is_made(before) or _is_made(after):
+            return None
+        types = Types(self._new_surface, old, new)
+        if after.parameters is not None and self._old_surface.is_called(old) and (reason := self._misfit(old, new)):
             return reason
         if reason := types.why_generics_break() or self._why_modifiers_break(old, new):
             return reason
@@ -66,9 +68,11 @@ class ApiBreaks:
         if "dataclass" in new.symbol.modifiers and (made := self._new.constructors(new)):
             for earlier in self._old.constructors(old) if made[0].definition == new else ():
                 if reason := next(
-                    signature_breaks(Types(self._new, old, new), earlier.signature, made[0].signature), None
+                    signature_breaks(Types(self._new_surface, old, new), earlier.signature, made[0].signature), None
                 ):
                     return f"{reason} of its constructor"
+        if reason := self._new_surface.why_type_breaks(old, new):
+            return reason
         if old.symbol.bases == new.symbol.bases or "alias" in new.symbol.modifiers:
             return None
         before, after = (
@@ -77,7 +81,8 @@ class ApiBreaks:
         )
         for written in old.symbol.bases:
             name = written.rpartition(".")[2]
-            if name in before and name not in after and not self._has_all_of(before[name], new):
+            is_lost = name in before and name not in after and not self._new_surface.implements(new, name)
+            if is_lost and not self._has_all_of(before[name], new):
                 return f"no longer derives from {written}"
         if new.symbol.kind == "interface" and not self._old_surface.is_sealed(old):
             for name, base in after.items():
@@ -87,12 +92,10 @@ class ApiBreaks:
 
     def why_added(self, new: Unit) -> str | None:
         """For a new member of a public type that was there before."""
-        symbol, owner = (
-            new.symbol,
-            self._old.owner_of(new.definition) if new.file.path in self._code.old.files else None,
-        )
-        owner = new.parent.twin.definition if new.parent and new.parent.parent and new.parent.twin else owner
-        if not owner or owner.symbol.kind not in TYPES:
+        assert new.parent
+        assert new.parent.twin
+        symbol, owner = new.symbol, new.parent.twin.definition
+        if owner.symbol.kind not in TYPES or _is_made(owner.symbol):
             return None
         inherited = self._old.step(Found((owner,)), symbol.short_name)
         if isinstance(inherited, Found):
@@ -104,20 +107,21 @@ class ApiBreaks:
             )
             return reason and f"{reason}, against the one that it inherited"
         overloads = new.file.outline.by_name[symbol.name]
-        if (
-            self._language.is_constructor(symbol.name)
-            and owner.symbol.parameters is None
-            and "dataclass" not in owner.symbol.modifiers
-        ):
+        if self._language.is_constructor(symbol.name):
             is_inherited = (
-                isinstance(inherited, Missing) and inherited.unseen_base and "*" not in self._language.constructors
+                isinstance(inherited, Missing)
+                and inherited.unseen_base
+                and symbol.short_name != owner.symbol.short_name
             )
             takes_none = any(each.public and not misfit(bound(each.signature), Arguments(0)) for each in overloads)
-            return (
-                None
-                if is_inherited or takes_none or "static" in symbol.modifiers
-                else "ends the constructor that took no arguments"
-            )
+            if (
+                is_inherited
+                or takes_none
+                or "static" in symbol.modifiers
+                or not self._old_surface.gets_constructor(owner)
+            ):
+                return None
+            return "ends the constructor that took no arguments"
         if not all(each.required for each in overloads):  # An extension may give it a default.
             return self._old_surface.why_member_breaks(owner, new.definition)
         if self._old_surface.is_sealed(owner):
@@ -126,53 +130,62 @@ class ApiBreaks:
             return "new abstract method"
         return f"{'method' if symbol.kind in FUNCTIONS else 'required field'} added to an interface"
 
+    def has_overload_for(self, old: Unit, new: Unit) -> bool:
+        """Whether a function of the new name takes all calls of the old one."""
+        if self._language.is_resolved or old.symbol.kind not in FUNCTIONS:
+            return False
+        overloads = (Definition(new.file.path, each) for each in new.file.outline.by_name.get(old.symbol.name, ()))
+        return any(self._stands_in_for(old.definition, each) for each in overloads)
+
+    def _stands_in_for(self, old: Definition, new: Definition) -> bool:
+        is_alike = new.symbol.public >= old.symbol.public and new.symbol.kind in FUNCTIONS
+        return is_alike and not self.why_changed(old, new)
+
+    def _misfit(self, old: Definition, new: Definition) -> str | None:
+        types = Types(self._new_surface, old, new)
+        return next(signature_breaks(types, bound(old.symbol.signature), bound(new.symbol.signature)), None)
+
     def _why_member_gone(self, old: Unit, owner: Found, verb: str) -> str | None:
-        symbol, language = old.symbol, self._language
+        symbol, language, holder = old.symbol, self._language, owner.definitions[0]
+        is_constructor = language.is_constructor(symbol.name)
+        interfaces = symbol.bases if old.overrides else ()
+        if _is_made(holder.symbol) or any(self._new_surface.implements(holder, each) for each in interfaces):
+            return None
+        if is_constructor and holder.symbol.parameters is not None and not self._misfit(old.definition, holder):
+            return None  # It is now the type's primary constructor.
         meaning = self._new.step(owner, symbol.short_name)
         if isinstance(meaning, Found):
-            is_overload = not old.twin and _kind(symbol) == "function" == _kind(meaning.definitions[0].symbol)
-            reasons = (
-                [self.why_changed(old.definition, each) for each in meaning.definitions] if is_overload else [None]
-            )
-            return None if None in reasons else reasons[0]
+            nearest = meaning.definitions[0]
+            is_overload = not old.twin and _kind(symbol) == "function" == _kind(nearest.symbol)
+            if not is_overload or any(self._stands_in_for(old.definition, each) for each in meaning.definitions):
+                return None
+            return verb if nearest.symbol.name == symbol.name else self.why_changed(old.definition, nearest)
         if not isinstance(meaning, Missing) or (not old.twin and symbol.short_name in language.inherited_methods):
             return None
-        if not old.twin and old.overrides and self._keeps_base_of(old, owner):
+        has_base = "override" in symbol.modifiers or any(each.symbol.bases for each in owner.definitions)
+        if not old.twin and old.overrides and has_base and not symbol.bases:
             return None
-        if (
-            language.is_constructor(symbol.name)
-            and not misfit(bound(symbol.signature), Arguments(0))
-            and not bound(symbol.signature)
-        ):
-            return None  # The one that the language supplies takes no arguments either.
-        return verb + (
-            f", unless it is inherited from {meaning.unseen_base}" if meaning.unseen_base and verb != "renamed" else ""
-        )
-
-    def _keeps_base_of(self, old: Unit, owner: Found) -> bool:
-        """Whether a type still has what an override overrode. An implementation of a trait names that in `bases`."""
-        if not old.symbol.bases:
-            return "override" in old.symbol.modifiers or any(each.symbol.bases for each in owner.definitions)
-        now = self._code.new.outline(self._code.new_path(old.file.path))
-        return bool(
-            now and any(each.owner == old.symbol.owner and each.bases == old.symbol.bases for each in now.symbols)
-        )
+        if is_constructor and not bound(symbol.signature) and self._new_surface.gets_constructor(holder):
+            return None
+        is_in_doubt = meaning.unseen_base and verb != "renamed" and symbol.short_name != holder.symbol.short_name
+        return f"{verb}, unless it is inherited from {meaning.unseen_base}" if is_in_doubt else verb
 
     def _why_modifiers_break(self, old: Definition, new: Definition) -> str | None:
         before, after = set(old.symbol.modifiers), set(new.symbol.modifiers)
-        owner = self._old.owner_of(old) if before != after else None
-        if owner and old.symbol.kind in FUNCTIONS and {"final", "sealed"} & set(owner.symbol.modifiers):
-            before, after = (
-                before | {"final"},
-                after | {"final", *(before & {"virtual", "open"})},
-            )  # Nobody overrides it.
-        gained = [f"now {word}" for word in self._language.breaks_if_gained if word in after - before]
-        lost = [f"no longer {word}" for word in self._language.breaks_if_lost if word in before - after]
-        is_still_open = "override" in after or "abstract" in after
-        return next(
-            iter(gained + [reason for reason in lost if not (is_still_open and reason.endswith(("virtual", "open")))]),
-            None,
+        if before == after:
+            return None
+        is_method = old.symbol.kind in FUNCTIONS
+        is_closed = (is_method and ("static" in before or self._is_sealed(old))) or (
+            old.symbol.kind in TYPES and self._old_surface.is_sealed(old)
         )
+        gained, lost = after - before, before - after
+        if is_closed:
+            gained -= {"final", "sealed"}
+        if is_closed or "override" in after or "abstract" in after:
+            lost -= {"virtual", "open"}
+        reasons = [f"now {word}" for word in self._language.breaks_if_gained if word in gained]
+        reasons += [f"no longer {word}" for word in self._language.breaks_if_lost if word in lost]
+        return next(iter(reasons), None)
 
     def _owner_now(self, old: Unit) -> Found | None:
         """The type that a member belonged to, as it is on the new side. It may have an alias of its old name."""
@@ -236,6 +249,11 @@ class ApiBreaks:
     def _is_sealed(self, old: Definition) -> bool:
         owner = self._old.owner_of(old)
         return bool(owner and self._old_surface.is_sealed(owner))
+
+
+def _is_made(symbol: Symbol) -> bool:
+    """Whether a macro defines it, so that nothing but its name can be seen."""
+    return "macro" in symbol.modifiers
 
 
 def _kind(symbol: Symbol) -> str:

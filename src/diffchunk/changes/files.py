@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 _NEVER_API = ("test", "docs", "migration", "config", "ci")
 _TEST_TOOLS = re.compile(r"(src/)?(?!src/)\w+/test/(?!test|conftest)\w+(?<!test)\.py")  # Such as django/test/client.py.
-_EXAMPLES = re.compile(r"(?i)(^|/)_?(examples?|samples?|demos?|bench(es|marks?)?|playground|fuzz)/")
-_IN_PACKAGE_NAME = re.compile(r"/(java|kotlin)/.*")  # There a folder called example is a part of com.example.
+_EXAMPLES = re.compile(
+    r"(?i)(^|/)_?(examples?|samples?|demos?|bench(es|marks?)?|playground|fuzz)/|Benchmarks?\.(java|kt|cs)$"
+)
+_IN_PACKAGE_NAME = re.compile(r"/(java|kotlin)/(.*/)?")  # There a folder called example is a part of com.example.
 
 
 class FileChange(NamedTuple):
@@ -56,5 +58,5 @@ def changes_between(old: "Snapshot", new: "Snapshot") -> list[FileChange]:
 
 def may_hold_api(path: str, category: str) -> bool:
     """Tests and examples are no part of what a project offers."""
-    is_example = _EXAMPLES.search(_IN_PACKAGE_NAME.sub("", path))
+    is_example = _EXAMPLES.search(_IN_PACKAGE_NAME.sub("/", path))
     return not is_example and (category not in _NEVER_API or bool(_TEST_TOOLS.fullmatch(path)))

@@ -96,14 +96,13 @@ class _FileRows:
         before, after = code.old_index.surface(self._language), code.new_index.surface(self._language)
         kept = {*after.passed_on(new.path), *after.names.own_names(new.path), *new.outline.by_name}
         for name, line in before.passed_on(old.path).items():
-            meaning = None if name in kept else before.names.resolve(old.path, (name,))
-            meaning = (
-                meaning
-                if isinstance(meaning, Found) or not meaning
-                else before.names.step(before.names.module_of(old.path), name)
-            )
+            if name in kept:
+                continue
+            meaning = before.names.resolve(old.path, (name,))
+            if not isinstance(meaning, Found):
+                meaning = before.names.step(before.names.module_of(old.path), name)
             unit = code.unit(code.old, meaning.definitions[0]) if isinstance(meaning, Found) else None
-            if name not in kept and not (unit and (not unit.twin or unit.twin.symbol.name != unit.symbol.name)):
+            if not unit or (unit.twin and unit.twin.symbol.name == unit.symbol.name):
                 yield SymbolChange(new.path, line, name, "export", Change.REMOVED, True, "no longer exported")
 
     def _added(self, unit: Unit) -> SymbolChange:
@@ -156,10 +155,12 @@ class _FileRows:
             return None
         if not self._is_public(new):
             return "no longer public"
+        if not is_gone and _has_other_package(old, new):
+            return f"now in {new.file.outline.package or 'no package'}"
         reason = self._breaks.why_changed(old.definition, new.definition)
-        return reason or (
-            self._breaks.why_type_changed(old.definition, new.definition) if new.symbol.kind in TYPES else None
-        )
+        if new.symbol.kind in TYPES:
+            return reason or self._breaks.why_type_changed(old.definition, new.definition)
+        return None if reason and self._breaks.has_overload_for(old, new) else reason
 
     def _signature_change(self, old: Symbol, new: Symbol) -> str:
         """What differs in the two headers, in a few words."""
@@ -230,7 +231,12 @@ def _parameter_changes(old: Signature, new: Signature) -> list[str]:
 
 
 def _is_in_place(old: Unit, new: Unit) -> bool:
-    return new.in_place and (old.symbol.public, old.symbol.generics) == (new.symbol.public, new.symbol.generics)
+    is_alike = (old.symbol.public, old.symbol.generics) == (new.symbol.public, new.symbol.generics)
+    return new.in_place and is_alike and not _has_other_package(old, new)
+
+
+def _has_other_package(old: Unit, new: Unit) -> bool:
+    return not old.symbol.owner and old.file.outline.package != new.file.outline.package
 
 
 def _is_edited(old: Unit, new: Unit) -> bool:

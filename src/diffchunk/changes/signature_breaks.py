@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import FUNCTIONS, Generics, Parameter, Passing, Signature
 from diffchunk.code.meanings import Found
-from diffchunk.code.resolve import Names
 from diffchunk.code.signatures import by_name, by_place, label_of, takes
+from diffchunk.code.surface import Surface
 
 _WORD = re.compile(r"'?[\w$]+(?:(?:::|\.|\\)[\w$]+)*")
 _SEPARATOR = re.compile(r"::|\.|\\")
@@ -18,15 +18,16 @@ _ANYTHING = ("", "?", "any", "unknown", "mixed", "interface{}")
 class Types:
     """Compares types in two versions of a definition. Type parameters count by place, and aliases are followed."""
 
-    def __init__(self, names: Names, old: Definition, new: Definition) -> None:
+    def __init__(self, surface: Surface, old: Definition, new: Definition) -> None:
         self.language = new.language
-        self._names, self._path = names, new.path
+        self._surface, self._names, self._path = surface, surface.names, new.path
         self._old, self._new = old.symbol, new.symbol
         self._generics = old.symbol.generics or Generics(), new.symbol.generics or Generics()
         before, after = ([*own.outer, *(each.name for each in own.parameters)] for own in self._generics)
         self._renamed = {} if set(before) <= set(after) else dict(zip(before, after, strict=False))
 
     def are_same(self, old: str, new: str) -> bool:
+        old, new = self._surface.plain_type(old, self._old), self._surface.plain_type(new, self._new)
         old, new = _bare(_WORD.sub(lambda word: self._renamed.get(word[0], word[0]), old)), _bare(new)
         if old == new or _WORD.sub("_", old) != _WORD.sub("_", new):
             return old == new

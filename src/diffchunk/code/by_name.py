@@ -7,7 +7,7 @@ from functools import cache
 
 from diffchunk.analysis.categories import category_of
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import FUNCTIONS, INSTANCE, MEMBERS, MODULE, TYPES, UNKNOWN_VALUE, Outline, Reference
+from diffchunk.code.facts import FUNCTIONS, INSTANCE, MEMBERS, MODULE, SUPER, TYPES, UNKNOWN_VALUE, Outline, Reference
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found
 from diffchunk.code.resolve import Names, folders_above
@@ -15,6 +15,7 @@ from diffchunk.code.signatures import bound, misfit
 from diffchunk.code.words import name_parts
 
 _SEPARATOR = re.compile(r"::|[./\\]")
+_VALUES = (INSTANCE, SUPER, UNKNOWN_VALUE)  # After one of these steps comes a member of a value.
 
 
 class Match(IntEnum):
@@ -47,11 +48,13 @@ class NameMatcher:
         ):
             return Match.NONE
         *before, name = reference.expression
-        if language.is_constructor(symbol.name) and name != symbol.short_name:
+        owner = symbol.owner.rpartition(".")[2]
+        if language.is_constructor(symbol.name) and (name != symbol.short_name or name == owner):
+            if not reference.arguments or (name != owner and not language.is_resolved):
+                return Match.NONE
             before, name = [*before, name], symbol.short_name
         if name != symbol.short_name:
             return Match.NONE
-        owner = symbol.owner.rpartition(".")[2]
         is_member = symbol.kind in MEMBERS or (symbol.parent >= 0 and home.symbols[symbol.parent].kind in TYPES)
         is_member = is_member and "global" not in symbol.modifiers
         if before[:1] == [UNKNOWN_VALUE] or (language.is_resolved and before and before[0] != MODULE):
@@ -63,21 +66,23 @@ class NameMatcher:
             return Match.NONE if is_member else Match.NAME
         if not before:
             return self._bare(path, outline, reference, definition, home, is_member)
-        qualifier = before[-2] if before[-1] == INSTANCE else before[-1]
+        if "extension" in symbol.modifiers and before[-1] != owner:
+            return Match.LIKELY if symbol.bases[0] in self._lineage(path, before[0]) else Match.NAME
         if not is_member:
             imports = [f"{each.module}.{each.name}" for each in outline.imports if each.alias == before[0]]
             module = ".".join([*(imports[:1] or before[:1]), *before[1:]])
-            return Match.LIKELY if before[-1] != INSTANCE and _leads_to(module, definition, home) else Match.NONE
+            return Match.LIKELY if before[-1] not in _VALUES and _leads_to(module, definition, home) else Match.NONE
+        *modules, qualifier = before[:-1] if before[-1] in _VALUES else before
         if qualifier == owner:
-            return (
-                self._top_level(path, outline, owner, definition, home, before[: before.index(qualifier)])
-                and Match.LIKELY
-            )
+            is_meant = before[-1] != SUPER and self._top_level(path, outline, owner, definition, home, modules)
+            return Match.LIKELY if is_meant else Match.NONE
         if owner in self._lineage(path, qualifier):
             return Match.LIKELY
-        if before[-1] == INSTANCE and qualifier in self._lineage(definition.path, owner):
+        if before[-1] == INSTANCE and qualifier in (*self._lineage(definition.path, owner), *symbol.bases):
             return Match.NAME  # The call is of a method that this one overrides.
-        return Match.NONE
+        is_in_interface = symbol.parent >= 0 and home.symbols[symbol.parent].kind == "interface"
+        may_implement = language.interfaces_are_open and is_in_interface and self._codebase.has_word(path, owner)
+        return Match.NAME if may_implement else Match.NONE
 
     def _on_unknown(self, path: str, reference: Reference, definition: Definition) -> Match:
         symbol, language = definition.symbol, definition.language
@@ -85,7 +90,10 @@ class NameMatcher:
             return Match.NONE
         if language.is_resolved and language.folder_is_package and re.match(language.private_name, symbol.short_name):
             return Match.LIKELY if folders_above(path)[0] == folders_above(definition.path)[0] else Match.NONE
-        receiver, owner = name_parts(reference.receiver), name_parts(symbol.owner)
+        receiver, owner = (
+            name_parts(reference.receiver),
+            name_parts(symbol.bases[0] if "extension" in symbol.modifiers else symbol.owner),
+        )
         return Match.LIKELY if receiver and receiver[-1:] == owner[-1:] else Match.NAME
 
     def _bare(
@@ -94,16 +102,17 @@ class NameMatcher:
         name, owner = definition.symbol.short_name, definition.symbol.owner.rpartition(".")[2]
         if not is_member:
             return self._top_level(path, outline, name, definition, home, [])
-        around = enclosing.name.split(".") if (enclosing := outline.enclosing(reference.line)) else []
-        if any(
-            owner in self._lineage(path, each)
-            for each in around[: -1 if enclosing and enclosing.kind in FUNCTIONS else None]
-        ):
+        enclosing = outline.enclosing(reference.line) if definition.language.self_is_implied else None
+        around = [*enclosing.name.split("."), *enclosing.bases] if enclosing else []
+        if enclosing and enclosing.kind in FUNCTIONS:
+            around.remove(enclosing.short_name)
+        if any(owner in self._lineage(path, each) for each in around):
             return Match.LIKELY
         is_imported = any(
-            each.name in (name, "*") and _SEPARATOR.split(each.module)[-1] == owner for each in outline.imports
+            (each.name in (name, "*") or each.form.endswith("static")) and _SEPARATOR.split(each.module)[-1] == owner
+            for each in outline.imports
         )
-        return Match.LIKELY if is_imported or owner == name else Match.NONE
+        return Match.LIKELY if is_imported else Match.NONE
 
     def _top_level(
         self, path: str, outline: Outline, name: str, definition: Definition, home: Outline, qualifiers: list[str]
@@ -143,11 +152,13 @@ class NameMatcher:
 def why_it_misfits(reference: Reference, definition: Definition) -> str | None:
     """None if the reference is no call, or may be a call of this definition."""
     symbol = definition.symbol
-    if not reference.arguments or symbol.kind not in FUNCTIONS or "property" in symbol.modifiers:
+    if not reference.arguments or symbol.parameters is None or symbol.kind not in (*FUNCTIONS, "class"):
         return None
-    reason = misfit(bound(symbol.signature), reference.arguments)
-    is_on_type = len(reference.expression) > 1 and reference.expression[-2] not in (INSTANCE, UNKNOWN_VALUE)
-    return None if is_on_type and not misfit(symbol.signature, reference.arguments) else reason
+    *before, _ = reference.expression
+    is_on_type = before and before[-1] not in _VALUES and not definition.language.is_resolved
+    gives_receiver = is_on_type and ("extension" not in symbol.modifiers or before[-1] == symbol.owner)
+    reason = misfit(symbol.signature if gives_receiver else bound(symbol.signature), reference.arguments)
+    return None if "property" in symbol.modifiers else reason
 
 
 def _leads_to(module: str, definition: Definition, home: Outline) -> bool:

@@ -37,6 +37,8 @@ class Language:
     file_is_module: bool = False  # A definition's file is part of its full name.
     folder_is_package: bool = False
     types_are_open: bool = False  # Other files can add members to a type.
+    interfaces_are_open: bool = False  # Other files can make a type implement an interface.
+    self_is_implied: bool = True  # A type's own members are used by their names alone.
     constructors: list[str] = field(default_factory=list)  # The methods that a call of a class runs; * is its name.
     common_methods: str = ""  # The methods of the language's own types, with spaces between.
     inherited_methods: list[str] = field(default_factory=list)  # Every object has these.

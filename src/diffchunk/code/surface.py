@@ -3,6 +3,7 @@
 import re
 
 from diffchunk.code.codebase import Definition
+from diffchunk.code.facts import Symbol
 from diffchunk.code.meanings import Found
 from diffchunk.code.resolve import Names
 
@@ -23,9 +24,34 @@ class Surface:
         """The names that a file offers without defining them, each with its line."""
         return {}
 
-    def is_sealed(self, interface: Definition) -> bool:
-        """Whether outsiders can't implement it, so that it may ask for more."""
-        return "sealed" in interface.symbol.modifiers
+    def is_sealed(self, owner: Definition) -> bool:
+        """Whether outsiders can't derive from a type, so that it may ask more of those that do."""
+        constructors = [] if owner.language.is_resolved else self.names.constructors(owner)
+        is_made_inside = bool(constructors) and not any(each.definition.symbol.public for each in constructors)
+        return is_made_inside or "sealed" in owner.symbol.modifiers or "final" in owner.symbol.modifiers
+
+    def gets_constructor(self, owner: Definition) -> bool:
+        """Whether the language gives a type that declares no constructor a public one."""
+        symbol = owner.symbol
+        return symbol.kind == "class" and symbol.parameters is None and "dataclass" not in symbol.modifiers
+
+    def is_called(self, definition: Definition) -> bool:
+        """Whether outsiders call it with the arguments of its own signature."""
+        if definition.symbol.parameters is None:
+            return self.gets_constructor(definition) and not self.names.constructors(definition)
+        return "property" not in definition.symbol.modifiers
+
+    def implements(self, owner: Definition, interface: str) -> bool:
+        """Whether a type has an interface that is not among its bases."""
+        return False
+
+    def plain_type(self, written: str, symbol: Symbol) -> str:
+        """One spelling for all the ways to write a type in a definition."""
+        return written
+
+    def why_type_breaks(self, old: Definition, new: Definition) -> str | None:
+        """What a type of this tree has lost that only its language knows of."""
+        return None
 
     def why_member_breaks(self, old_owner: Definition, member: Definition) -> str | None:
         """Why a new member that nobody must implement still breaks those who use its type in this tree."""

@@ -5,18 +5,21 @@ This class reads any language by the signs that most of them share. `scopes.py` 
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import INSTANCE, UNKNOWN, Arguments, Expression, Reference, Role
+from diffchunk.code.facts import INSTANCE, SUPER, UNKNOWN, Arguments, Expression, Reference, Role
 from diffchunk.code.language import Language
-from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, line_of, parts, text
+from diffchunk.code.parsing.nodes import after, ancestors, field_text, is_field, line_of, parts, text
 from diffchunk.code.words import word_spans
 
 _IS_TEXT = re.compile("string|text|comment").search
 _DEFINES = re.compile(r"declar|definition|_item$|method$|^class$|^module$|specifier|^enum|^preproc_.*def$").search
-_BINDS = re.compile(r"parameter|pattern|variable_decla|let_decla|assignment|init_declarator|^declaration$").search
+_BINDS = re.compile(
+    r"parameter|pattern|(variable|let|field|property)_decla|_declarator|^declaration$|for_?(each|_st)"
+).search
 _IS_FUNCTION = re.compile(
     r"^(function|method|singleton_method|constructor|init)(_(item|definition|declaration))?$"
 ).match
@@ -24,17 +27,23 @@ _IS_TYPE = re.compile(
     r"^(class|module|impl|trait|struct|enum|interface|object|record|protocol)(_\w+)?(?<!_body)$"
 ).match
 _IS_IMPORT = re.compile(r"^(import|us(e|ing)_d|namespace_use_decl|package_)").match
-_TYPE_NAME = re.compile(r"(?:[&*?]|mut |const |struct )*(?:\w+(?:::|[.\\]))*([A-Za-z_]\w*)(?:<.*>)?[?*& ]*", re.DOTALL)
+_TYPE_NAME = re.compile(r"(?:[&*?]|'?[a-z]+ )*(?:\w*(?:::|[.\\]))*([A-Za-z_]\w*)(?:<(.*)>)?[?*& ]*", re.DOTALL)
+_SAYS_NO_TYPE = re.compile(r"var|auto|Self|self|[A-Z]\d?").fullmatch  # A single letter is a type parameter.
 _PATH_SIGNS, _MEMBER_SIGNS = ("::", "\\"), (".", "?.", "->", "?->", "&.")
-_NAME_WRAPPERS = ("generic_name", "variable_name", "template_function", "template_method", "generic_type", "user_type")
-_ARGUMENT_LISTS = ("arguments", "argument_list", "value_arguments", "call_suffix", "annotated_lambda")
-_SELF = ("this", "self", "Self", "$this", "static")
 
 
 class References:
     """One parsed file."""
 
     SPREADS: ClassVar[tuple[str, ...]] = ()  # The node types of arguments that stand for any number.
+    ARGUMENT_LISTS: ClassVar[tuple[str, ...]] = ("arguments", "argument_list")
+    NAME_WRAPPERS: ClassVar[tuple[str, ...]] = ("generic_type",)  # The node types that add type arguments to a name.
+    SELF: ClassVar[tuple[str, ...]] = ("this", "self", "Self")
+    SUPER: ClassVar[str] = "super"
+    POINTERS: ClassVar[tuple[str, ...]] = ()  # The generic types that have the members of what they hold.
+    MAKES: ClassVar[str] = (
+        r"new (.+)"  # A pattern for a constructor's call without its arguments. Its group is the type.
+    )
 
     def __init__(self, language: Language, root: Node, source: bytes) -> None:
         self.language, self.root, self.source = language, root, source
@@ -60,113 +69,140 @@ class References:
     def reference_at(self, name: Node) -> Reference | None:
         """It is None where the name is being defined, or means a local variable."""
         use = name
-        while use.parent and use.parent.type in _NAME_WRAPPERS and use.parent.named_children[0] == use:
+        while use.parent and use.parent.type in self.NAME_WRAPPERS and use.parent.named_children[0] == use:
             use = use.parent
-        if self._is_defined(use) or any(_IS_IMPORT(above.type) for above in ancestors(use)):
+        if self.is_defined(use) or any(_IS_IMPORT(above.type) for above in ancestors(use)):
             return None
-        sign, receiver = self._before(use)
-        if not sign and (use.type == "variable_name" or self._declaration_for(name, anywhere=False)):
+        sign, receiver = self.before(use)
+        if not sign and self.is_variable(use):
             return None
         start = self._receiver(receiver, sign) if sign else ()
-        last_word = re.findall(r"\w+", text(receiver)[-60:])[-1:]
-        return Reference(line_of(name), (*start, text(name)), self._arguments(use), Role.USE, "".join(last_word))
+        is_on_type = start and start != UNKNOWN and start[-1] not in (INSTANCE, SUPER)
+        last_word = start[-1:] if is_on_type else re.findall(r"\w+", text(receiver)[-60:])[-1:]
+        return Reference(line_of(name), (*start, text(name)), self.call_of(use), Role.USE, "".join(last_word))
 
     def keyword_of(self, argument: Node) -> str:
         """The name that an argument is given by, if any."""
-        if argument.type in ("argument", "value_argument") and len(own := parts(argument)) > 1:
-            return text(own[0]) if any(child.type in (":", "=") for child in argument.children) else ""
-        return ""
+        own = parts(argument) if argument.type.endswith("argument") else []
+        return text(own[0]) if len(own) > 1 and text(own[0].next_sibling) in (":", "=") else ""
 
-    def _is_defined(self, name: Node) -> bool:
+    def is_defined(self, name: Node) -> bool:
+        """Whether the name is given here to a definition, a variable or an argument."""
         parent = name.parent
-        if not parent or parent.type in ("argument", "value_argument_label"):
-            return bool(parent and (parent.type != "argument" or is_field(name, "name")))
-        is_definition = (
-            _DEFINES(parent.type) and is_field(name, "name", "declarator") and not name.type.endswith("_type")
-        )
-        has_no_body = parent.type.endswith("specifier") and not parent.child_by_field_name("body")
-        return bool(is_definition and not has_no_body) or self._is_bound(name)
+        if not parent or parent.type.endswith(("argument", "argument_label")):
+            return bool(parent and (parent.type.endswith("label") or text(name.next_sibling) in (":", "=")))
+        return bool(_DEFINES(parent.type) and is_field(name, "name", "declarator")) or self.is_bound(name)
 
-    def _is_bound(self, name: Node) -> bool:
-        """Whether it is where a variable or a parameter gets its name."""
+    def is_bound(self, name: Node) -> bool:
+        """Whether it is where a variable, a field or a parameter gets its name."""
         parent = name.parent
-        if not parent or "type" in name.type or not (_BINDS(parent.type) or parent.type.endswith("_declarator")):
-            return False
-        if parent.type == "function_declarator" or parent.type.startswith("assignment_"):
+        if not parent or "type" in name.type or not _BINDS(parent.type) or parent.type == "function_declarator":
             return False
         has_fields = any(parent.field_name_for_child(at) for at in range(parent.child_count))
         is_first = parent.type.endswith("parameters") or name == next(iter(parts(parent)), None)
         return is_field(name, "name", "declarator", "pattern", "left", "bound_identifier") if has_fields else is_first
 
-    def _before(self, use: Node) -> tuple[str, Node | None]:
+    def is_variable(self, name: Node) -> bool:
+        """Whether a name that stands alone is that of a local variable."""
+        return bool(self._local(name))
+
+    def before(self, use: Node) -> tuple[str, Node | None]:
         """The sign that joins a name to what stands before it, and that node."""
         sign = use.prev_sibling
         if not sign or text(sign) not in (*_PATH_SIGNS, *_MEMBER_SIGNS):
             return "", None
-        return text(sign), sign.prev_sibling or (use.parent.prev_sibling if use.parent else None)
+        receiver = sign.prev_sibling or (use.parent.prev_sibling if use.parent else None)
+        return text(sign), receiver.prev_sibling if receiver and text(receiver) == "?" else receiver
 
-    def _receiver(self, node: Node | None, sign: str) -> Expression:
-        written = text(node)
-        if node and written in _SELF:
-            owner = next((above for above in ancestors(node) if _IS_TYPE(above.type)), None)
-            named = owner and _TYPE_NAME.fullmatch(field_text(owner, "name") or field_text(owner, "type"))
-            return ((named[1], INSTANCE) if sign in _MEMBER_SIGNS else (named[1],)) if named else UNKNOWN
-        if node and sign in _MEMBER_SIGNS and (declaration := self._declaration_for(node, anywhere=True)):
-            declared = _TYPE_NAME.fullmatch(_declared_type(declaration))
-            return (declared[1], INSTANCE) if declared and declared[1] not in ("var", "auto") else UNKNOWN
-        path = re.split(r"::|[.\\]", re.sub(r"(::)?<.*>", "", written).lstrip("\\"))
-        is_path = all(map(str.isidentifier, path)) and (sign in _PATH_SIGNS or path[-1][:1].isupper())
-        return tuple(path) if is_path else UNKNOWN
-
-    def _declaration_for(self, name: Node, *, anywhere: bool) -> Node | None:
-        """Where a variable got its name: in the function round it or, with `anywhere`, in no function."""
-        written = text(name)
-        if written not in self._declarations:
-            is_variable = re.fullmatch(r"\$?\w+", written)
-            self._declarations[written] = [*filter(self._is_bound, self.nodes_of(written))] if is_variable else []
-        if not self._declarations[written]:
-            return None
-        functions = [_function_round(name), None] if anywhere else [_function_round(name) or name]
-        found = (
-            each for function in functions for each in self._declarations[written] if _function_round(each) == function
-        )
-        return next(found, None)
-
-    def _arguments(self, use: Node) -> Arguments | None:
-        for _ in range(3):
-            following = use.next_sibling
-            if following and following.type == "type_arguments":
-                following = following.next_sibling
-            if following and following.type in _ARGUMENT_LISTS:
-                return self._counted(following)
-            if following or not use.parent or (not self._before(use)[0] and not use.type.endswith("suffix")):
-                return None
+    def call_of(self, use: Node) -> Arguments | None:
+        """The arguments, if the name is called."""
+        while not use.next_sibling and use.parent:
             use = use.parent
-        return None
+        following = use.next_sibling
+        if following and following.type == "type_arguments":
+            following = following.next_sibling
+        return self.counted(following) if following and following.type in self.ARGUMENT_LISTS else None
 
-    def _counted(self, listed: Node) -> Arguments:
-        """A block after the brackets may or may not count as an argument."""
-        call = listed.parent
-        has_block = listed.type == "annotated_lambda" or bool(
-            call and call.next_sibling and call.next_sibling.type == "annotated_lambda"
-        )
-        if listed.type == "call_suffix":
-            has_block = parts(listed)[-1].type != "value_arguments"
-            listed = parts(listed)[0]
-        given = parts(listed) if "lambda" not in listed.type else []
+    def counted(self, listed: Node) -> Arguments:
+        given = parts(listed)
         keywords = tuple(filter(None, map(self.keyword_of, given)))
         spread = sum(each.type in self.SPREADS or text(each).startswith("...") for each in given)
-        return Arguments(len(given) - len(keywords) - spread, keywords, bool(spread) or has_block)
+        return Arguments(len(given) - len(keywords) - spread, keywords, bool(spread))
+
+    def own_type(self, node: Node) -> str:
+        """The name of the type that `this` has at a node."""
+        owner = next((above for above in ancestors(node) if _IS_TYPE(above.type)), None)
+        return self.type_name(field_text(owner, "name") or field_text(owner, "type")) if owner else ""
+
+    def type_name(self, written: str) -> str:
+        """`&mut shop::Cart<T>` is Cart. It is empty if the text names no single type."""
+        while (named := _TYPE_NAME.fullmatch(written)) and named[1] in self.POINTERS and named[2]:
+            written = named[2]
+        return named[1] if named and not _SAYS_NO_TYPE(named[1]) else ""
+
+    def declared_type(self, name: Node) -> str:
+        """The type that stands with a variable's name, as it is written."""
+        return next(filter(None, (field_text(above, "type") for above in _declaration_round(name))), "")
+
+    def is_field_declaration(self, name: Node) -> bool:
+        return not _function_round(name)
+
+    def _receiver(self, node: Node | None, sign: str) -> Expression:
+        written, is_member = text(node), sign in _MEMBER_SIGNS
+        if not node:
+            return UNKNOWN
+        if written in (*self.SELF, self.SUPER) and (owner := self.own_type(node)):
+            return (owner, SUPER) if written == self.SUPER else (owner, INSTANCE) if is_member else (owner,)
+        if is_member and (declaration := self._local(node) or self._field(node)):
+            value = _value_of(declaration)
+            held = self.type_name(self.declared_type(declaration)) or (self._made_by(value) if value else "")
+            return (held, INSTANCE) if held else UNKNOWN
+        if made := self._made_by(node):
+            return (made, INSTANCE)
+        path = re.split(r"::|[.\\]", re.sub(r"(::)?<.*>", "", written).lstrip("\\"))
+        is_type = path[-1][:1].isupper() and not re.fullmatch(r"[A-Z\d_]{5,}", path[-1]) and path[0] not in self.SELF
+        return tuple(path) if all(map(str.isidentifier, path)) and (is_type or not is_member) else UNKNOWN
+
+    def _made_by(self, value: Node) -> str:
+        """The type whose constructor an expression calls."""
+        ends = (each.start_byte for each in value.children if each.type in self.ARGUMENT_LISTS)
+        called = self.source[value.start_byte : next(ends, value.end_byte)][:200].decode("utf-8", "replace")
+        made = re.fullmatch(self.MAKES, called)
+        return self.type_name(made[1]) if made else ""
+
+    def _local(self, name: Node) -> Node | None:
+        """Where a variable last got its name, in a function round it."""
+        earlier = [each for each in self._declarations_of(text(name)) if each.start_byte < name.start_byte]
+        for each in reversed(earlier):
+            function, value = _function_round(each), _value_of(each)
+            if function and name.start_byte < function.end_byte and not (value and name.start_byte < value.end_byte):
+                return each
+        return None
+
+    def _field(self, node: Node) -> Node | None:
+        """Where a field of the file is declared, if the node is its name, alone or after `this`."""
+        holder, _, name = text(node).replace("->", ".").rpartition(".")
+        fields = [*filter(self.is_field_declaration, self._declarations_of(name))] if holder in ("", *self.SELF) else []
+        own = [each for each in fields if self.own_type(each) == self.own_type(node)]
+        return next(iter(own or fields), None)
+
+    def _declarations_of(self, name: str) -> list[Node]:
+        if name not in self._declarations:
+            nodes = self.nodes_of(name.lstrip("$")) if re.fullmatch(r"\$?\w+", name) else ()
+            self._declarations[name] = [*filter(self.is_bound, nodes)]
+        return self._declarations[name]
 
 
 def _function_round(node: Node) -> Node | None:
     return next((above for above in ancestors(node) if _IS_FUNCTION(above.type)), None)
 
 
-def _declared_type(name: Node) -> str:
-    """The type that stands with a variable's name, before it or after it."""
-    for above, _ in zip(ancestors(name), range(3), strict=False):
-        declared = above.child_by_field_name("type") or next((c for c in parts(above) if c.type == "user_type"), None)
-        if declared or not (_BINDS(above.type) or above.type.endswith("_declarator")):
-            return text(declared)
-    return ""
+def _declaration_round(name: Node) -> list[Node]:
+    """The nodes that make up the declaration of a variable, from its name outwards."""
+    nodes = [*islice(ancestors(name), 3)]
+    return [nodes[0], *takewhile(lambda node: _BINDS(node.type) or "assignment" in node.type, nodes[1:])]
+
+
+def _value_of(name: Node) -> Node | None:
+    """What a variable is set to where it is declared."""
+    return next((value for above in _declaration_round(name) for value in after(above, "=")), None)

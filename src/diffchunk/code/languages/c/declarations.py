@@ -6,9 +6,11 @@ from tree_sitter import Node
 
 from diffchunk.code.facts import FUNCTIONS, VARIABLES, Parameter, Passing, Signature, Symbol
 from diffchunk.code.parsing.declarations import Captures, Declarations, with_modifiers
-from diffchunk.code.parsing.nodes import after, one_line, parts, text
+from diffchunk.code.parsing.nodes import after, ancestors, one_line, parts, text
 
-_NOT_TYPE = re.compile(r"\b(static|extern|inline|virtual|explicit|constexpr|friend|typedef)\b|^template ?<.*?> ")
+_NOT_TYPE = re.compile(
+    r"\b(static|extern|inline|virtual|explicit|constexpr|friend|typedef|\w+_EXPORT|\w+_API)\b|^template ?<.*?> "
+)
 
 
 class CDeclarations(Declarations):
@@ -31,6 +33,11 @@ class CDeclarations(Declarations):
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
         symbol = with_modifiers(symbol, *(text(each) for each in node.children if each.type == "virtual_specifier"))
+        if "virtual" in symbol.modifiers:
+            declaration = next(
+                (above for above in ancestors(node) if above.type.endswith(("declaration", "definition"))), node
+            )
+            symbol = symbol._replace(required=self.code(*after(declaration, "=")).startswith("0"))
         if symbol.kind in (*FUNCTIONS, *VARIABLES) and node.type != "enumerator":
             return symbol._replace(type=_NOT_TYPE.sub("", symbol.header).strip())
         return symbol

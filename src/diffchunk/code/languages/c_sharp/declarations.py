@@ -32,5 +32,16 @@ class CSharpDeclarations(Declarations):
         return found._replace(bounds=bounds) if found else None
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
-        is_extension = symbol.signature and symbol.signature[0].passing is Passing.RECEIVER
-        return with_modifiers(symbol, "extension") if is_extension else symbol
+        if symbol.kind == "field" and _is_settable(symbol, node):
+            return with_modifiers(symbol, "settable")
+        if not symbol.signature or symbol.signature[0].passing is not Passing.RECEIVER:
+            return symbol
+        extended = self.references.type_name(symbol.signature[0].type)
+        return with_modifiers(symbol, "extension")._replace(bases=(extended,))
+
+
+def _is_settable(symbol: Symbol, node: Node) -> bool:
+    if node.type != "property_declaration":
+        return node.type == "field_declaration" and not {"readonly", "const"} & set(symbol.modifiers)
+    accessors = ({*map(text, each.children)} for each in parts(node.child_by_field_name("accessors")))
+    return any(words & {"set", "init"} and not words & {"private", "internal"} for words in accessors)

@@ -6,6 +6,13 @@ from diffchunk.code.facts import Parameter, Passing, Signature, Symbol
 from diffchunk.code.parsing.declarations import Captures, Declarations, with_modifiers
 from diffchunk.code.parsing.nodes import field_text, parts
 
+_IMPLIED = {
+    "enum_declaration": ("static",),
+    "record_declaration": ("static", "final"),
+    "interface_declaration": ("static", "abstract"),
+    "constant_declaration": ("static", "final"),
+}
+
 
 class JavaDeclarations(Declarations):
     def signature(self, captured: list[Node]) -> Signature:
@@ -18,4 +25,8 @@ class JavaDeclarations(Declarations):
         return Parameter(field_text(own[-1], "name"), self.code(own[0]), None, Passing.REST)
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
+        """Modifiers that are implied count as if they were not written."""
+        in_interface = node.parent is not None and node.parent.type == "interface_body"
+        implied = _IMPLIED.get(node.type, ("abstract",) if in_interface else ())
+        symbol = symbol._replace(modifiers=tuple(word for word in symbol.modifiers if word not in implied))
         return with_modifiers(symbol, "override") if "Override" in symbol.decorators else symbol

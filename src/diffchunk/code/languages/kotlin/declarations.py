@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import FUNCTIONS, Parameter, Passing, Signature, Symbol
+from diffchunk.code.facts import Parameter, Passing, Signature, Symbol
+from diffchunk.code.languages.kotlin.references import extended_type
 from diffchunk.code.parsing.declarations import Captures, Declarations, with_modifiers
 from diffchunk.code.parsing.nodes import after, parts, text
 
@@ -23,5 +24,9 @@ class KotlinDeclarations(Declarations):
         return tuple(parameters)
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
-        before = captures["name"][0].prev_sibling
-        return with_modifiers(symbol, "extension") if symbol.kind in FUNCTIONS and text(before) == "." else symbol
+        constructor = next((each for each in node.children if each.type == "primary_constructor"), None)
+        if constructor and {"private", "internal"} & set(text(constructor.child(0)).split()):
+            symbol = with_modifiers(symbol, "without a public constructor")
+        if not (extended := extended_type(node)):
+            return symbol
+        return with_modifiers(symbol, "extension")._replace(bases=(self.references.type_name(extended),))

@@ -14,6 +14,7 @@
 
 (call !receiver method: (identifier) @_method arguments: (argument_list [(constant) (scope_resolution)] @embedded)
   (#any-of? @_method "include" "extend" "prepend"))
-(body_statement (identifier) @access (#any-of? @access "private" "protected" "public"))
+([(class (body_statement (identifier) @access)) (module (body_statement (identifier) @access))]
+  (#any-of? @access "private" "protected" "public"))
 [(string) (regex) (heredoc_body) (subshell) (delimited_symbol) (string_array) (symbol_array) (character)] @literal
 (comment) @comment

@@ -1,5 +1,7 @@
 """Parameters, attributes and variants in Rust."""
 
+import re
+
 from tree_sitter import Node
 
 from diffchunk.code.facts import FUNCTIONS, Parameter, Passing, Signature, Symbol
@@ -41,4 +43,19 @@ class RustDeclarations(Declarations):
             return with_modifiers(symbol, _VARIANTS[body.type] if body else "unit variant")
         if symbol.kind == "macro":
             return symbol._replace(public="pub" in symbol.modifiers)
+        if "macro" in symbol.modifiers:
+            keyword = node.prev_sibling
+            return symbol._replace(public=bool(keyword and text(keyword.prev_sibling) == "pub" and not symbol.local))
+        if node.type == "struct_item":
+            return symbol._replace(type=self._public_places(node))
+        if symbol.signature and symbol.signature[0].passing is Passing.RECEIVER:
+            receiver = re.sub(r"'\w+ ", "", symbol.signature[0].type)
+            symbol = with_modifiers(symbol, f"taking {receiver}") if receiver in ("self", "&mut self") else symbol
         return symbol._replace(type="()") if symbol.kind in FUNCTIONS and not symbol.type else symbol
+
+    def _public_places(self, struct: Node) -> str:
+        """The types of a tuple struct's public fields."""
+        body = struct.child_by_field_name("body")
+        types = body.children_by_field_name("type") if body else []
+        public = [self.code(each) for each in types if text(each.prev_sibling) == "pub"]
+        return f"({', '.join(public)})" if public else ""

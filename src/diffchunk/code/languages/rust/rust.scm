@@ -13,6 +13,7 @@
 (const_item name: (_) @name type: (_) @type value: (_)? @body) @definition.constant
 (static_item name: (_) @name type: (_) @type) @definition.constant
 ((macro_definition name: (_) @name) @definition.macro (#set! modifier "global"))
+(macro_invocation (token_tree ["struct" "enum" "trait"] . (identifier) @name @definition.class) (#set! modifier "macro"))
 
 (use_declaration) @import
 [(string_literal) (raw_string_literal) (char_literal)] @literal

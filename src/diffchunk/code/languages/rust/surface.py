@@ -1,5 +1,6 @@
 """What a Rust crate offers: items on a path of public modules, and those that `pub use` passes on."""
 
+import re
 from functools import cache
 
 from diffchunk.code.codebase import Definition
@@ -25,10 +26,7 @@ class RustSurface(Surface):
             return symbol.public
         holder = outline.symbols[symbol.parent] if symbol.parent >= 0 else None
         if symbol.owner != (holder.name if holder else ""):  # It is in an `impl`, which may stand in any module.
-            types = [
-                each for each in self._in_crate(path, symbol.owner.rpartition(".")[2]) if each.symbol.kind in TYPES
-            ]
-            return any(map(self.offers, types)) or not types
+            return not any(self._is_hidden_type(path, name) for name in (symbol.owner, *symbol.bases))
         if holder and holder.kind != "module":
             return self.offers(Definition(path, holder))
         return self._is_reachable(path, symbol.name)
@@ -41,8 +39,29 @@ class RustSurface(Surface):
 
     def is_sealed(self, interface: Definition) -> bool:
         """Outsiders can't name one of its supertraits."""
-        bases = (self._in_crate(interface.path, name.rpartition(".")[2]) for name in interface.symbol.bases)
-        return any(found and not any(map(self.offers, found)) for found in bases)
+        return any(self._is_hidden_type(interface.path, name) for name in interface.symbol.bases)
+
+    def implements(self, owner: Definition, interface: str) -> bool:
+        """By `derive`, or by an `impl` anywhere in the crate."""
+        name, trait = owner.symbol.short_name, interface.rpartition(".")[2]
+        impl = re.compile(rf"\bimpl\b[^{{;]*\b{re.escape(trait)}\s+for\s+(\w+::)*{re.escape(name)}\b".encode())
+        paths = self.codebase.files_with(self.names.group, [name])[name]
+        crate = self._crate_round(owner.path) or ""
+        return trait in _derived(owner.symbol) or any(
+            impl.search(self.codebase.source(path)) for path in paths if path.startswith(crate)
+        )
+
+    def plain_type(self, written: str, symbol: Symbol) -> str:
+        """A reference's lifetime may be left out, and a type's own name may be written as Self."""
+        written = re.sub(r"&'(?!static)\w+ ", "&", written)
+        owner = re.escape(symbol.owner.rpartition(".")[2])
+        return re.sub(rf"(?<![\w:]){owner}\b(<('\w+|[A-Z]|, )*>)?(?!<)", "Self", written) if owner else written
+
+    def why_type_breaks(self, old: Definition, new: Definition) -> str | None:
+        if "macro" in new.symbol.modifiers:
+            return None
+        lost = (trait for trait in _derived(old.symbol) if not self.implements(new, trait))
+        return next((f"no longer derives {trait}" for trait in lost), None)
 
     def why_member_breaks(self, old_owner: Definition, member: Definition) -> str | None:
         path, owner = old_owner
@@ -98,9 +117,18 @@ class RustSurface(Surface):
                 return Definition(parent, Symbol(name, "module", 1, 1, 1, -1, True, False, "", None, "", (), "", False))
         return None
 
-    def _in_crate(self, path: str, name: str) -> list[Definition]:
-        crate = self._crate_round(path) or ""
-        return [each for each in self.codebase.definitions(self.names.group, name) if each.path.startswith(crate)]
+    def _is_hidden_type(self, path: str, name: str) -> bool:
+        """Whether the crate has a type or a trait of this name, and offers none."""
+        crate, found = (
+            self._crate_round(path) or "",
+            self.codebase.definitions(self.names.group, name.rpartition(".")[2]),
+        )
+        types = [
+            each
+            for each in found
+            if each.path.startswith(crate) and each.symbol.kind in TYPES and not _is_associated(each.symbol)
+        ]
+        return bool(types) and not any(map(self.offers, types))
 
     def _crate_round(self, path: str) -> str | None:
         """The folder of the crate's first file."""
@@ -110,6 +138,16 @@ class RustSurface(Surface):
 
 def _is_public(symbol: Symbol) -> bool:
     return "hidden" not in symbol.modifiers and (symbol.public or "pub" in symbol.modifiers)
+
+
+def _is_associated(symbol: Symbol) -> bool:
+    """Whether it is a variant or a type in an `impl`, whose name stands for no type of the crate."""
+    return any(word == "override" or word.endswith(" variant") for word in symbol.modifiers)
+
+
+def _derived(symbol: Symbol) -> list[str]:
+    lists = re.findall(r"\bderive\((.*?)\)", " ".join(symbol.decorators))
+    return re.findall(r"(\w+)\s*(?:,|$)", ",".join(lists))
 
 
 def _module_name(path: str) -> str:

@@ -10,7 +10,7 @@
 ((typealias_declaration "typealias" . (_) @name "=" . (_) @type) @definition.type (#set! modifier "alias"))
 (property_declaration name: (pattern (simple_identifier) @name) (type_annotation)? @type) @definition.variable
 (protocol_property_declaration name: (pattern (simple_identifier) @name) (type_annotation)? @type) @definition.variable
-((enum_entry name: (simple_identifier) @name) @definition.constant (#set! public "yes"))
+((enum_entry name: (simple_identifier) @name . (enum_type_parameters)? @type) @definition.constant (#set! public "yes"))
 
 (import_declaration) @import
 (inheritance_specifier) @embedded
