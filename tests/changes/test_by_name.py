@@ -65,8 +65,8 @@ impl Till {
 """,
 }
 JAVA = {
-    "shop/Priced.java": "package shop;\npublic interface Priced {\n  int netPrice(int rate);\n}\n",
-    "shop/Cart.java": """
+    "internal/shop/Priced.java": "package shop;\npublic interface Priced {\n  int netPrice(int rate);\n}\n",
+    "internal/shop/Cart.java": """
 package shop;
 public class Cart implements Priced {
   public Cart(int count) {}
@@ -77,7 +77,7 @@ public class Cart implements Priced {
   public static int roundUp(int cents) { return cents + 1; }
 }
 """,
-    "shop/BigCart.java": """
+    "internal/shop/BigCart.java": """
 package shop;
 class BigCart extends Cart {
   BigCart() {
@@ -307,6 +307,10 @@ class Till
     puts "#{cart.line_count}" # => Shop.Cart.line_count
   end
 end
+helpers Shop::Priced
+def show
+  net_price(1) # => Shop.Priced.net_price
+end
 """,
 }
 PHP = {
@@ -402,6 +406,78 @@ PROGRAMS = {
     "Ruby": (RUBY, "more"),
     "PHP": (PHP, "int $more"),
     "Swift": (SWIFT, "more: Int"),
+}
+
+# Changes that break nothing: the files, and the new texts of some.
+QUIET = {
+    "a static function that goes into a header": (
+        {"a.c": "static int round_up(int a) { return a + 1; }\nint f() { return round_up(1); }\n"},
+        {"a.c": "int f() { return round_up(1); }\n", "a.h": "int round_up(int a);\n"},
+    ),
+    "a class that only named a suite of tests": (
+        {"a.cc": "class CartSuite {};\nTEST(CartSuite, Empty) {}\n"},
+        {"a.cc": "TEST(CartSuite, Empty) {}\n"},
+    ),
+    "a field that the parser now misses": (
+        {"a.h": "class A {\n  Cart* const last_cart;\n  void f() { last_cart->g(); }\n};\n"},
+        {"a.h": "class A {\n  Cart* const last_cart GUARDED_BY(m);\n  void f() { last_cart->g(); }\n};\n"},
+    ),
+    "a class that gets a macro before its name": (
+        {"a.h": "class Lock {\n  int a;\n};\n", "b.cc": "Lock lock;\n"},
+        {"a.h": "class LOCKABLE Lock {\n public:\n  void f() RELEASES(a) {}\n  int a;\n}\n"},
+    ),
+    "a method that is now imported": (
+        {"A.java": "class A {\n  static int toInt(long a) {}\n  int b = toInt(1);\n}\n"},
+        {"A.java": "import static lib.Numbers.toInt;\nclass A {\n  int b = toInt(1);\n}\n"},
+    ),
+    "a fallback for a constant of Ruby": (
+        {"a.rb": "RUBY_ENGINE = 'ruby' unless defined? RUBY_ENGINE\n", "b.rb": "puts RUBY_ENGINE\n"},
+        {"a.rb": "x = 1\n"},
+    ),
+    "a method that every object has": (
+        {"a.rb": "class A\n  def caller_locations\n  end\n  def f\n    caller_locations.first\n  end\nend\n"},
+        {"a.rb": "class A\n  def f\n    caller_locations.first\n  end\nend\n"},
+    ),
+    "a constructor that is now inherited": (
+        {"a.rb": "class A < Hash\n  def initialize(a)\n  end\nend\n", "b.rb": "A.new(1)\n"},
+        {"a.rb": "class A < Hash\nend\n"},
+    ),
+    "a parameter of an outer method": (
+        {"A.java": "class A {\n  int lastRate;\n  void f(int lastRate) { new B() { int g = lastRate; }; }\n}\n"},
+        {"A.java": "class A {\n  void f(int lastRate) { new B() { int g = lastRate; }; }\n}\n"},
+    ),
+    "a type that is named, and not made": (
+        {"A.cs": "class Cart {\n  public Cart(int a) {}\n}\n", "B.cs": "class B { List<Cart> all; }\n"},
+        {"A.cs": "class Cart {\n}\n"},
+    ),
+    "a constructor that is now primary": (
+        {"A.cs": "class Cart {\n  public Cart(int a) {}\n}\n", "B.cs": "class B { object a = new Cart(1); }\n"},
+        {"A.cs": "class Cart(int a) {\n}\n"},
+    ),
+    "a method that is now an extension of an interface": (
+        {"A.cs": "class Cart {\n  public void AddUp() {}\n}\n", "B.cs": "class B { void F() { cart.AddUp(); } }\n"},
+        {"A.cs": "class Cart : ISum {\n}\n", "C.cs": "static class C { public static void AddUp(this ISum a) {} }\n"},
+    ),
+    "an extension that a library took over": (
+        {"a.kt": "fun File.isHidden() = true\n", "b.kt": "fun f(file: File) = file.isHidden()\n"},
+        {"a.kt": "val x = 1\n"},
+    ),
+    "a function that has a method's name": (
+        {"a.rs": "struct S;\nimpl S {\n    fn add_up() {}\n    fn f() { add_up(); }\n}\n"},
+        {"a.rs": "struct S;\nimpl S {\n    fn f() { add_up(); }\n}\n"},
+    ),
+}
+# A file that defines Cart, and one that uses it in its last line.
+TYPE_USES = {
+    "Rust": {"src/a.rs": "pub struct Cart;\n", "src/b.rs": "use crate::a::Cart;\nfn f(a: Vec<Cart>) {}"},
+    "Java": {"A.java": "class Cart {}\n", "B.java": "class B { List<Cart> all; }"},
+    "Kotlin": {"a.kt": "class Cart\n", "b.kt": "fun f(a: Cart?) {}"},
+    "C": {"a.h": "struct Cart { int a; };\n", "b.c": "void f(struct Cart *a) {}"},
+    "C++": {"a.h": "class Cart {};\n", "b.cc": "class B : public Cart {};"},
+    "C#": {"A.cs": "class Cart {}\n", "B.cs": "class B { void F(Cart a) {} }"},
+    "Ruby": {"a.rb": "class Cart\nend\n", "b.rb": "Cart.new"},
+    "PHP": {"a.php": "<?php\nclass Cart {}\n", "b.php": "<?php\nfunction f(Cart $a) {}"},
+    "Swift": {"a.swift": "struct Cart {}\n", "b.swift": "func f(a: Cart) {}"},
 }
 
 
@@ -504,3 +580,16 @@ def test_a_change_to_what_is_called_gives_possible_uses(parsers, language, edit)
             expected[name] = set()
         found[name] = possible_uses(parsers, files, {path: "\n".join(lines)})
     assert_same_lines(expected, found, files)
+
+
+@pytest.mark.parametrize("name", ["Basket", ""])
+@pytest.mark.parametrize("language", TYPE_USES)
+def test_a_renamed_or_removed_type_gives_a_possible_use(parsers, language, name):
+    (home, text), (path, use) = TYPE_USES[language].items()
+    edited = {home: text.replace("Cart", name) if name else "\n"}
+    assert possible_uses(parsers, TYPE_USES[language], edited) == {(path, use.count("\n") + 1)}
+
+
+@pytest.mark.parametrize("name", QUIET)
+def test_a_change_that_breaks_nothing(parsers, name):
+    assert not possible_uses(parsers, *QUIET[name])

@@ -1,5 +1,7 @@
 """Why a change to a public definition may break code outside the repository."""
 
+import re
+
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.signature_breaks import Types, signature_breaks
 from diffchunk.changes.units import Unit
@@ -24,6 +26,8 @@ class ApiBreaks:
         symbol, twin = old.symbol, old.twin
         is_renamed = twin and twin.symbol.short_name != symbol.short_name
         verb = "removed" if not twin else "renamed" if is_renamed else "moved"
+        if is_misread(self._code, old):
+            return None
         if owner := self._owner_now(old):
             return self._why_member_gone(old, owner, verb)
         is_apart = self._language.types_are_open and "." in old.local_name
@@ -249,6 +253,16 @@ class ApiBreaks:
     def _is_sealed(self, old: Definition) -> bool:
         owner = self._old.owner_of(old)
         return bool(owner and self._old_surface.is_sealed(owner))
+
+
+def is_misread(code: CodeComparison, old: Unit) -> bool:
+    """Whether a file that the parser stumbles over still seems to declare a definition."""
+    path, header = code.new_path(old.file.path), re.findall(r"\w+", old.symbol.header)
+    outline = code.new.outline(path)
+    if old.definition.language.is_resolved or not (header and outline and outline.is_open):
+        return False
+    declaration = rf"\b{header[-1]}\b[\w *&<>]{{1,80}}\b{re.escape(old.symbol.short_name)}\b"
+    return bool(re.search(declaration.encode(), code.new.source(path)))
 
 
 def _is_made(symbol: Symbol) -> bool:

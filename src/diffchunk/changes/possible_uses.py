@@ -1,13 +1,15 @@
 """Uses that can't be resolved, and whose name matched an old definition better than it does any new one."""
 
+from diffchunk.changes.api_breaks import is_misread
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm
 from diffchunk.changes.units import Unit
-from diffchunk.code.by_name import Match, why_it_misfits
+from diffchunk.code.by_name import Match, receiving_type, why_it_misfits
+from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import FUNCTIONS, MEMBERS, UNKNOWN_VALUE, Arguments, Reference
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Missing, Module
-from diffchunk.code.words import name_parts, word_spans
+from diffchunk.code.words import name_parts
 
 
 def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_stake: list[Unit]) -> Alarm | None:
@@ -21,9 +23,7 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
     namesakes = code.new.definitions(language.group, unit.symbol.short_name)
     if language.is_constructor(unit.symbol.name):
         namesakes = [each for each in namesakes if each.symbol.parameters is not None]
-    # Only a member has rivals that are told apart by how well they match.
-    least = matches[unit] if unit.symbol.kind in MEMBERS else Match.NAME
-    if any(matcher.match(path, reference, each) >= least for each in namesakes):
+    if any(matcher.match(path, reference, each) >= _needed(each, matches[unit]) for each in namesakes):
         return None
     doubt = "it is called on something else" if unit.symbol.kind in MEMBERS else "a library or a macro defines it"
     if (
@@ -32,10 +32,17 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
         and (reason := why_it_misfits(reference, unit.twin.definition))
     ):
         return Alarm(unit.symbol.name, f"the call of {unit.symbol.name} {reason}", doubt)
-    if _is_still_there(code, unit) or not (reason := code.fate(unit)):
+    if is_misread(code, unit) or _is_still_there(code, unit) or not (reason := code.fate(unit)):
         return None
-    is_supplied = language.is_constructor(unit.symbol.name) and not unit.twin and reference.arguments == Arguments(0)
-    return None if is_supplied else Alarm(unit.symbol.name, reason, doubt)
+    if language.is_constructor(unit.symbol.name) and not unit.twin:
+        may_inherit = "*" not in language.constructors and _has_outside_base(code, unit)
+        return None if may_inherit or reference.arguments == Arguments(0) else Alarm(unit.symbol.name, reason, doubt)
+    return Alarm(unit.symbol.name, reason, doubt)
+
+
+def _needed(namesake: Definition, old: Match) -> Match:
+    """How well a new definition must match to take the old one's place. Only members are told apart by that."""
+    return old if namesake.symbol.kind in MEMBERS and "extension" not in namesake.symbol.modifiers else Match.NAME
 
 
 def _old_constructors(code: CodeComparison, language: Language, name: str) -> list[Unit]:
@@ -61,7 +68,15 @@ def _is_worth_reading(code: CodeComparison, path: str, reference: Reference, old
     ):
         return False  # Every object may have it.
     is_typed = match is Match.LIKELY and not language.is_resolved and reference.expression[0] != UNKNOWN_VALUE
-    if symbol.kind not in MEMBERS or is_typed:
+    outline = code.new.outline(path)
+    imports = outline.imports if outline else []
+    imported = (f"{each.module}.{each.name}" for each in imports if (each.alias,) == reference.expression)
+    if symbol.kind in MEMBERS and any(receiving_type(symbol) not in name for name in imported):
+        return False  # The name now comes from another type.
+    is_extension = "extension" in symbol.modifiers
+    if is_extension and not old.twin and not code.new.definitions(language.group, receiving_type(symbol)):
+        return False  # The library whose type it extends may now have it.
+    if is_typed or not (symbol.kind in MEMBERS or is_extension):
         return True
     is_one_word = len(name_parts(symbol.short_name)) < 2
     if not reference.arguments and (
@@ -72,12 +87,11 @@ def _is_worth_reading(code: CodeComparison, path: str, reference: Reference, old
         return True
     if symbol.short_name in language.common_method_names:
         return False
-    if code.new.has_word(path, symbol.owner.rpartition(".")[2]):
+    if code.new.has_word(path, receiving_type(symbol)):
         return language.is_resolved or not is_one_word
     if not language.is_resolved:
         return False
-    names, outline = code.new_index.names(language), code.new.outline(path)
-    modules = [names.step(Importer(path), found.module) for found in outline.imports] if outline else []
+    modules = [code.new_index.names(language).step(Importer(path), found.module) for found in imports]
     return not is_one_word or all(isinstance(module, Module) for module in modules)
 
 
@@ -87,12 +101,7 @@ def _has_outside_base(code: CodeComparison, old: Unit) -> bool:
 
 
 def _is_still_there(code: CodeComparison, old: Unit) -> bool:
-    """Whether the parser now misses it, or its type now inherits a member of that name or may get one unseen."""
-    path, declared = code.new_path(old.file.path), f"{old.symbol.header} {old.symbol.short_name}"
-    outline = code.new.outline(path)
-    may_be_missed = old.symbol.header and outline and outline.is_open and not outline.called(old.symbol.short_name)
-    if may_be_missed and any(word_spans(declared.encode(), code.new.source(path))):
-        return True
+    """Whether a member's type now inherits one of that name, or may get one unseen."""
     owner = old.parent.twin if old.parent and old.parent.parent else None
     if not owner:
         return False

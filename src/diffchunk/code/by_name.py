@@ -7,7 +7,18 @@ from functools import cache
 
 from diffchunk.analysis.categories import category_of
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import FUNCTIONS, INSTANCE, MEMBERS, MODULE, SUPER, TYPES, UNKNOWN_VALUE, Outline, Reference
+from diffchunk.code.facts import (
+    FUNCTIONS,
+    INSTANCE,
+    MEMBERS,
+    MODULE,
+    SUPER,
+    TYPES,
+    UNKNOWN_VALUE,
+    Outline,
+    Reference,
+    Symbol,
+)
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found
 from diffchunk.code.resolve import Names, folders_above
@@ -57,6 +68,12 @@ class NameMatcher:
             return Match.NONE
         is_member = symbol.kind in MEMBERS or (symbol.parent >= 0 and home.symbols[symbol.parent].kind in TYPES)
         is_member = is_member and "global" not in symbol.modifiers
+        if (
+            "extension" in symbol.modifiers
+            and not is_member
+            and not self._top_level(path, outline, name, definition, home, [])
+        ):
+            return Match.NONE
         if before[:1] == [UNKNOWN_VALUE] or (language.is_resolved and before and before[0] != MODULE):
             return self._on_unknown(path, reference, definition)
         if before[:1] == [MODULE]:
@@ -80,9 +97,15 @@ class NameMatcher:
             return Match.LIKELY
         if before[-1] == INSTANCE and qualifier in (*self._lineage(definition.path, owner), *symbol.bases):
             return Match.NAME  # The call is of a method that this one overrides.
-        is_in_interface = symbol.parent >= 0 and home.symbols[symbol.parent].kind == "interface"
-        may_implement = language.interfaces_are_open and is_in_interface and self._codebase.has_word(path, owner)
-        return Match.NAME if may_implement else Match.NONE
+        return self._mixed_in(path, definition, home)
+
+    def _mixed_in(self, path: str, definition: Definition, home: Outline) -> Match:
+        """Whether a member's type may have been added to the receiver's in a way that its bases don't show."""
+        holder = home.symbols[definition.symbol.parent] if definition.symbol.parent >= 0 else None
+        if not (holder and definition.language.interfaces_are_open):
+            return Match.NONE
+        is_mixin = holder.kind == "interface" or "module" in holder.modifiers
+        return Match.NAME if is_mixin and self._codebase.has_word(path, holder.short_name) else Match.NONE
 
     def _on_unknown(self, path: str, reference: Reference, definition: Definition) -> Match:
         symbol, language = definition.symbol, definition.language
@@ -92,7 +115,7 @@ class NameMatcher:
             return Match.LIKELY if folders_above(path)[0] == folders_above(definition.path)[0] else Match.NONE
         receiver, owner = (
             name_parts(reference.receiver),
-            name_parts(symbol.bases[0] if "extension" in symbol.modifiers else symbol.owner),
+            name_parts(receiving_type(symbol)),
         )
         return Match.LIKELY if receiver and receiver[-1:] == owner[-1:] else Match.NAME
 
@@ -112,7 +135,9 @@ class NameMatcher:
             (each.name in (name, "*") or each.form.endswith("static")) and _SEPARATOR.split(each.module)[-1] == owner
             for each in outline.imports
         )
-        return Match.LIKELY if is_imported else Match.NONE
+        if is_imported:
+            return Match.LIKELY
+        return self._mixed_in(path, definition, home) if definition.language.self_is_implied else Match.NONE
 
     def _top_level(
         self, path: str, outline: Outline, name: str, definition: Definition, home: Outline, qualifiers: list[str]
@@ -126,7 +151,8 @@ class NameMatcher:
             return Match.LIKELY if any(_leads_to(module, definition, home) for module in modules) else Match.NONE
         if path == definition.path:
             return Match.LIKELY
-        if "static" in definition.symbol.modifiers and re.search(language.private_path, definition.path):
+        is_file_local = "static" in definition.symbol.modifiers and definition.symbol.kind not in (*MEMBERS, *TYPES)
+        if is_file_local and re.search(language.private_path, definition.path):
             return Match.NONE
         if (
             any(symbol.kind in TYPES and not symbol.owner for symbol in outline.called(name))
@@ -147,6 +173,11 @@ class NameMatcher:
         meaning = names.resolve(path, (name,)) if path in self._codebase.files else None
         definitions = meaning.definitions if isinstance(meaning, Found) else ()
         return {name, *(written.rpartition(".")[2] for each in definitions for written, _ in names.ancestors(each))}
+
+
+def receiving_type(symbol: Symbol) -> str:
+    """The name of the type that a member or an extension is called on."""
+    return symbol.bases[0] if "extension" in symbol.modifiers else symbol.owner.rpartition(".")[2]
 
 
 def why_it_misfits(reference: Reference, definition: Definition) -> str | None:

@@ -5,6 +5,7 @@ This class reads any language by the signs that most of them share. `scopes.py` 
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice, takewhile
 from typing import ClassVar
 
@@ -47,7 +48,8 @@ class References:
 
     def __init__(self, language: Language, root: Node, source: bytes) -> None:
         self.language, self.root, self.source = language, root, source
-        self._declarations: dict[str, list[Node]] = {}
+        self._declarations_of, self._reach = cache(self._find_declarations), cache(_reach_of)
+        self._fields_called = cache(self._find_fields)
 
     def to(self, name: str) -> list[Reference]:
         return [reference for node in self.nodes_of(name) if (reference := self.reference_at(node))]
@@ -172,25 +174,27 @@ class References:
 
     def _local(self, name: Node) -> Node | None:
         """Where a variable last got its name, in a function round it."""
-        earlier = [each for each in self._declarations_of(text(name)) if each.start_byte < name.start_byte]
-        for each in reversed(earlier):
-            function, value = _function_round(each), _value_of(each)
-            if function and name.start_byte < function.end_byte and not (value and name.start_byte < value.end_byte):
-                return each
-        return None
+        start, declarations = name.start_byte, self._declarations_of(text(name))
+        return next((each for each in reversed(declarations) if start in self._reach(each)), None)
 
     def _field(self, node: Node) -> Node | None:
         """Where a field of the file is declared, if the node is its name, alone or after `this`."""
         holder, _, name = text(node).replace("->", ".").rpartition(".")
-        fields = [*filter(self.is_field_declaration, self._declarations_of(name))] if holder in ("", *self.SELF) else []
-        own = [each for each in fields if self.own_type(each) == self.own_type(node)]
-        return next(iter(own or fields), None)
+        fields = self._fields_called(name) if holder in ("", *self.SELF) else {}
+        return fields.get(self.own_type(node), next(iter(fields.values()))) if fields else None
 
-    def _declarations_of(self, name: str) -> list[Node]:
-        if name not in self._declarations:
-            nodes = self.nodes_of(name.lstrip("$")) if re.fullmatch(r"\$?\w+", name) else ()
-            self._declarations[name] = [*filter(self.is_bound, nodes)]
-        return self._declarations[name]
+    def _find_fields(self, name: str) -> dict[str, Node]:
+        """The declarations of the fields of a name, by their type's name."""
+        return {self.own_type(each): each for each in self._declarations_of(name) if self.is_field_declaration(each)}
+
+    def _find_declarations(self, name: str) -> list[Node]:
+        return [*filter(self.is_bound, self.nodes_of(name.lstrip("$")))] if re.fullmatch(r"\$?\w+", name) else []
+
+
+def _reach_of(declared: Node) -> range:
+    """The offsets at which a name means a local variable: from the end of its declaration to that of its function."""
+    function = _function_round(declared)
+    return range((_value_of(declared) or declared).end_byte, function.end_byte if function else 0)
 
 
 def _function_round(node: Node) -> Node | None:
