@@ -430,6 +430,10 @@ QUIET = {
         {"A.java": "class A {\n  static int toInt(long a) {}\n  int b = toInt(1);\n}\n"},
         {"A.java": "import static lib.Numbers.toInt;\nclass A {\n  int b = toInt(1);\n}\n"},
     ),
+    "a struct that gets a macro before its name": (
+        {"a.h": "struct Options {\n  int a;\n};\n", "b.cc": "Options options;\n"},
+        {"a.h": "struct SHOP_EXPORT Options {\n  int a;\n};\n"},
+    ),
     "a fallback for a constant of Ruby": (
         {"a.rb": "RUBY_ENGINE = 'ruby' unless defined? RUBY_ENGINE\n", "b.rb": "puts RUBY_ENGINE\n"},
         {"a.rb": "x = 1\n"},

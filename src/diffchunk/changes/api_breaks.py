@@ -259,9 +259,11 @@ def is_misread(code: CodeComparison, old: Unit) -> bool:
     """Whether a file that the parser stumbles over still seems to declare a definition."""
     path, header = code.new_path(old.file.path), re.findall(r"\w+", old.symbol.header)
     outline = code.new.outline(path)
-    if old.definition.language.is_resolved or not (header and outline and outline.is_open):
+    if old.definition.language.is_resolved or not (header and outline):
         return False
-    declaration = rf"\b{header[-1]}\b[\w *&<>]{{1,80}}\b{re.escape(old.symbol.short_name)}\b"
+    # A macro before a name can mislead the parser without a syntax error.
+    between = r"[\w *&<>]{1,80}" if outline.is_open else r" [A-Z_]{4,} "
+    declaration = rf"\b{header[-1]}\b{between}\b{re.escape(old.symbol.short_name)}\b"
     return bool(re.search(declaration.encode(), code.new.source(path)))
 
 
