@@ -7,7 +7,18 @@ from functools import cache
 
 from diffchunk.analysis.categories import category_of
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import FUNCTIONS, INSTANCE, MEMBERS, MODULE, TYPES, UNKNOWN_VALUE, Outline, Reference
+from diffchunk.code.facts import (
+    FUNCTIONS,
+    INSTANCE,
+    MEMBERS,
+    MODULE,
+    SUPER,
+    TYPES,
+    UNKNOWN_VALUE,
+    Outline,
+    Reference,
+    Symbol,
+)
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found
 from diffchunk.code.resolve import Names, folders_above
@@ -15,6 +26,7 @@ from diffchunk.code.signatures import bound, misfit
 from diffchunk.code.words import name_parts
 
 _SEPARATOR = re.compile(r"::|[./\\]")
+_VALUES = (INSTANCE, SUPER, UNKNOWN_VALUE)  # After one of these steps comes a member of a value.
 
 
 class Match(IntEnum):
@@ -47,13 +59,21 @@ class NameMatcher:
         ):
             return Match.NONE
         *before, name = reference.expression
-        if language.is_constructor(symbol.name) and name != symbol.short_name:
+        owner = symbol.owner.rpartition(".")[2]
+        if language.is_constructor(symbol.name) and (name != symbol.short_name or name == owner):
+            if not reference.arguments or (name != owner and not language.is_resolved):
+                return Match.NONE
             before, name = [*before, name], symbol.short_name
         if name != symbol.short_name:
             return Match.NONE
-        owner = symbol.owner.rpartition(".")[2]
         is_member = symbol.kind in MEMBERS or (symbol.parent >= 0 and home.symbols[symbol.parent].kind in TYPES)
         is_member = is_member and "global" not in symbol.modifiers
+        if (
+            "extension" in symbol.modifiers
+            and not is_member
+            and not self._top_level(path, outline, name, definition, home, [])
+        ):
+            return Match.NONE
         if before[:1] == [UNKNOWN_VALUE] or (language.is_resolved and before and before[0] != MODULE):
             return self._on_unknown(path, reference, definition)
         if before[:1] == [MODULE]:
@@ -63,21 +83,29 @@ class NameMatcher:
             return Match.NONE if is_member else Match.NAME
         if not before:
             return self._bare(path, outline, reference, definition, home, is_member)
-        qualifier = before[-2] if before[-1] == INSTANCE else before[-1]
+        if "extension" in symbol.modifiers and before[-1] != owner:
+            return Match.LIKELY if symbol.bases[0] in self._lineage(path, before[0]) else Match.NAME
         if not is_member:
             imports = [f"{each.module}.{each.name}" for each in outline.imports if each.alias == before[0]]
             module = ".".join([*(imports[:1] or before[:1]), *before[1:]])
-            return Match.LIKELY if before[-1] != INSTANCE and _leads_to(module, definition, home) else Match.NONE
+            return Match.LIKELY if before[-1] not in _VALUES and _leads_to(module, definition, home) else Match.NONE
+        *modules, qualifier = before[:-1] if before[-1] in _VALUES else before
         if qualifier == owner:
-            return (
-                self._top_level(path, outline, owner, definition, home, before[: before.index(qualifier)])
-                and Match.LIKELY
-            )
+            is_meant = before[-1] != SUPER and self._top_level(path, outline, owner, definition, home, modules)
+            return Match.LIKELY if is_meant else Match.NONE
         if owner in self._lineage(path, qualifier):
             return Match.LIKELY
-        if before[-1] == INSTANCE and qualifier in self._lineage(definition.path, owner):
+        if before[-1] == INSTANCE and qualifier in (*self._lineage(definition.path, owner), *symbol.bases):
             return Match.NAME  # The call is of a method that this one overrides.
-        return Match.NONE
+        return self._mixed_in(path, definition, home)
+
+    def _mixed_in(self, path: str, definition: Definition, home: Outline) -> Match:
+        """Whether a member's type may have been added to the receiver's in a way that its bases don't show."""
+        holder = home.symbols[definition.symbol.parent] if definition.symbol.parent >= 0 else None
+        if not (holder and definition.language.interfaces_are_open):
+            return Match.NONE
+        is_mixin = holder.kind == "interface" or "module" in holder.modifiers
+        return Match.NAME if is_mixin and self._codebase.has_word(path, holder.short_name) else Match.NONE
 
     def _on_unknown(self, path: str, reference: Reference, definition: Definition) -> Match:
         symbol, language = definition.symbol, definition.language
@@ -85,7 +113,10 @@ class NameMatcher:
             return Match.NONE
         if language.is_resolved and language.folder_is_package and re.match(language.private_name, symbol.short_name):
             return Match.LIKELY if folders_above(path)[0] == folders_above(definition.path)[0] else Match.NONE
-        receiver, owner = name_parts(reference.receiver), name_parts(symbol.owner)
+        receiver, owner = (
+            name_parts(reference.receiver),
+            name_parts(receiving_type(symbol)),
+        )
         return Match.LIKELY if receiver and receiver[-1:] == owner[-1:] else Match.NAME
 
     def _bare(
@@ -94,16 +125,19 @@ class NameMatcher:
         name, owner = definition.symbol.short_name, definition.symbol.owner.rpartition(".")[2]
         if not is_member:
             return self._top_level(path, outline, name, definition, home, [])
-        around = enclosing.name.split(".") if (enclosing := outline.enclosing(reference.line)) else []
-        if any(
-            owner in self._lineage(path, each)
-            for each in around[: -1 if enclosing and enclosing.kind in FUNCTIONS else None]
-        ):
+        enclosing = outline.enclosing(reference.line) if definition.language.self_is_implied else None
+        around = [*enclosing.name.split("."), *enclosing.bases] if enclosing else []
+        if enclosing and enclosing.kind in FUNCTIONS:
+            around.remove(enclosing.short_name)
+        if any(owner in self._lineage(path, each) for each in around):
             return Match.LIKELY
         is_imported = any(
-            each.name in (name, "*") and _SEPARATOR.split(each.module)[-1] == owner for each in outline.imports
+            (each.name in (name, "*") or each.form.endswith("static")) and _SEPARATOR.split(each.module)[-1] == owner
+            for each in outline.imports
         )
-        return Match.LIKELY if is_imported or owner == name else Match.NONE
+        if is_imported:
+            return Match.LIKELY
+        return self._mixed_in(path, definition, home) if definition.language.self_is_implied else Match.NONE
 
     def _top_level(
         self, path: str, outline: Outline, name: str, definition: Definition, home: Outline, qualifiers: list[str]
@@ -117,7 +151,8 @@ class NameMatcher:
             return Match.LIKELY if any(_leads_to(module, definition, home) for module in modules) else Match.NONE
         if path == definition.path:
             return Match.LIKELY
-        if "static" in definition.symbol.modifiers and re.search(language.private_path, definition.path):
+        is_file_local = "static" in definition.symbol.modifiers and definition.symbol.kind not in (*MEMBERS, *TYPES)
+        if is_file_local and re.search(language.private_path, definition.path):
             return Match.NONE
         if (
             any(symbol.kind in TYPES and not symbol.owner for symbol in outline.called(name))
@@ -140,14 +175,21 @@ class NameMatcher:
         return {name, *(written.rpartition(".")[2] for each in definitions for written, _ in names.ancestors(each))}
 
 
+def receiving_type(symbol: Symbol) -> str:
+    """The name of the type that a member or an extension is called on."""
+    return symbol.bases[0] if "extension" in symbol.modifiers else symbol.owner.rpartition(".")[2]
+
+
 def why_it_misfits(reference: Reference, definition: Definition) -> str | None:
     """None if the reference is no call, or may be a call of this definition."""
     symbol = definition.symbol
-    if not reference.arguments or symbol.kind not in FUNCTIONS or "property" in symbol.modifiers:
+    if not reference.arguments or symbol.parameters is None or symbol.kind not in (*FUNCTIONS, "class"):
         return None
-    reason = misfit(bound(symbol.signature), reference.arguments)
-    is_on_type = len(reference.expression) > 1 and reference.expression[-2] not in (INSTANCE, UNKNOWN_VALUE)
-    return None if is_on_type and not misfit(symbol.signature, reference.arguments) else reason
+    *before, _ = reference.expression
+    is_on_type = before and before[-1] not in _VALUES and not definition.language.is_resolved
+    gives_receiver = is_on_type and ("extension" not in symbol.modifiers or before[-1] == symbol.owner)
+    reason = misfit(symbol.signature if gives_receiver else bound(symbol.signature), reference.arguments)
+    return None if "property" in symbol.modifiers else reason
 
 
 def _leads_to(module: str, definition: Definition, home: Outline) -> bool:
