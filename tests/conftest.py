@@ -6,6 +6,7 @@ import pytest
 from fixtures.repos.builder import Repo
 
 from diffchunk import DiffFile, Navigator, Tools
+from diffchunk.code.codebase import Parsers
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +33,12 @@ def navigator(isolated):
 @pytest.fixture
 def tools(navigator):
     return Tools(navigator)
+
+
+@pytest.fixture(scope="module")
+def parsers(tmp_path_factory):
+    with Parsers(Navigator(cache_dir=tmp_path_factory.mktemp("cache")).cache) as shared:
+        yield shared
 
 
 @pytest.fixture

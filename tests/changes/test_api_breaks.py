@@ -1,7 +1,7 @@
 """What breaks callers outside the repository, by each language's own rules."""
 
 import pytest
-from changes.test_by_name import compared, parsers  # noqa: F401
+from support.texts import compared
 
 from diffchunk.changes.rows import symbol_changes
 
@@ -344,13 +344,19 @@ IN_ONE_FILE = {
         ("    width", "    depth: int = 0\n    width"),
         "parameter width",
     ),
+    "an interface that becomes an intersection": (
+        "index.ts",
+        "export interface A {\n  size: number;\n}\n",
+        "export type A = {\n  size: number;\n} & B;\n",
+        None,
+    ),
     "a kept alias in Python": ("a.py", "def old" + BODY, "def new" + BODY + "old = new\n", None),
 }
 CASES |= {name: ({path: text}, edit, reason) for name, (path, text, edit, reason) in IN_ONE_FILE.items()}
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_api_break(parsers, name):  # noqa: F811
+def test_api_break(parsers, name):
     files, edit, expected = CASES[name]
     path, text = list(files.items())[-1]
     edited = {path: edit if isinstance(edit, str) else text.replace(*edit)}

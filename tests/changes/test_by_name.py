@@ -4,12 +4,10 @@ import re
 from collections import defaultdict
 
 import pytest
+from support.texts import Texts, compared
 
-from diffchunk import Navigator
 from diffchunk.changes.broken_uses import broken_uses
-from diffchunk.changes.comparison import CodeComparison
-from diffchunk.changes.files import FileChange
-from diffchunk.code.codebase import Codebase, Definition, Parsers
+from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import FUNCTIONS
 from diffchunk.code.index import Index
 from diffchunk.code.meanings import Found
@@ -485,26 +483,6 @@ TYPE_USES = {
 }
 
 
-class Texts:
-    """The files of one side, held in memory."""
-
-    def __init__(self, texts):
-        self._texts = texts
-        self.files = {path: str(hash(text)) for path, text in texts.items()}
-
-    def read(self, path):
-        return self._texts[path].encode()
-
-    def prefetch(self, paths):
-        pass
-
-
-@pytest.fixture(scope="module")
-def parsers(tmp_path_factory):
-    with Parsers(Navigator(cache_dir=tmp_path_factory.mktemp("cache")).cache) as shared:
-        yield shared
-
-
 def marked_uses(files):
     uses = defaultdict(set)
     for path, text in files.items():
@@ -517,11 +495,6 @@ def marked_uses(files):
 def definition_of(codebase, name):
     symbols = (Definition(path, each) for path in codebase.files for each in codebase.outline(path).symbols)
     return next(each for each in symbols if each.symbol.name == name)
-
-
-def compared(parsers, files, edited):
-    old, new = Codebase(Texts(files), parsers), Codebase(Texts(files | edited), parsers)
-    return CodeComparison(old, new, [FileChange(path if path in files else None, path) for path in edited])
 
 
 def possible_uses(parsers, files, edited):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from diffchunk.changes.comparison import CodeComparison, ParsedChange
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import FUNCTIONS, TYPES
+from diffchunk.code.facts import TYPES
 from diffchunk.code.index import Search, folder_of
 from diffchunk.code.language import Language
 from diffchunk.code.meanings import Found, Instance
@@ -38,7 +38,7 @@ class Stakes:
         if new and is_resolved and old.symbol.kind in TYPES and old.lines != new.lines:
             self._add_type(language, old, new)
         if is_gone or (
-            new and old.symbol.kind in FUNCTIONS and may_stop_fitting(old.symbol.signature, new.symbol.signature)
+            new and old.symbol.parameters is not None and may_stop_fitting(old.symbol.signature, new.symbol.signature)
         ):
             self.units[language.group, old.symbol.short_name].append(old)
             self.searches.update(self._code.old_index.searches_for(old.definition))

@@ -18,6 +18,8 @@ MODULE = "<module>"  # It stands first, before a module's name as an import spel
 CALL = "<call>"
 INSTANCE = "<instance>"  # This step leads from a type to a value of it.
 SUPER = "<super>"  # This step leads from a class to an instance that sees only what the class inherits.
+MANY = "<many>"  # This step leads from a value to a list of such values.
+ELEMENT = "<element>"  # This step leads from a list to one of its values.
 UNKNOWN: Expression = (UNKNOWN_VALUE,)
 OUTSIDE: Expression = (OUTSIDE_VALUE,)
 

@@ -9,9 +9,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from diffchunk.code.codebase import Definition
 
-MANY = "<many>"  # This step leads from a value to a list of such values.
-ELEMENT = "<element>"  # This step leads from a list to one of its values.
-
 
 class Opaque(Enum):
     UNKNOWN = auto()  # It may be anything.

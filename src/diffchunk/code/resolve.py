@@ -8,8 +8,10 @@ from typing import ClassVar, NamedTuple
 from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import (
     CALL,
+    ELEMENT,
     FUNCTIONS,
     INSTANCE,
+    MANY,
     MODULE,
     OUTSIDE_VALUE,
     SUPER,
@@ -21,19 +23,7 @@ from diffchunk.code.facts import (
     Signature,
 )
 from diffchunk.code.language import Language, language_for
-from diffchunk.code.meanings import (
-    ELEMENT,
-    MANY,
-    Found,
-    Importer,
-    Instance,
-    Many,
-    Meaning,
-    Missing,
-    Module,
-    Opaque,
-    Scope,
-)
+from diffchunk.code.meanings import Found, Importer, Instance, Many, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.signatures import bound
 from diffchunk.code.words import main_word
 

@@ -2,8 +2,7 @@
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import CALL, INSTANCE, OUTSIDE, UNKNOWN, Arguments, Expression, Role
-from diffchunk.code.meanings import ELEMENT, MANY
+from diffchunk.code.facts import CALL, ELEMENT, INSTANCE, MANY, OUTSIDE, UNKNOWN, Arguments, Expression, Role
 from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 

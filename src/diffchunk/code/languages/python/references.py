@@ -5,8 +5,20 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import CALL, EFFECT, INSTANCE, OUTSIDE, SUPER, UNKNOWN, Arguments, Expression, Import, Role
-from diffchunk.code.meanings import ELEMENT, MANY
+from diffchunk.code.facts import (
+    CALL,
+    EFFECT,
+    ELEMENT,
+    INSTANCE,
+    MANY,
+    OUTSIDE,
+    SUPER,
+    UNKNOWN,
+    Arguments,
+    Expression,
+    Import,
+    Role,
+)
 from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, line_of, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 

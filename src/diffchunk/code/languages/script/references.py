@@ -4,8 +4,20 @@ import re
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import CALL, INSTANCE, MODULE, OUTSIDE, SUPER, UNKNOWN, Arguments, Expression, Reference, Role
-from diffchunk.code.meanings import ELEMENT, MANY
+from diffchunk.code.facts import (
+    CALL,
+    ELEMENT,
+    INSTANCE,
+    MANY,
+    MODULE,
+    OUTSIDE,
+    SUPER,
+    UNKNOWN,
+    Arguments,
+    Expression,
+    Reference,
+    Role,
+)
 from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, line_of, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 

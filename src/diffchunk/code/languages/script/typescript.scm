@@ -17,7 +17,7 @@
 ((abstract_class_declaration name: (_) @name (class_heritage)? @bases) @definition.class (#set! members "public"))
 ((interface_declaration name: (_) @name (extends_type_clause)? @bases) @definition.interface (#set! members "public"))
 ((type_alias_declaration name: (_) @name value: (object_type)) @definition.interface (#set! members "public"))
-((type_alias_declaration name: (_) @name value: (_) @type) @definition.type (#set! modifier "alias"))
+((type_alias_declaration name: (_) @name value: (_) @type) @definition.type (#set! modifier "alias") (#set! members "public"))
 ((enum_declaration name: (_) @name) @definition.enum (#set! members "public"))
 (enum_body name: (_) @name @definition.constant)
 (enum_assignment name: (_) @name) @definition.constant
