@@ -1,9 +1,12 @@
 """What kind of file a path is, by the conventions of the main ecosystems."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from diffchunk.analysis.manifests import is_manifest
+from diffchunk.analysis.testing_paths import is_test
+from diffchunk.text import clip, some
 
 CATEGORIES = (
     *("source", "test", "docs", "migration", "dependency", "api"),
@@ -23,22 +26,28 @@ def _rule(category: str, folders: str = "", endings: str = "", name: str = "(?!)
     return _Rule(category, frozenset(folders.split()), tuple(endings.split()), re.compile(name), re.compile(path))
 
 
-# The first rule that fits decides. Folders, endings and `name` are in lower case; `path` sees the path as it is.
+# A language's code, with a region or a variant: de, pt_BR, zh-Hans. Tsonga is left out, since `ts` is TypeScript.
+_LOCALE = (
+    r"(af|am|ar|az|be|bg|bn|br|bs|ca|cs|cy|da|de|el|en|eo|es|et|eu|fa|fi|fr|fy|ga|gd|gl|gu|he|hi|hr|hu|hy|id|is|it|ja"
+    r"|ka|kk|km|kn|ko|ku|ky|lb|lo|lt|lv|mk|ml|mn|mr|ms|my|nb|ne|nl|nn|no|np|oc|pa|pl|ps|pt|ro|ru|si|sk|sl|sq|sr|sv|sw"
+    r"|ta|te|tg|th|tk|tr|uk|ur|uz|vi|zh|ast|ckb|dsb|fil|hsb|kab)([-_]([A-Z]{2}|[a-z]{2}|[A-Z][a-z]{3}|\d+|(in)?formal))*"
+)
+_CODE = (
+    r"\.(py|rb|php|go|rs|java|kt|scala|cs|swift|c|cc|cpp|h|hpp|exs?|dart|lua|[cm]?[jt]sx?"
+    r"|vue|svelte|erb|haml|slim|twig|s?css)"
+)
+
+# In a rule, folders, endings and `name` are in lower case; `path` sees the path as it is.
+_VENDORED = _rule("dependency", path=r"^vendor/([\w-]+(\.[\w-]+)+/|modules\.txt$|bundle/|javascript/)|^third[-_]party/")
+_CI = _rule(
+    "ci",
+    folders=".circleci .buildkite .ci .woodpecker .teamcity .azure-pipelines .tekton",
+    name=r"(\.gitlab-ci|\.travis|\.?appveyor|\.drone|\.cirrus|\.woodpecker|azure-pipelines.*|bitbucket-pipelines"
+    r"|cloudbuild|buildspec)\.ya?ml|jenkinsfile.*",
+    path=r"^\.(github|gitea|forgejo)/(workflows|actions|scripts)/|^\.gitlab/ci/|^ci/",
+)
+# These are for a file that is not a test. The first that fits decides.
 _RULES = (
-    _rule(
-        "ci",
-        folders=".circleci .buildkite .ci .woodpecker .teamcity .azure-pipelines .tekton",
-        name=r"(\.gitlab-ci|\.travis|\.?appveyor|\.drone|\.cirrus|\.woodpecker|azure-pipelines.*|bitbucket-pipelines"
-        r"|cloudbuild|buildspec)\.ya?ml|jenkinsfile.*",
-        path=r"^\.(github|gitea|forgejo)/(workflows|actions)/|^\.gitlab/ci/|^ci/",
-    ),
-    _rule(
-        "test",
-        folders="test tests __tests__ __mocks__ __snapshots__ testdata e2e cypress androidtest",
-        endings=".snap .feature .t",
-        name=r"test_.*\.\w+|.*[_.](test|spec)\.(?!ya?ml|json|md)\w+|.*\.cy\.\w+|conftest\.py|tests\.(py|rs)|.*_unittest\.\w+",
-        path=r"[a-z0-9](Tests?|Spec|IT)\.(java|kt|scala|cs|swift|php|groovy)$|\.Tests?/|^spec/.*\.(rb|js|ts|lua)$|^x?t/",
-    ),
     # A migration is numbered, dated or SQL. The machinery in a folder of that name is source.
     _rule(
         "migration",
@@ -57,21 +66,33 @@ _RULES = (
         "translation",
         endings=".po .pot .mo .xlf .xliff .strings .stringsdict .xcstrings .arb .ftl .resx",
         name=r"messages(_\w+)?\.properties",
-        path=r"(^|/)(_?locales?|i18n|l10n|translations|lang)/.*\.(json|ya?ml|properties|toml|ini)$|/values[^/]*/strings\.xml$",
+        path=r"(^|/)(_?locales?|i18n|l10n|translations|lang)/(.*/)?(?!\.|[^/]*config\b|project\.json)"
+        r"[^/]*\.(json|ya?ml|properties|toml|ini)$"
+        # Code is a translation only if it, or its folder, is named for a language.
+        rf"|(^|/)(locales?|i18n|l10n|translations|langs?)/{_LOCALE}(\.(php|[jt]s)|/[a-z_-]+\.php|/[\w-]+\.[jt]s)$"
+        rf"|(^|/)([Ll]ocali[sz]ations?|[Ll]anguages|messages)/([Cc]ore/)?{_LOCALE}\.(json|ya?ml)$"
+        rf"|_{_LOCALE}\.properties$|/values[^/]*/strings\.xml$",
     ),
     _rule(
         "docs",
-        folders="docs doc documentation man",
         endings=".md .markdown .mdx .rst .adoc .asciidoc .rdoc .tex",
-        name=r"(readme|changelog|changes|news|history|licen[cs]e|copying|notice|authors|contributing)"
-        r"([-_]\w+)?(\.txt)?",
+        name=r"(readme|changelog|changes|news|history|licen[cs]e|copying|notice|authors|contributing"
+        r"|release[-_]?notes)([-_]\w+)?(\.txt)?",
+        # Further down, code in a folder of such a name is a part of the program that deals with documents.
+        path=rf"(?i)^(docs?|documentation|man)/|/(docs?|documentation|man)/(conf\.py$|(?!.*{_CODE}$))",
     ),
     _rule(
         "config",
         endings=".toml .ini .cfg .conf .yaml .yml .json .jsonc .json5 .properties .env "
-        ".tf .tfvars .hcl .plist .cmake .mk",
-        name=r"\..*|(docker|container)file.*|.*\.dockerfile|(make|just|proc|vagrant)file|cmakelists\.txt|codeowners"
-        r"|manifest\.in|.*\.config(\.[cm]?[jt]s)?|meson\.build|build\.bazel",
+        ".tf .tfvars .hcl .plist .cmake .mk .props .targets .sln .slnx .dotsettings .neon .service",
+        name=r"\..*|(docker|container)file.*|.*\.dockerfile|(make|just|proc|rake|vagrant|caddy)file|cmakelists\.txt|codeowners"
+        r"|manifest\.in|.*\.config|meson\.build|build\.bazel|settings\.gradle(\.kts)?|gradlew(\.bat)?|rust-toolchain"
+        r"|(phpunit|phpcs|psalm|androidmanifest)\.xml|(proguard|consumer)[\w-]*\.pro"
+        r"|.*\.(ya?ml|json|toml|ini|conf|env|xml|neon)\.(dist|example|sample)",
+        # A PHP file with a capital holds a class. Routes, and Rails's initializers, are a part of the program.
+        path=r"^(?!(.*/)?src/).*\.config\.[cm]?[jt]s$|^\.(idea|vscode|devcontainer)/"
+        r"|^(app/)?[Cc]onfig/(?!routes|functions|helpers)[a-z_-]+\.php$"
+        r"|(^|/)config/\w+\.exs$|^config/(?!routes)(environments/)?\w+\.rb$",
     ),
 )
 
@@ -81,13 +102,30 @@ def category_of(path: str, *, generated: bool, binary: bool) -> str:
         return "dependency"
     if generated or binary:
         return "generated" if generated else "binary"
+    for rule in (_VENDORED, _CI):
+        if _fits(rule, path):
+            return rule.category
+    if is_test(path):
+        return "test"
+    return next((rule.category for rule in _RULES if _fits(rule, path)), "source")
+
+
+def unknown_category_warnings(declared: Mapping[str, str]) -> list[str]:
+    """`declared` holds what the attribute `diffchunk-category` says of each path."""
+    unknown = {path: value for path, value in declared.items() if value not in CATEGORIES}
+    if not unknown:
+        return []
+    values = some([repr(clip(value, 40)) for value in dict.fromkeys(unknown.values())])
+    return [
+        f"In .gitattributes, diffchunk-category is set to {values}, which is no category, so it is ignored for "
+        f"{some(list(unknown))}. Use one of {', '.join(CATEGORIES)}."
+    ]
+
+
+def _fits(rule: _Rule, path: str) -> bool:
     *folders, name = path.lower().split("/")
-    for category, in_folders, endings, whole_name, in_path in _RULES:
-        if (
-            name.endswith(endings)
-            or not in_folders.isdisjoint(folders)
-            or whole_name.fullmatch(name)
-            or in_path.search(path)
-        ):
-            return category
-    return "source"
+    return (
+        name.endswith(rule.endings)
+        or not rule.folders.isdisjoint(folders)
+        or bool(rule.name.fullmatch(name) or rule.path.search(path))
+    )

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from diffchunk.analysis.categories import category_of
+from diffchunk.analysis.categories import CATEGORIES, category_of, unknown_category_warnings
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
 from diffchunk.api.by_file import ByFile
@@ -129,7 +129,7 @@ class OpenDiff:
     def source_warnings(self) -> list[str]:
         """The warnings about the diff as a whole."""
         if self._loaded.built:
-            return self._loaded.built.warnings
+            return self._loaded.built.warnings + unknown_category_warnings(self._facts.categories)
         return [*self._loaded.notes, *context_warnings(self.settings.context_lines), *self.diff.general_warnings]
 
     @property
@@ -180,6 +180,8 @@ class OpenDiff:
 
     def category(self, file: Section) -> str:
         """What kind of file a section is about, such as source, test or migration."""
+        if (declared := self._facts.categories.get(file.path, "")) in CATEGORIES:
+            return declared
         if file not in self._categories:
             generated = counts_as_generated(file.path, self._facts.generated)
             self._categories[file] = category_of(file.path, generated=generated, binary=file.binary)

@@ -18,10 +18,11 @@ from diffchunk.git.model import INDEX, WORKING, BuildFacts, Delta, Resolved, Sta
 from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.revisions import head_id
-from diffchunk.git.rules import Attributes
+from diffchunk.git.rules import Attributes, Value
 from diffchunk.text import decode, some
 
 _FILES_PER_PROCESS = 200
+_ATTRIBUTES = {"diff", "linguist-generated", "conflict-marker-size", "diffchunk-category"}
 _CONVERSIONS = {"text", "eol", "crlf", "ident", "filter", "working-tree-encoding"}
 
 
@@ -41,7 +42,7 @@ class Comparison:
         self._prints = self._fingerprints()
 
     def key(self, options: PatchOptions) -> str:
-        sides: list[object] = [self._resolved.old, self._resolved.new, self._local_attributes]
+        sides: list[object] = [self._resolved.old, self._resolved.new, self._local_attributes, sorted(_ATTRIBUTES)]
         sides += [self._resolved.old_layer.changes, self._resolved.new_layer.changes]
         if self._resolved.new in (INDEX, WORKING):
             attributes = checkout_attributes(self._engine, _CONVERSIONS)
@@ -83,10 +84,7 @@ class Comparison:
         hidden, as_text = [], {}
         for delta in deltas:
             values = attributes.of(delta.path)
-            if (declared := values.get("linguist-generated")) is not None:
-                facts.generated[decode(delta.path)] = declared not in (False, "false")
-            if re.fullmatch(r"[1-9]\d{0,2}", size := str(values.get("conflict-marker-size"))):
-                facts.marker_sizes[decode(delta.path)] = int(size)
+            _note_attributes(facts, decode(delta.path), values)
             if isinstance(shown := values.get("diff"), bool):
                 as_text[delta.path] = shown
                 if not shown and values.get("text") is not False:
@@ -196,4 +194,16 @@ class Comparison:
                 return engine.read(version.id) if (version := staged[path]) else None
             return engine.file_at(self._base if side == INDEX else side, path)
 
-        return Attributes(read, self._local_attributes, {"diff", "linguist-generated", "conflict-marker-size"})
+        return Attributes(read, self._local_attributes, _ATTRIBUTES)
+
+
+def _note_attributes(facts: BuildFacts, path: str, values: dict[str, Value]) -> None:
+    category = values.get("diffchunk-category")
+    if category not in (None, False):
+        facts.categories[path] = category if isinstance(category, str) else ""
+    if category in ("generated", "source"):
+        facts.generated[path] = category == "generated"
+    elif (declared := values.get("linguist-generated")) is not None:
+        facts.generated[path] = declared not in (False, "false")
+    if re.fullmatch(r"[1-9]\d{0,2}", size := str(values.get("conflict-marker-size"))):
+        facts.marker_sizes[path] = int(size)

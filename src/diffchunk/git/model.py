@@ -102,6 +102,7 @@ class BuildFacts:
     """What is learnt while a diff is built and does not stand in its text. The keys are paths."""
 
     generated: dict[str, bool] = field(default_factory=dict)  # What `linguist-generated` or the file itself says.
+    categories: dict[str, str] = field(default_factory=dict)  # What `diffchunk-category` says, right or wrong.
     marker_sizes: dict[str, int] = field(default_factory=dict)
     binary_sizes: dict[str, int] = field(default_factory=dict)
     stages: dict[str, str] = field(default_factory=dict)  # The values are those of `Stage`.
