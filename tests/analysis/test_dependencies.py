@@ -76,10 +76,10 @@ def test_direct_ones_come_first_and_a_large_lock_file_is_paged(tools, repo):
 
 
 def test_no_manifest_is_passed_over(tools, repo, saved):
-    repo.commit({"package.json": "{}", "Gemfile": "", "Cargo.toml": "", "go.mod": "module a\n", "uv.lock": ""})
+    repo.commit({"package.json": "{}", "Podfile": "", "Cargo.toml": "", "go.mod": "module a\n", "uv.lock": ""})
     files = {
         "package.json": "{,}",
-        "Gemfile": "gem 'rails'\n",
+        "Podfile": "pod 'Kit'\n",
         "Cargo.toml": "dependencies = 1",
         "go.mod": "module b\n",
     }
@@ -89,8 +89,8 @@ def test_no_manifest_is_passed_over(tools, repo, saved):
         "package.json: not parsed (the new side is malformed: ",
         "uv.lock: not parsed (the new side is malformed: ",
         "Cargo.toml: not parsed (the new side does not have the structure",
-        "Gemfile: not parsed (no parser",
-        "Gemfile: +gem 'rails'",
+        "Podfile: not parsed (no parser",
+        "Podfile: +pod 'Kit'",
         "go.mod: no package changed",
     ):
         assert row in reply

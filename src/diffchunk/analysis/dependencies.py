@@ -8,10 +8,11 @@ from typing import Any
 
 import webencodings
 
+from diffchunk.analysis.dependency_order import Need, is_aside, need_of
 from diffchunk.analysis.manifest_lines import owners
 from diffchunk.analysis.manifests import is_lock, parser_for
-from diffchunk.analysis.manifests.package import Parser
-from diffchunk.analysis.other_lines import differing, unaccounted
+from diffchunk.analysis.manifests.package import Package
+from diffchunk.analysis.other_lines import Told, differing, moved, own_versions, unaccounted
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import MINUS, PLUS, SPACE
@@ -39,6 +40,10 @@ class DependencyChange:
     def kind(self) -> str:
         return "added" if self.old is None else "removed" if self.new is None else "changed"
 
+    @property
+    def need(self) -> Need:
+        return need_of(self.manifest, self.group, direct=self.direct, locked=self.locked)
+
 
 @dataclass
 class Manifest:
@@ -63,12 +68,12 @@ def _compare(old_path: str, path: str, sides: dict[str, tuple[bytes | None, byte
     parsed = []
     for side, data in (("old", sides[old_path][0]), ("new", sides[path][1])):
         try:
-            parsed.append(_versions(parser, data))
+            parsed.append(list(parser(text)) if (text := _text(data)).strip() else [])
         except (ValueError, RecursionError) as error:
             return Manifest(path, not_parsed=f"the {side} side is malformed: {clip(str(error).splitlines()[0], 120)}")
         except (AttributeError, TypeError, LookupError):
             return Manifest(path, not_parsed=f"the {side} side does not have the structure of such a file")
-    (before, was_direct), (after, direct) = parsed
+    (before, was_direct), (after, direct) = map(_versions, parsed)
     manifest = Manifest(path)
     for key in sorted(before.keys() | after.keys()):
         was, now = before.get(key), after.get(key)
@@ -79,7 +84,11 @@ def _compare(old_path: str, path: str, sides: dict[str, tuple[bytes | None, byte
             is_direct = key in (direct if new is not None else was_direct)
             manifest.changes.append(DependencyChange(key[0], old, new, path, key[1], is_direct, is_lock(path)))
     old_lines, new_lines = (_text(data).splitlines() for data in (sides[old_path][0], sides[path][1]))
-    manifest.lines = unaccounted(path, _told(manifest.changes), differing(path, old_lines, new_lines), old_lines)
+    told = _told(manifest.changes, parsed[0] + parsed[1])
+    manifest.lines = unaccounted(path, told, differing(path, old_lines, new_lines), old_lines)
+    shown = {line.rstrip(",") for line in manifest.lines}
+    manifest.lines += [line for line in own_versions(path, old_lines, new_lines) if line not in shown]
+    manifest.lines += moved(path, told, old_lines, new_lines)
     manifest.changes = _with_major_versions(manifest.changes)
     return manifest
 
@@ -107,7 +116,7 @@ def read_hunks(reader: Reader, file: Section) -> Manifest:
             changes.append(
                 DependencyChange(key[0], old, new, file.path, key[1], not is_lock(file.path), is_lock(file.path), True)
             )
-    lines = unaccounted(file.path, _told(changes), changed, old_lines)
+    lines = unaccounted(file.path, _told(changes, []), changed, old_lines)
     why = "a diff file holds only part of it" if lines or not changes else ""
     return Manifest(file.path, _with_major_versions(changes), why, lines)
 
@@ -125,8 +134,11 @@ def drop_checksums(manifests: list[Manifest]) -> None:
             manifest.not_parsed = "checksums for go.mod"
 
 
-def _told(changes: list[DependencyChange]) -> list[tuple[str, str]]:
-    return [(change.name, f"{change.old} {change.new}") for change in changes]
+def _told(changes: list[DependencyChange], packages: list[Package]) -> list[Told]:
+    written: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for package in packages:
+        written[str(package.name), package.group].add(package.written)
+    return [Told(c.name, f"{c.old} {c.new}", " ".join([c.group, *written[c.name, c.group]])) for c in changes]
 
 
 def _with_major_versions(changes: list[DependencyChange]) -> list[DependencyChange]:
@@ -144,11 +156,11 @@ def _text(data: bytes | None) -> str:
     return text
 
 
-def _versions(parser: Parser, data: bytes | None) -> tuple[_Versions, _Versions]:
+def _versions(packages: list[Package]) -> tuple[_Versions, _Versions]:
     """All versions of each package, and those that the project itself uses."""
     versions: _Versions = {}
     direct: _Versions = {}
-    for package in parser(_text(data)) if data else ():
+    for package in packages:
         for table in (versions, direct) if package.direct else (versions,):
             table.setdefault((str(package.name), package.group), set()).add(str(package.version))
     return versions, direct
@@ -163,10 +175,13 @@ def changed_lines(reader: Reader, file: Section) -> Iterator[str]:
 
 
 def in_order(manifests: list[Manifest]) -> list[DependencyChange]:
-    """What people declared before what a tool locked, direct before indirect, and additions first."""
+    """The project's own packages before its examples, then by need, from the top folder down, and additions first."""
     kinds = ("added", "removed", "changed")
     changes = (change for manifest in manifests for change in manifest.changes)
-    return sorted(changes, key=lambda c: (not c.direct, c.locked, kinds.index(c.kind), c.manifest.count("/")))
+    return sorted(
+        changes,
+        key=lambda c: (is_aside(c.manifest), c.need, c.manifest.count("/"), c.manifest.split("/"), kinds.index(c.kind)),
+    )
 
 
 def as_records(manifests: list[Manifest]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ class _Format(NamedTuple):
     entry: re.Pattern[str]
     next_line: re.Pattern[str] | None = None
     section: re.Pattern[str] | None = None  # A line that opens a section. Only one of dependencies has entries.
+    end: re.Pattern[str] | None = None  # In a lock file, a line that is past the last entry of a list.
 
 
 _NPM_NAME = r"(?P<name>(?:@[\w.-]+/)?[\w.-]+)"
@@ -47,6 +48,17 @@ _FORMATS = {
         re.compile(r"(?:require |\t)(?P<name>\S+\.\S+) (?P<version>v\d\S*)\s*(?://.*)?$"),
         section=re.compile(r"(?P<section>\w+) \($"),
     ),
+    "composer.lock": _Format(
+        re.compile(r' {12}"name": "(?P<name>[^"]+)"'),
+        re.compile(r' {12}"version": "(?P<version>[^"]+)"'),
+        end=re.compile(r" {0,8}\S"),
+    ),
+    "gemfile.lock": _Format(re.compile(r"    (?P<name>\S+) \((?P<version>[^-)]+)"), end=re.compile(r" {0,2}\S")),
+    "packages.lock.json": _Format(
+        re.compile(r' {6}"(?P<name>[^"]+)": \{$'),
+        re.compile(r' {8}"resolved": "(?P<version>[^"]+)"'),
+        end=re.compile(r" {0,4}\S"),
+    ),
     **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "cargo.lock"), _TOML_LOCK),
 }
 _OF_DEPENDENCIES = re.compile(r"(?i)(dependencies|overrides|resolutions|catalog|require)$")
@@ -76,5 +88,6 @@ def owners(path: str, lines: Iterable[str], *, is_lock: bool) -> Iterator[Owned]
             yield Owned(name, None if form and form.next_line else entry["version"].strip() or "*", group)
         else:
             is_continued = is_lock or line.lstrip().startswith(("--hash", "# via", "#  "))
-            name, is_first = name if is_continued else "", False
+            has_ended = form and form.end and form.end.match(line)
+            name, is_first = name if is_continued and not has_ended else "", False
             yield Owned(name, following["version"] if following else None)

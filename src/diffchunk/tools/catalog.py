@@ -101,7 +101,7 @@ class Tools(Toolbox):
     )
     list_dependency_changes = diff_tool(
         dependencies.list_dependency_changes,
-        "List added, removed and changed packages in manifests and lock files.",
+        "List changed packages in manifests and lock files, minimum runtime first.",
         Command("deps", "diffchunk deps main...HEAD", json=dependencies.as_json),
     )
     list_commits = diff_tool(

@@ -50,7 +50,10 @@ def page(
     *,
     brief: tuple[int, int] | None = None,
 ) -> str:
-    """`rows` starts at `offset`. With `brief` = (rows, tokens), the first page ends once it has that many of both."""
+    """`rows` starts at `offset`. With `brief` = (rows, tokens), the first page ends once it has that many of both.
+
+    A budget with no limit takes every row.
+    """
     require_offset(offset, total)
 
     def footer(left: int, next_offset: int) -> str:
@@ -59,7 +62,7 @@ def page(
     head = budget.share(0.5).clip(head.rstrip("\n")) + "\n" if head else ""
     reserved = head + (footer(total, total))
     room = budget.share(_LISTING_SHARE).less(reserved)
-    essential, tokens = brief if brief and not offset else (total, 0)
+    essential, tokens = brief if brief and not offset and not budget.is_unlimited else (total, 0)
     modest = budget.at_most(tokens).less(reserved)
     out = [head]
     for row in rows:

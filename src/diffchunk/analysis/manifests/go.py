@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from diffchunk.analysis.manifests.package import Package, Parser
+from diffchunk.analysis.manifests.package import LANGUAGE, Package, Parser
 
 
 def _go_mod(text: str) -> Iterator[Package]:
@@ -22,7 +22,7 @@ def _go_mod(text: str) -> Iterator[Package]:
             elif verb in ("exclude", "tool") and rest:
                 yield Package(rest[0], " ".join(rest[1:]), verb)
             elif verb in ("go", "toolchain") and rest:
-                yield Package(verb, rest[0], "language")
+                yield Package(verb, rest[0], LANGUAGE)
             elif verb not in ("module", "retract", "godebug", "ignore"):
                 raise ValueError(f"line {number} is not a directive")
     if block:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from diffchunk.analysis.manifests.package import Package, Parser, locked
+from diffchunk.analysis.manifests.package import LANGUAGE, Package, Parser, locked
 
 
 def _npm_groups(manifest: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
@@ -17,6 +17,8 @@ def _npm_groups(manifest: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
 def _package_json(text: str) -> Iterator[Package]:
     manifest = json.loads(text)
     yield from (Package(name, str(version), group) for name, version, group in _npm_groups(manifest))
+    if isinstance(engines := manifest.get("engines"), dict):
+        yield from (Package(name, str(version), LANGUAGE, written="engines") for name, version in engines.items())
     workspaces = manifest.get("workspaces")
     yield from _catalogs(manifest)
     yield from _catalogs(workspaces if isinstance(workspaces, dict) else {})

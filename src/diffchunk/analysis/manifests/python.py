@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from diffchunk.analysis.manifests.package import Package, Parser, locked, plain_name, spec_text
+from diffchunk.analysis.manifests.package import LANGUAGE, Package, Parser, locked, plain_name, spec_text
 
 
 def _requirement(text: str, group: str = "") -> Package:
@@ -30,6 +30,8 @@ def _requirements(text: str) -> Iterator[Package]:
 def _pyproject(text: str) -> Iterator[Package]:
     data = tomllib.loads(text)
     project, tool = data.get("project", {}), data.get("tool", {})
+    if "requires-python" in project:
+        yield Package("requires-python", str(project["requires-python"]), LANGUAGE)
     lists = [
         ("", project.get("dependencies", [])),
         ("build", data.get("build-system", {}).get("requires", [])),
@@ -59,7 +61,8 @@ def _pyproject(text: str) -> Iterator[Package]:
         ("source", tool.get("uv", {}).get("sources", {})),
     ]
     for group, table in tables:
-        yield from (Package(plain_name(name), spec_text(value), group) for name, value in table.items())
+        for name, value in table.items():
+            yield Package(plain_name(name), spec_text(value), LANGUAGE if name == "python" else group)
 
 
 def _uv_lock(text: str) -> Iterator[Package]:

@@ -3,11 +3,14 @@
 import tomllib
 from collections.abc import Iterator
 
-from diffchunk.analysis.manifests.package import Package, Parser, locked, spec_text
+from diffchunk.analysis.manifests.package import LANGUAGE, Package, Parser, locked, spec_text
 
 
 def _cargo_toml(text: str) -> Iterator[Package]:
     data = tomllib.loads(text)
+    for package in (data.get("workspace", {}).get("package", {}), data.get("package", {})):
+        if "rust-version" in package:
+            yield Package("rust-version", spec_text(package["rust-version"]), LANGUAGE)
     for place, table in [("", data), ("workspace", data.get("workspace", {})), *data.get("target", {}).items()]:
         for kind in ("", "dev", "build"):
             for name, value in table.get(f"{kind}-dependencies".lstrip("-"), {}).items():
