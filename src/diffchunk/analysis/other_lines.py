@@ -15,7 +15,7 @@ Line = tuple[str, str, str]  # Its sign, its text, and the package whose entry i
 _WORD = re.compile(r"@?\w(?:[\w./-]*\w)?")
 _FRAME = re.compile(r'\[\[packages?\]\]|require \(|\[[\w.-]*dependencies\]|"?\w*[dD]ependencies"?(: \{| = \[|:)')
 _JSON_FIELD = re.compile(r'"([^"]+)": *"(.*)"')
-_HOST = re.compile(r'\s*"?(?:resolved|resolution|source|index|url)\b.*?(\w+://[^/"\s]+)')
+_HOST = re.compile(r'(?:\s*"?(?:resolved|resolution|source|index)\b| {16}"url").*?(\w+://[^/"\s]+)')
 _RUNS_AT_INSTALL = ('"hasInstallScript": true', "requiresBuild: true")
 _PART = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _OWN_VERSION = re.compile(r'version *=|<version>|"version":')
@@ -24,7 +24,7 @@ _OWN_HEADING = re.compile(r"\[(package|project|workspace\.package|tool\.poetry)\
 _SYNTAX = frozenset(
     """
     dependencies dependency devdependencies peerdependencies optionaldependencies version require requires indirect
-    gem s spec add runtime required ruby group groups freeze q module name id ref
+    gem s spec add runtime required ruby group groups freeze q i w module name id ref
     groupid artifactid scope compile exclusions exclusion plugin
     packagereference packageversion globalpackagereference include update versionoverride condition privateassets all
     """.split()  # noqa: SIM905
@@ -61,11 +61,12 @@ def unaccounted(path: str, told: list[Told], changed: list[Line], old: list[str]
     hosts = {found[1] for found in map(_HOST.match, old) if found}
     bare = {sign: {(line.strip(" \t\r\n,"), name) for its, line, name in changed if its == sign} for sign in "-+"}
 
-    def says_more(sign: str, text: str, name: str) -> bool:
+    def says_more(sign: str, line: str, name: str) -> bool:
         """Whether a line that names a changed package gives it a new registry, or has something run."""
+        text = line.strip(" \t\r\n,")
         if field := file_kind(path) == "package.json" and not name and _JSON_FIELD.fullmatch(text):
             return plain_name(field[1]) not in names or field[2] not in all_versions
-        host = _HOST.match(text)
+        host = _HOST.match(line)
         is_new_host = host and hosts and host[1] not in hosts and host[1] not in all_versions
         return sign == "+" and is_lock(path) and bool(is_new_host or text in _RUNS_AT_INSTALL)
 
@@ -75,7 +76,7 @@ def unaccounted(path: str, told: list[Told], changed: list[Line], old: list[str]
         words = {plain_name(word) for word in _WORD.findall(text)}
         is_told = not words.isdisjoint(names) if is_lock(path) else _is_told(text, rows)
         is_of_a_change = is_told or plain_name(name) in names
-        is_of_a_change = is_of_a_change and not says_more(sign, text, name)
+        is_of_a_change = is_of_a_change and not says_more(sign, line, name)
         is_version = is_lock(path) and text.startswith(("version: ", "specifier: ")) and not words.isdisjoint(versions)
         is_frame = not words or (bool(told) and bool(_FRAME.fullmatch(text)))
         if not (is_of_a_change or is_version or is_frame or (text, name) in bare["+" if sign == "-" else "-"]):

@@ -44,11 +44,15 @@ def _groups(text: str) -> list[str]:
 
 def _gemfile(text: str) -> Iterator[Package]:
     blocks: list[list[str]] = []  # The groups that each open block names.
-    for statement in _statements(text):
+    statements = list(_statements(text))
+    # A gem's users get what its gemspec names. What its Gemfile adds is for those who work on it.
+    ungrouped = "development" if any(re.match(r"gemspec\b", statement) for statement in statements) else ""
+    for statement in statements:
         if gem := _GEM.match(statement):
             groups = [group for block in blocks for group in block]
             groups += _groups(" ".join(_GROUP_OPTION.findall(gem["rest"])))
-            yield Package(gem["name"], _requirement(_GROUP_OPTION.sub("", gem["rest"])), " ".join(sorted(set(groups))))
+            version = _requirement(_GROUP_OPTION.sub("", gem["rest"]))
+            yield Package(gem["name"], version, " ".join(sorted(set(groups))) or ungrouped)
         elif gem := _DEPENDENCY.match(statement):
             yield Package(gem["name"], _requirement(gem["rest"]), gem["development"] or "")
         elif ruby := _RUBY.match(statement):
