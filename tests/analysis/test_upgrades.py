@@ -171,3 +171,11 @@ def test_a_change_that_many_files_share_has_one_row(tools, repo):
     rows = tools.list_dependency_changes(repo.range("HEAD")).splitlines()[1:]
     assert rows == ["changed TargetFramework net8.0 → net9.0 (P0/P.csproj and 4 more files, language)"]
     assert "P4/P.csproj" in Tools(Navigator(max_tokens=0)).list_dependency_changes(repo.range("HEAD"))
+
+
+def test_composer_in_a_diff_file(tools, repo, saved):
+    for version in ("^1.0", "^2.0"):
+        repo.commit({"composer.json": pretty({"require": {"php": version}, "require-dev": {"x/lib": version}})})
+    reply = tools.list_dependency_changes(saved(repo.raw("diff", "HEAD~")))
+    assert "changed x/lib ^1.0 → ^2.0 (composer.json, dev, read from the hunks)" in reply
+    assert 'composer.json: +"php": "^2.0"' in reply

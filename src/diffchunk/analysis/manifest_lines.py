@@ -48,6 +48,10 @@ _FORMATS = {
         re.compile(r"(?:require |\t)(?P<name>\S+\.\S+) (?P<version>v\d\S*)\s*(?://.*)?$"),
         section=re.compile(r"(?P<section>\w+) \($"),
     ),
+    "composer.json": _Format(
+        re.compile(r'\s+"(?P<name>[\w.-]+/[\w.-]+)": "(?P<version>(?:[~^<>=]*\s*v?\d|dev-|\*)[^"]*)",?$'),
+        section=re.compile(r'\s*"(?P<section>[^"]+)": [{\[]$'),
+    ),
     "composer.lock": _Format(
         re.compile(r' {12}"name": "(?P<name>[^"]+)"'),
         re.compile(r' {12}"version": "(?P<version>[^"]+)"'),
@@ -61,7 +65,7 @@ _FORMATS = {
     ),
     **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "cargo.lock"), _TOML_LOCK),
 }
-_OF_DEPENDENCIES = re.compile(r"(?i)(dependencies|overrides|resolutions|catalog|require)$")
+_OF_DEPENDENCIES = re.compile(r"(?i)(dependencies|overrides|resolutions|catalog|require|require-dev)$")
 
 
 class Owned(NamedTuple):
@@ -81,7 +85,7 @@ def owners(path: str, lines: Iterable[str], *, is_lock: bool) -> Iterator[Owned]
             section = opened["section"]
         entry = form.entry.match(line) if form and _OF_DEPENDENCIES.search(section) else None
         following = form.next_line.match(line) if form and form.next_line and is_first else None
-        group = re.sub(r"(?i)-?dependencies$|^require$", "", section)
+        group = re.sub(r"(?i)-?dependencies$|^require(-|$)", "", section)
         is_field = form is _NPM_LOCK and "node_modules/" in place and line.startswith(" " * 6)  # Such as "engines".
         if entry and not is_field:
             name, is_first, place = entry["name"], True, line
