@@ -18,7 +18,7 @@ import msgspec
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 7
+FORMAT = 8
 
 T = TypeVar("T")
 
