@@ -194,3 +194,13 @@ def test_members_of_a_new_or_removed_class_say_whose_they_are(digest):
         f"    def other_{n}(self):\n        first({n})\n        second({n})\n" for n in range(6)
     )})  # fmt: skip
     assert re.search(r"@ new in Fresh\n\d+ def flush", text) and "@ removed from Old\n-3 " in text
+
+
+def test_a_short_block_that_is_edited_on_its_way_into_a_new_function_comes_whole(digest):
+    block, rest = steps("moved", 2, 14), steps("stays", 2, 20)
+    edited = block.replace("  moved_step_5", "  count = 1;\n  moved_step_5")
+    helper = f"function helper(order) {{\n{steps('fresh', 2, 16)}{edited}}}\n"
+    old, new = f"function f() {{\n{block}{rest}}}\n", f"{helper}function f() {{\n  helper(1);\n{rest}}}\n"
+    text = digest({"a.js": old}, {"a.js": new})
+    assert "(moved from old line 2)" in text
+    assert all(f"moved_step_{n}(order, account);\n" in text for n in range(14))

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from diffchunk.git.snapshot import Snapshot
 
 _NEVER_API = ("test", "docs", "migration", "config", "ci")
-_TEST_TOOLS = re.compile(r"(src/)?(?!src/)\w+/test/(?!test|conftest)\w+(?<!test)\.py")  # Such as django/test/client.py.
 _EXAMPLES = re.compile(
     r"(?i)(^|/)_?(examples?|samples?|demos?|bench(es|marks?)?|playground|fuzz)/|Benchmarks?\.(java|kt|cs)$"
 )
@@ -59,4 +58,4 @@ def changes_between(old: "Snapshot", new: "Snapshot") -> list[FileChange]:
 def may_hold_api(path: str, category: str) -> bool:
     """Tests and examples are no part of what a project offers."""
     is_example = _EXAMPLES.search(_IN_PACKAGE_NAME.sub("/", path))
-    return not is_example and (category not in _NEVER_API or bool(_TEST_TOOLS.fullmatch(path)))
+    return not is_example and category not in _NEVER_API

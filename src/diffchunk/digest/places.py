@@ -32,6 +32,8 @@ def places_of(sites: list[Site], rewritten: Container[Unit]) -> list[Place]:
             place.edits.append(edit := edit_of(site))
             if site.fate in _WITH_TEXT:
                 edit.context = _lines(site.new, context_of(site, site.home() if is_new else home, last_shown))
+            if is_new and (block := _short_edited_block(site, own)):
+                edit.context = _lines(site.new, block)
             if site.fate is Fate.SHOWN:
                 last_shown = max(site.position - 1, *site.news[-1:], *(line.number for line in edit.context), 0)
         if home and home.symbol.kind in FUNCTIONS and not is_new:
@@ -57,6 +59,18 @@ def edit_of(site: Site) -> Edit:
     if site.fate is Fate.REMOVED and site.olds:
         edit.is_scattered = bool(site.old.squeezed(sorted(set(range(site.olds[0], site.olds[-1])) - set(site.olds))))
     return edit
+
+
+def _short_edited_block(site: Site, neighbours: list[Site]) -> list[int]:
+    """The unedited lines of a block that moved into new code. Without them, that code would seem to lack them."""
+    if site.kind is not Kind.ARRIVED or not site.move or site.unit:
+        return []
+    block = range(site.move.new.first, site.move.new.last + 1)
+    edits = [other for other in neighbours if other is not site and other.is_moved and other.position in block]
+    edited = {number for other in edits for number in other.news}
+    if not edits or len(block) > SHORT_FUNCTION:
+        return []
+    return [number for number in block if number not in edited and site.new.line(number).strip()]
 
 
 def _loses_branch(site: Site) -> bool:
