@@ -162,7 +162,7 @@ def test_what_is_removed_or_renamed_has_the_callers_that_were_left_behind(tools,
     shop.write({"shop/tax.py": None})
     reply = tools.explain_symbol(shop.range(), "rate")
     assert "## rate (function, removed) shop/tax.py:1\n1-def rate(country):" in reply
-    assert "Lines that still refer to it: 1" in reply
+    assert "Lines that still refer to it: 2" in reply  # One is the import.
 
 
 def test_a_long_type_is_given_as_an_outline(tools, repo):
@@ -255,3 +255,56 @@ def test_tests_without_a_definition_and_tests_beside_the_code(navigator, repo):
         [('"adds"', True)],
         [("tests.works", False)],
     ]
+
+
+# fmt: off
+HARD_CALLS = {
+    "a value from a library": ("invite_all", {"a.py": "class P:\n    def invite_all(self): ...\n", "b.py": "from django.shortcuts import get_object_or_404\nfrom a import P\ndef view():\n    p = get_object_or_404(P)\n    p.invite_all()\n    # p.invite_all()\n    print('p.invite_all()')\n"}, [5]),
+    "a nested function": ("inner", {"a.py": "def outer():\n    def inner(): ...\n    return inner()\ndef other(inner):\n    return inner()\n"}, [3]),
+    "a property that is set": ("P.size", {"a.py": "class P:\n    @property\n    def size(self): ...\ndef grow(p: P):\n    p.size = 2\n"}, [5]),
+    "a lambda's body": ("wideType", {"A.java": "class A {\n  static void wideType() {}\n  Runnable r() {\n    return () -> A.wideType();\n  }\n}\n"}, [4]),
+    "a receiver with super in its name": ("B.run", {"a.py": "class A:\n    def run(self): ...\nclass B(A):\n    def run(self):\n        super().run()\ndef go(supervisor: A):\n    supervisor.run()\n"}, [7]),
+    "a constructor, and not its type": ("A.A", {"A.java": "class A {\n  A(int n) {}\n  void take(A other) {}\n  Object make() {\n    return new A(1);\n  }\n}\n"}, [5]),
+    "a constructor in a namespace": ("W::W", {"w.h": "namespace ui {\nclass W {\n public:\n  W(int a);\n  ~W();\n};\n}\n", "m.cpp": '#include "w.h"\nvoid f() {\n  ui::W w(1);\n  auto p = new ui::W(2);\n}\n'}, [3, 4]),
+    "a method that is declared apart": ("W::draw", {"w.h": "class W {\n public:\n  void draw(int a);\n};\n", "w.cpp": '#include "w.h"\nvoid W::draw(int a) {}\nvoid f(W w) {\n  w.draw(1);\n}\n'}, [4]),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("case", HARD_CALLS)
+def test_calls_that_are_easy_to_get_wrong(navigator, repo, case):
+    name, files, lines = HARD_CALLS[case]
+    repo.commit(files)
+    ((found, _),) = navigator.open(repo.range()).explain([name])
+    assert [use.line for use in found.callers] == lines
+
+
+def test_calls_that_may_be_missed_are_owned_up_to(tools, repo):
+    code = (
+        "import lib\nclass P:\n    def save(self): ...\n    def __len__(self): ...\ndef f():\n    lib.load(P).save()\n"
+    )
+    repo.commit({"a.py": code})
+    assert "perhaps for something else, at a.py:6." in tools.explain_symbol(repo.range(), "P.save")
+    assert "The language calls it without its name" in tools.explain_symbol(repo.range(), "P.__len__")
+
+
+def test_imports_and_new_calls_still_refer_to_a_removed_function(navigator, repo):
+    repo.commit({"a.py": "def old_way(): ...\n", "b.py": "from a import old_way\n", "c.py": "import a\n"})
+    repo.write({"a.py": "", "c.py": "import a\na.old_way()\n"})
+    ((found, _),) = navigator.open(repo.range()).explain(["old_way"])
+    assert [(use.path, use.line) for use in found.callers] == [("b.py", 1), ("c.py", 2)]
+
+
+def test_losing_an_overload_is_a_change(tools, repo):
+    one, two = "  int add(int a) { return a; }\n", "  int add(int a, int b) { return a + b; }\n"
+    repo.commit({"J.java": "class J {\n" + one + two + "}\n"})
+    repo.write({"J.java": "class J {\n" + one + "}\n"})
+    reply = tools.explain_symbol(repo.range(), "J.add", show="old")
+    assert "(method, changed)" in reply
+    assert "3-  int add(int a, int b)" in reply
+
+
+def test_a_ruby_name_without_its_mark_leads_to_the_method(tools, repo):
+    repo.commit({"a.rb": "class A\n  def ready?\n    true\n  end\nend\n"})
+    with pytest.raises(DiffchunkError, match=r"There is only a\.rb:A\.ready\?"):
+        tools.explain_symbol(repo.range(), "ready")

@@ -63,8 +63,11 @@ class Index:
         """Who refers to a definition. A call of a class refers to its constructor too."""
         language, found = definition.language, []
         names = self.names(language)
+        is_settable = definition.symbol.kind == "field" or "property" in definition.symbol.modifiers
         for path, references in self.references(self.candidates(self.searches_for(definition), everywhere)).items():
-            for reference in (each for each in references if each.role is not Role.SETS):
+            for reference in references:
+                if reference.role is Role.SETS and not (is_settable and len(reference.expression) > 1):
+                    continue
                 meaning = names.resolve(path, reference.expression) if language.is_resolved else Opaque.UNKNOWN
                 if isinstance(meaning, Found):
                     run = [callee.definition for callee in names.callees(meaning)] if reference.arguments else []

@@ -25,14 +25,16 @@ def add_callers(digest: Digest, code: CodeComparison) -> None:
     for done, unit in enumerate(changed):
         progress.report("Finding callers", done, len(changed))
         outside: dict[tuple[str, str], Caller] = {}
-        for use in uses_of(versions, [unit.definition], everywhere=False):
+        uses = uses_of(versions, [unit.definition], everywhere=False)
+        for use in uses:
             is_recursion = (use.path, use.within) == (unit.file.path, unit.symbol.name)
             if not (use.changed or use.is_test or use.is_doubtful or is_recursion):
                 outside.setdefault((use.path, use.within), Caller(use.path, use.line, use.within, use.sure))
         if outside:
             named = sorted(outside.values(), key=lambda caller: not caller.is_sure)[:_NAMED]
-            is_narrowed = unit.symbol.short_name in index.narrowed
-            found = Callers(unit.symbol.name, named, len(outside), _has_new_signature(unit), is_narrowed)
+            doubtful = {(use.path, use.within) for use in uses if use.is_doubtful and not (use.changed or use.is_test)}
+            may_be_more = unit.symbol.short_name in index.narrowed or not doubtful <= outside.keys()
+            found = Callers(unit.symbol.name, named, len(outside), _has_new_signature(unit), may_be_more)
             files[unit.file.path].callers.append(found)
 
 

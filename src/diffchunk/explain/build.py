@@ -1,5 +1,6 @@
 """Putting together what was asked about one definition."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
@@ -8,13 +9,15 @@ from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import FUNCTIONS, TYPES, Outline, Symbol
 from diffchunk.explain import quoting
 from diffchunk.explain.lookup import Subject, look_up, status_of
+from diffchunk.explain.mentions import has_telling_name, is_called_by_the_language, mentions
 from diffchunk.explain.model import Answer, Aspect, Explanation, Kinship, Line, Origin, Relative, Unanswered, Use
 from diffchunk.explain.relatives import Family, Kin
-from diffchunk.explain.uses import callees_of, in_order, uses_left_behind, uses_of
+from diffchunk.explain.uses import callees_of, guessed_use, in_order, uses_left_behind, uses_of
 from diffchunk.explain.versions import Versions
 from diffchunk.text import decode, some
 
 _COMMENT_LINES = 8
+_ON_BASE = re.compile(r"\bsuper\b|\bbase\.|\bparent::")
 
 Blame = Callable[[str, list[int]], list[Origin]]  # It takes a path and lines of the old side.
 
@@ -38,7 +41,8 @@ def explain(versions: Versions, asked: str, aspects: Collection[Aspect], blame: 
     )
     if Aspect.CALLERS in aspects or Aspect.OVERRIDES in aspects:
         found.relatives = _relatives(versions, kin)
-    for use in _uses(versions, subject, kin) if wants_uses else ():
+    uses, unmatched = _with_mentions(versions, subject, kin) if wants_uses else ([], [])
+    for use in uses:
         is_test = use.is_test and not versions.is_test(path)  # What calls a helper of the tests is simply a caller.
         if (Aspect.TESTS if is_test else Aspect.CALLERS) in aspects:
             (found.tests if is_test else found.callers).append(use)
@@ -47,6 +51,10 @@ def explain(versions: Versions, asked: str, aspects: Collection[Aspect], blame: 
     if Aspect.HISTORY in aspects:
         found.history = _history(versions, subject, blame)
     found.notes = list(_notes(versions, subject))
+    if Aspect.CALLERS in aspects and is_called_by_the_language(Definition(path, symbol)):
+        found.notes.append("The language calls it without its name, and such calls are not seen.")
+    if Aspect.CALLERS in aspects and unmatched:
+        found.notes.append(f"Its name is also used, perhaps for something else, at {some(unmatched, 3)}.")
     found.is_partial = any(failure.may_pass for failure in versions.new.not_parsed.values())
     return Answer(found)
 
@@ -94,12 +102,23 @@ def _relatives(versions: Versions, kin: list[Kin]) -> list[Relative]:
     )
 
 
+def _with_mentions(versions: Versions, subject: Subject, kin: list[Kin]) -> tuple[list[Use], list[str]]:
+    """The uses, and the other places that have its name. Where the name is telling, those count as uses too."""
+    uses, first = _uses(versions, subject, kin), (subject.new or subject.old)[0]
+    known = {(use.path, use.line) for use in uses}
+    others = [place for place in mentions(versions.new_index, first) if place not in known]
+    if others and has_telling_name(versions.new_index, first, [*subject.new, *(other for _, other, _ in kin)]):
+        return in_order(uses + [guessed_use(versions, *place, first.symbol.short_name) for place in others]), []
+    others.sort(key=lambda place: (versions.is_test(place[0]), place[0] != first.path))
+    return uses, [f"{path}:{line}" for path, line in others]
+
+
 def _uses(versions: Versions, subject: Subject, kin: list[Kin]) -> list[Use]:
     """A call of a method that this one overrides may run it. Lines with its old name or arguments count too."""
     uses = uses_of(versions, subject.new)
     for kinship, base, _ in kin:
         if kinship is Kinship.OVERRIDES and not base.language.is_constructor(base.symbol.name):
-            indirect = (use for use in uses_of(versions, [base]) if not (use.is_test or "super" in use.text))
+            indirect = (use for use in uses_of(versions, [base]) if not (use.is_test or _ON_BASE.search(use.text)))
             uses += [replace(use, sure=False, through=base.symbol.name) for use in indirect]
     places = {(path, symbol.name) for path, symbol in subject.new}
     signatures = {symbol.signature for _, symbol in subject.new}
@@ -107,7 +126,7 @@ def _uses(versions: Versions, subject: Subject, kin: list[Kin]) -> list[Use]:
         is_gone = (old.path, old.symbol.name) not in places
         if is_gone or old.symbol.signature not in signatures:
             through = f"the old {old.symbol.name}" if is_gone and subject.new else ""
-            uses += [replace(use, through=through) for use in uses_left_behind(versions, old)]
+            uses += [replace(use, through=through) for use in uses_left_behind(versions, old, with_imports=is_gone)]
     return in_order(uses)
 
 

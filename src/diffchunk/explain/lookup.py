@@ -85,6 +85,9 @@ def _subjects(versions: Versions, asked: str) -> list[Subject]:
                 same.old.extend(group)
             else:
                 subjects.append(subject)
+        else:  # It may have lost an overload.
+            keeper = next(each for each in subjects if not set(each.old).isdisjoint(group))
+            keeper.old.extend(each for each in group if each not in known and not versions.twin(versions.old, each))
     if not subjects:
         raise NotFound(_why_not_found(versions, asked, parts, paths.get(versions.new)))
     return subjects
@@ -130,6 +133,8 @@ def _named(side: Codebase, parts: list[str], paths: list[str] | None) -> list[De
     exact = [each for each in found if each.symbol.name == ".".join(parts)]
     found = exact if exact and paths is not None and len(paths) == 1 else found
     found = [each for each in found if not each.symbol.local] or found
+    if parts[-2:] == parts[-1:] * 2:  # Cart.Cart is the constructor, even where the file has that name too.
+        found = [each for each in found if each.language.is_constructor(each.symbol.name)] or found
     types = {(path, symbol.name) for path, symbol in found if symbol.kind in TYPES}
     return [each for each in found if (each.path, each.symbol.owner) not in types]  # A constructor has its type's name.
 
@@ -189,7 +194,11 @@ def _why_not_found(versions: Versions, asked: str, parts: list[str], paths: list
         return f"It is a file, so add :name or :line. {_defined_in(new, files[0])}"
     if namesakes := _named(new, parts[-1:], None) if len(parts) > 1 else []:
         return f"There is only {some([f'{path}:{symbol.name}' for path, symbol in namesakes])}."
-    unread = f", but {some(sorted(new.not_parsed), 3)} could not be parsed" if new.not_parsed else ""
+    if marked := [each for mark in "?!" for last in parts[-1:] for each in _named(new, [last + mark], None)]:
+        return f"There is only {some([f'{path}:{symbol.name}' for path, symbol in marked])}."
+    holders = [path for last in parts[-1:] for path in new.code_files if new.has_word(path, last)]
+    unknown = {*new.not_parsed, *(path for path in holders if (outline := new.outline(path)) and outline.is_open)}
+    unread = f", but {some(sorted(unknown), 3)} could not be parsed in full" if unknown else ""
     return f"No code on either side defines it{unread}. Search the tree for its text."
 
 

@@ -1,7 +1,7 @@
 """The places that refer to a definition, and the definitions that it calls."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from diffchunk.code.by_name import Match
@@ -11,27 +11,35 @@ from diffchunk.code.index import Index, Referral
 from diffchunk.explain import quoting
 from diffchunk.explain.model import Callee, Use
 from diffchunk.explain.versions import Versions
+from diffchunk.text import decode
 
 _FOR_TESTS = re.compile(r"cfg\(.*\btest\b")
 
 
-def uses_of(versions: Versions, parts: Iterable[Definition], *, everywhere: bool = True) -> list[Use]:
+def uses_of(versions: Versions, parts: list[Definition], *, everywhere: bool = True) -> list[Use]:
     """One use for each line. Imports are none."""
     index, uses = versions.new_index, []
+    heads = {(path, symbol.line) for path, symbol in parts}
     for referral in (each for part in parts for each in index.references_to(part, everywhere=everywhere)):
-        if _is_use(referral):
-            path, reference, _, is_sure = referral
+        path, reference, _, is_sure = referral
+        is_head = (path, reference.line) in heads and not reference.arguments
+        if _is_use(referral) and not is_head and not _only_names_the_type(versions, referral):
             use = _use(versions, path, reference.line, reference.expression[-1], is_sure)
             uses.append(replace(use, is_doubtful=_is_doubtful(index, referral)))
     return in_order(uses)
 
 
-def uses_left_behind(versions: Versions, old: Definition) -> Iterator[Use]:
+def uses_left_behind(versions: Versions, old: Definition, *, with_imports: bool) -> Iterator[Use]:
     """The lines that referred to an old definition, and that the change leaves as they were."""
-    for referral in filter(_is_use, versions.old_index.references_to(old, everywhere=True)):
-        if place := versions.new_place(referral.path, referral.reference.line):
+    for referral in versions.old_index.references_to(old, everywhere=True):
+        is_wanted = _is_use(referral) or (with_imports and referral.reference.role is Role.IMPORT)
+        if is_wanted and (place := versions.new_place(referral.path, referral.reference.line)):
             use = _use(versions, *place, old.symbol.short_name, referral.is_sure)
             yield replace(use, is_doubtful=_is_doubtful(versions.old_index, referral))
+
+
+def guessed_use(versions: Versions, path: str, line: int, name: str) -> Use:
+    return replace(_use(versions, path, line, name, False), is_doubtful=True)
 
 
 def in_order(uses: list[Use]) -> list[Use]:
@@ -64,6 +72,21 @@ def _is_use(referral: Referral) -> bool:
     path, reference, definition, _ = referral
     is_its_head = (path, reference.line) == (definition.path, definition.symbol.line) and not reference.arguments
     return reference.role is not Role.IMPORT and not is_its_head
+
+
+def _only_names_the_type(versions: Versions, referral: Referral) -> bool:
+    """Matching by name takes each mention of a type for a call of its constructor."""
+    path, reference, definition, _ = referral
+    language, name = definition.language, definition.symbol.owner.rpartition(".")[2]
+    if language.is_resolved or not language.is_constructor(definition.symbol.name):
+        return False
+    if reference.arguments or reference.expression[-1] != name:
+        return False
+    word = re.escape(name)
+    makes_one = rf"\bnew\b|\.init\b|::{word}\b(?!::|\()|\[{word}\b"
+    if language.folder == "c":
+        makes_one = rf"\bnew\b|\b{word}>+\(|\b{word}(?:<.*>)?(?:\{{|\s+\w+\s*[({{;=])"
+    return not re.search(makes_one, decode(versions.lines(versions.new, path)[reference.line - 1][:1000]))
 
 
 def _is_doubtful(index: Index, referral: Referral) -> bool:
