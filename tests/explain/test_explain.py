@@ -308,3 +308,11 @@ def test_a_ruby_name_without_its_mark_leads_to_the_method(tools, repo):
     repo.commit({"a.rb": "class A\n  def ready?\n    true\n  end\nend\n"})
     with pytest.raises(DiffchunkError, match=r"There is only a\.rb:A\.ready\?"):
         tools.explain_symbol(repo.range(), "ready")
+
+
+def test_a_value_that_a_library_hands_back_is_known_by_its_name(navigator, repo):
+    view = "from django.shortcuts import get_object_or_404\nfrom a import Project\ndef view():\n    project = get_object_or_404(Project)\n    project.invite()\n"
+    repo.commit({"a.py": "class Project:\n    def invite(self): ...\n", "b.py": view})
+    (method, _), (caller, _) = navigator.open(repo.range()).explain(["invite", "view"])
+    assert [(use.line, use.sure) for use in method.callers] == [(5, False)]
+    assert "Project.invite" in [each.name for each in caller.callees]

@@ -146,7 +146,8 @@ def test_only_variables_that_the_whole_project_gains_or_loses_are_named(tools, r
      'A int `env:"KEY"`', "process.env.KEY", "import.meta.env.KEY === 1", "const { KEY } = process.env",
      'Deno.env.get("KEY")', 'ENV["KEY"]', 'ENV.fetch("KEY")', "env('KEY', null)", 'std::env::var("KEY")',
      'option_env!("KEY")', 'System.getenv("KEY")', 'Environment.GetEnvironmentVariable("KEY")', 'getenv("KEY")',
-     'ProcessInfo.processInfo.environment["KEY"]', 'foo().getenv("KEY")', 'git_env_bool("KEY", 0)'],
+     'ProcessInfo.processInfo.environment["KEY"]', 'foo().getenv("KEY")', 'git_env_bool("KEY", 0)',
+     'from os import getenv, environ\na = environ["KEY"]'],
 )  # fmt: skip
 def test_the_ways_to_read_a_variable(code):
     assert variables_read(code.encode()) == {"KEY"}

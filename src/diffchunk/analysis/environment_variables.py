@@ -19,6 +19,7 @@ _READS = re.compile(
     ])
 )  # fmt: skip
 _UNPACKED = re.compile(rb"\{([^{}]{1,1000})\}\s*=\s*(?:process|import\.meta)\.env\b")
+_IMPORTS_ENVIRON = re.compile(rb"from os import [\w, ]*\benviron\b")
 _COMMENT = re.compile(rb"\s*(?:#(?!\[)|//|\*|/\*)")
 _MENTION = re.compile(rb"env|Env|ENV")
 _REACH = 200  # A read starts and ends within this many bytes of the word.
@@ -26,7 +27,7 @@ _REACH = 200  # A read starts and ends within this many bytes of the word.
 
 def variables_read(source: bytes) -> set[str]:
     """Lines that hold only a comment don't count."""
-    if b"from os import environ" in source:
+    if _IMPORTS_ENVIRON.search(source):
         source = source.replace(b" environ", b" os.environ").replace(b"(environ", b"(os.environ")
     names = set()
     for mention in _MENTION.finditer(source):

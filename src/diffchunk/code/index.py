@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from diffchunk.code.by_name import Match, NameMatcher, why_it_misfits
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import FUNCTIONS, MEMBERS, TYPES, Import, Reference, Role
+from diffchunk.code.facts import CALL, FUNCTIONS, MEMBERS, TYPES, Import, Reference, Role
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Opaque
 from diffchunk.code.resolve import Names
@@ -73,7 +73,9 @@ class Index:
                     run = [callee.definition for callee in names.callees(meaning)] if reference.arguments else []
                     if definition in meaning.definitions or definition in run:
                         found.append(Referral(path, reference, definition, True))
-                elif meaning is Opaque.UNKNOWN and self._may_mean(path, reference, definition):
+                elif (meaning is Opaque.UNKNOWN and self._may_mean(path, reference, definition)) or (
+                    meaning is Opaque.OUTSIDE and self._is_handed_back(path, reference, definition)
+                ):
                     found.append(Referral(path, reference, definition, False))
         return found
 
@@ -94,6 +96,11 @@ class Index:
                 found.append(Referral(path, reference, meaning.definitions[0], True))
             elif meaning is Opaque.UNKNOWN and reference.arguments:
                 found += [Referral(path, reference, each, False) for each in self._likeliest(path, reference)]
+            elif meaning is Opaque.OUTSIDE and reference.arguments and CALL in reference.expression:
+                likely = (
+                    each for each in self._likeliest(path, reference) if self._is_handed_back(path, reference, each)
+                )
+                found += [Referral(path, reference, each, False) for each in likely]
         return found
 
     def subtypes(self, owner: Definition) -> list[Definition]:
@@ -176,6 +183,10 @@ class Index:
         overloads = home.by_name.get(definition.symbol.name, []) if home else []
         is_likely = self.matcher.match_without_arguments(path, reference, definition) is Match.LIKELY
         return is_likely and all(why_it_misfits(reference, Definition(definition.path, each)) for each in overloads)
+
+    def _is_handed_back(self, path: str, reference: Reference, definition: Definition) -> bool:
+        """A library may return a value of the repository's, as `project = get_object_or_404(Project)` does."""
+        return CALL in reference.expression and self.matcher.match(path, reference, definition) is Match.LIKELY
 
     def _files_for(self, search: Search, everywhere: bool) -> list[str]:
         files = self.codebase.files_with(search.language.group, [search.name, *search.near])
