@@ -316,3 +316,23 @@ def test_a_value_that_a_library_hands_back_is_known_by_its_name(navigator, repo)
     (method, _), (caller, _) = navigator.open(repo.range()).explain(["invite", "view"])
     assert [(use.line, use.sure) for use in method.callers] == [(5, False)]
     assert "Project.invite" in [each.name for each in caller.callees]
+
+
+def test_a_callee_with_a_prototype_is_listed_once(navigator, repo):
+    body = '#include "a.h"\nint area(int a) {\n  return a;\n}\nint twice(int a) {\n  return 2 * area(a);\n}\n'
+    repo.commit({"a.h": "int area(int a);\n", "a.c": body})
+    ((found, _),) = navigator.open(repo.range()).explain(["twice"])
+    assert [(each.path, each.line) for each in found.callees] == [("a.c", 2)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("A.java", "class A {\n  int go() { return 1; }\n  void run() {\n    later(() -> go());\n  }\n}\n"),
+        ("a.kt", "fun go() = 1\nfun run(a: Int) {\n  when (a) {\n    1 -> go()\n  }\n}\n"),
+    ],
+)
+def test_an_arrow_joins_a_member_only_where_the_language_says_so(navigator, repo, path, text):
+    repo.commit({path: text})
+    ((found, _),) = navigator.open(repo.range()).explain(["go"])
+    assert [(use.line, use.is_doubtful) for use in found.callers] == [(4, False)]

@@ -150,7 +150,7 @@ def _answers_to(side: Codebase, definition: Definition, parts: list[str]) -> boo
 
 def _grouped(versions: Versions, side: Codebase, found: list[Definition]) -> list[list[Definition]]:
     """The definitions that are parts of one thing. A prototype goes with each function of its name."""
-    prototypes = [each for each in found if _is_prototype(versions, side, each)]
+    prototypes = [each for each in found if is_prototype(versions, side, each)]
     groups: dict[tuple[str, str], list[Definition]] = defaultdict(list)
     for each in found:
         if each not in prototypes:
@@ -172,7 +172,7 @@ def _home(side: Codebase, definition: Definition) -> str:
     return f"{language.group} {outline.package}" if definition.symbol.kind in TYPES else definition.path
 
 
-def _is_prototype(versions: Versions, side: Codebase, definition: Definition) -> bool:
+def is_prototype(versions: Versions, side: Codebase, definition: Definition) -> bool:
     path, symbol = definition
     if symbol.kind not in FUNCTIONS or symbol.required or definition.language.needs_import:
         return False

@@ -9,6 +9,7 @@ from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import FUNCTIONS, UNKNOWN_VALUE, Outline, Role
 from diffchunk.code.index import Index, Referral
 from diffchunk.explain import quoting
+from diffchunk.explain.lookup import is_prototype
 from diffchunk.explain.model import Callee, Use
 from diffchunk.explain.versions import Versions
 from diffchunk.text import decode
@@ -60,8 +61,11 @@ def callees_of(versions: Versions, parts: list[Definition]) -> list[Callee]:
             is_call = reference.arguments is not None or called.symbol.kind in FUNCTIONS
             if is_call and not is_inside and reference.role is not Role.IMPORT:
                 found[called] = is_sure or found.get(called, False)
+    with_body = {each.symbol.name for each in found if not is_prototype(versions, versions.new, each)}
     callees = []
     for called, is_sure in found.items():
+        if called.symbol.name in with_body and is_prototype(versions, versions.new, called):
+            continue
         (path, symbol), lines = called, versions.lines(versions.new, called.path)
         signature, summary = quoting.signature(lines, symbol), quoting.summary(lines, symbol)
         callees.append(Callee(path, symbol.line, symbol.name, signature, summary, is_sure, versions.touches(called)))

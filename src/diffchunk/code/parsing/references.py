@@ -30,7 +30,7 @@ _IS_TYPE = re.compile(
 _IS_IMPORT = re.compile(r"^(import|us(e|ing)_d|namespace_use_decl|package_)").match
 _TYPE_NAME = re.compile(r"(?:[&*?]|'?[a-z]+ )*(?:\w*(?:::|[.\\]))*([A-Za-z_]\w*)(?:<(.*)>)?[?*& ]*", re.DOTALL)
 _SAYS_NO_TYPE = re.compile(r"var|auto|Self|self|[A-Z]\d?").fullmatch  # A single letter is a type parameter.
-_PATH_SIGNS, _MEMBER_SIGNS = ("::", "\\"), (".", "?.", "->", "?->", "&.")
+_PATH_SIGNS = ("::", "\\")
 
 
 class References:
@@ -40,6 +40,7 @@ class References:
     ARGUMENT_LISTS: ClassVar[tuple[str, ...]] = ("arguments", "argument_list")
     NAME_WRAPPERS: ClassVar[tuple[str, ...]] = ("generic_type",)  # The node types that add type arguments to a name.
     SELF: ClassVar[tuple[str, ...]] = ("this", "self", "Self")
+    MEMBER_SIGNS: ClassVar[tuple[str, ...]] = (".", "?.", "&.")
     SUPER: ClassVar[str] = "super"
     POINTERS: ClassVar[tuple[str, ...]] = ()  # The generic types that have the members of what they hold.
     MAKES: ClassVar[str] = (
@@ -111,7 +112,7 @@ class References:
     def before(self, use: Node) -> tuple[str, Node | None]:
         """The sign that joins a name to what stands before it, and that node."""
         sign = use.prev_sibling
-        if not sign or text(sign) not in (*_PATH_SIGNS, *_MEMBER_SIGNS):
+        if not sign or text(sign) not in (*_PATH_SIGNS, *self.MEMBER_SIGNS):
             return "", None
         receiver = sign.prev_sibling or (use.parent.prev_sibling if use.parent else None)
         return text(sign), receiver.prev_sibling if receiver and text(receiver) == "?" else receiver
@@ -150,7 +151,7 @@ class References:
         return not _function_round(name)
 
     def _receiver(self, node: Node | None, sign: str) -> Expression:
-        written, is_member = text(node), sign in _MEMBER_SIGNS
+        written, is_member = text(node), sign in self.MEMBER_SIGNS
         if not node:
             return UNKNOWN
         if written in (*self.SELF, self.SUPER) and (owner := self.own_type(node)):

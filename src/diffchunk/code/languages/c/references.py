@@ -8,6 +8,7 @@ from diffchunk.code.parsing.references import References
 
 
 class CReferences(References):
+    MEMBER_SIGNS = (".", "->")
     SPREADS = ("parameter_pack_expansion",)
     NAME_WRAPPERS = ("template_function", "template_method", "template_type")
     SELF = ("this",)

@@ -9,6 +9,7 @@ _FIELDS = ("property_element", "property_promotion_parameter")
 
 
 class PhpReferences(References):
+    MEMBER_SIGNS = ("->", "?->")
     NAME_WRAPPERS = ("variable_name",)
     SELF = ("$this", "self", "static")
     SUPER = "parent"
