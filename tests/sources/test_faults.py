@@ -180,7 +180,7 @@ def test_a_cache_that_is_full_or_unwritable(repo, tmp_path, saved):
     )
     assert "can't be written" in full and "0 items" in diffchunk("cache", "info")
     assert "+50,000" in diffchunk("summary", "HEAD", "-C", repo.path)
-    assert "Removed 1 item" in diffchunk("cache", "clear") and "0 items" in diffchunk("cache", "info")
+    assert "Removed 2 items" in diffchunk("cache", "clear") and "0 items" in diffchunk("cache", "info")
 
 
 def test_pipes_devices_and_sizes_past_the_limit_are_refused(navigator, tmp_path):
