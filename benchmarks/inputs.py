@@ -66,6 +66,15 @@ def releases(repo, python, package, *versions):
 
 
 @once
+def small_commit(repo, django):
+    """A copy of Django whose last commit changes one default."""
+    git(django, "clone", "-q", ".", repo)
+    path = repo / "django/utils/text.py"
+    path.write_bytes(path.read_bytes().replace(b"allow_unicode=False", b"allow_unicode=True"))
+    git(repo, "commit", "-qam", "Allow Unicode in slugs")
+
+
+@once
 def diff_of(path, repo, revisions):
     git(repo, "diff", f"--output={path}", revisions)
 

@@ -1,6 +1,6 @@
 """The figures of docs/performance.md, as Markdown tables.
 
-    python benchmarks/run.py WORK_FOLDER [speed] [scale] [git] [symbols] [tokens] [people]
+    python benchmarks/run.py WORK_FOLDER [speed] [scale] [git] [symbols] [explain] [tokens] [people]
 
 It runs on Linux, needs git and PyPI, and uses about 2 GB of the folder. With no part named, it runs all.
 """
@@ -199,6 +199,20 @@ class Benchmark:
                 "The digest's peak memory": megabytes,
             }
 
+    def explain(self):
+        source = {"repo_path": str(inputs.small_commit(self.work / "small", self.django)), "rev_range": "HEAD"}
+        rows = []
+        for name in ("slugify", "QuerySet.filter"):
+            rounds = []
+            for _ in range(ROUNDS):
+                with connect(self.server) as server:
+                    digest = server.time("get_digest", **source)
+                with connect(self.server) as server:
+                    asked = (name, name, "get_valid_filename")
+                    rounds.append([digest, *(server.time("explain_symbol", **source, symbols=each) for each in asked)])
+            rows.append([f"`{name}`", *(shown(median(column)) for column in zip(*rounds, strict=True))])
+        table(["Symbol", "The commit's digest", "First call", "The same again", "Then another symbol"], *rows)
+
     def tokens(self):
         import bpe_openai
 
@@ -274,7 +288,7 @@ class Benchmark:
 
 
 if __name__ == "__main__":
-    parts = ["speed", "scale", "git", "symbols", "tokens", "people"]
+    parts = ["speed", "scale", "git", "symbols", "explain", "tokens", "people"]
     if len(sys.argv) < 2 or sys.argv[1].startswith("-") or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     benchmark = Benchmark(Path(sys.argv[1]).resolve())
