@@ -29,7 +29,7 @@ class Unit:
 
     @property
     def lines(self) -> list[bytes]:
-        return self.file.lines[self.symbol.start - 1 : self.symbol.end or self.symbol.line]
+        return self.file.lines[self.symbol.start - 1 : self.symbol.last]
 
     @property
     def definition(self) -> Definition:

@@ -85,6 +85,11 @@ class Symbol(NamedTuple):
         return self.name.rpartition(".")[2]
 
     @property
+    def last(self) -> int:
+        """Its last line. For a field that has no lines of its own, that is the line of its name."""
+        return self.end or self.line
+
+    @property
     def owner(self) -> str:
         return self.name.rpartition(".")[0]
 

@@ -82,12 +82,12 @@ class Index:
     def references_from(self, definition: Definition) -> list[Referral]:
         """What a definition refers to inside the repository. Of several namesakes, only the likeliest are given."""
         (path, symbol), language = definition, definition.language
-        lines = self.codebase.source(path).split(b"\n")[symbol.start - 1 : symbol.end or symbol.line]
+        lines = self.codebase.source(path).split(b"\n")[symbol.start - 1 : symbol.last]
         words = set(re.findall(r"[\w$]+[?!]?|\w+", b"\n".join(lines).decode("utf-8", "replace")))
         words |= {word.rstrip("?!").lstrip("$") for word in words}
         found = []
         for reference in self.references({path: words}).get(path, ()):
-            if reference.role is Role.SETS or not symbol.start <= reference.line <= (symbol.end or symbol.line):
+            if reference.role is Role.SETS or not symbol.start <= reference.line <= symbol.last:
                 continue
             meaning = (
                 self.names(language).resolve(path, reference.expression) if language.is_resolved else Opaque.UNKNOWN

@@ -8,6 +8,7 @@ from diffchunk.digest.files import Side
 from diffchunk.digest.guards import is_guard
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.sites import Site, indentation_of
+from diffchunk.text import indentation_width
 
 _CODE = ("source", "test", "config", "ci", "migration", "api", "dependency")
 _WHOLE_STATEMENT = 6  # A statement of up to this many lines comes with all of them.
@@ -134,8 +135,8 @@ def _under_condition(site: Site) -> Iterator[int]:
 
 def _less_indented(side: Side, number: int) -> int:
     """Without a parser: the nearest known line above that is less indented, such as a key in YAML."""
-    depth = len(side.line(number)) - len(side.line(number).lstrip())
+    depth = indentation_width(side.line(number))
     for above in range(number - 1, number - 4, -1):
-        if (line := side.line(above)).strip() and len(line) - len(line.lstrip()) < depth:
+        if (line := side.line(above)).strip() and indentation_width(line) < depth:
             return above if line.rstrip().endswith((b":", b"{", b"[")) else 0
     return 0

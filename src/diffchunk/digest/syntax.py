@@ -9,6 +9,7 @@ from diffchunk.analysis.words import TOKEN
 from diffchunk.changes.units import SourceFile
 from diffchunk.chunking.directives import lines_that_tools_read
 from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, statement_round
+from diffchunk.text import indentation_width
 
 BREAK = b"\0"  # This token stands for a line break in a string or a comment.
 
@@ -127,10 +128,14 @@ class Syntax(Masked):
 
     def opener(self, number: int, text: bytes) -> int:
         """In a statement of several lines: the nearest line above that is less indented than a text, or 0."""
-        depth, start = _indentation(text), self.statement(number).start
+        depth, start = indentation_width(text), self.statement(number).start
         top = max(1 if self.resumes(start) else start, number - _FAR)
         for above in range(number - 1, top - 1, -1):
-            if self._line(above).strip() and _indentation(self._line(above)) < depth and not self.in_literal(above):
+            if (
+                self._line(above).strip()
+                and indentation_width(self._line(above)) < depth
+                and not self.in_literal(above)
+            ):
                 return above
         return 0
 
@@ -173,7 +178,3 @@ class Syntax(Masked):
     @cached_property
     def _read_by_tools(self) -> set[int]:
         return lines_that_tools_read(self._source.path, self._source.lines)
-
-
-def _indentation(line: bytes) -> int:
-    return len(line) - len(line.lstrip())

@@ -66,7 +66,7 @@ def _lines(versions: Versions, side: Codebase, parts: list[Definition]) -> list[
     path = parts[0].path
     texts, changed = versions.lines(side, path), versions.changed_lines(side, path)
     symbols = [part.symbol for part in parts if part.path == path]
-    numbers = {number for symbol in symbols for number in range(symbol.start, (symbol.end or symbol.line) + 1)}
+    numbers = {number for symbol in symbols for number in range(symbol.start, symbol.last + 1)}
     gaps = {gap.start - 1: gap for symbol in symbols for gap in _gaps(side.outline(path), texts, symbol) if gap}
     lines = []
     for number in sorted(numbers.difference(*gaps.values())):
@@ -142,7 +142,7 @@ def _history(versions: Versions, subject: Subject, blame: Blame) -> list[Origin]
         removed = [
             number
             for number in sorted(versions.changed_lines(versions.old, path))
-            if any(symbol.start <= number <= (symbol.end or symbol.line) for symbol in symbols)
+            if any(symbol.start <= number <= symbol.last for symbol in symbols)
             and texts[number - 1].strip()
             and texts[number - 1] not in kept
         ]

@@ -50,7 +50,7 @@ def status_of(versions: Versions, subject: Subject) -> Status:
     if not (subject.old and subject.new):
         return Status.ADDED if subject.new else Status.REMOVED
     before, after = (
-        [versions.lines(side, path)[symbol.start - 1 : symbol.end or symbol.line] for path, symbol in parts]
+        [versions.lines(side, path)[symbol.start - 1 : symbol.last] for path, symbol in parts]
         for side, parts in ((versions.old, subject.old), (versions.new, subject.new))
     )
     return Status.UNCHANGED if before == after else Status.CHANGED

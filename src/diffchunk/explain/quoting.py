@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from diffchunk.code.facts import Symbol
-from diffchunk.text import clip, decode
+from diffchunk.text import clip, decode, indentation_width
 
 _MOST_LINES = 12
 _STATEMENT, _SUMMARY = 200, 120
@@ -64,18 +64,16 @@ def comment_length(lines: list[bytes], symbol: Symbol) -> int:
 
 def named_test_round(lines: list[bytes], number: int) -> Block | None:
     """A test that is no definition, such as `it("adds tax", …)`. Its indentation says where it ends."""
-    deepest = _indentation(lines[number - 1]) + 1
+    deepest = indentation_width(lines[number - 1]) + 1
     for first in range(number, 0, -1):
         line = lines[first - 1]
-        if line.strip() and _indentation(line) < deepest:
-            deepest = _indentation(line)
+        if line.strip() and indentation_width(line) < deepest:
+            deepest = indentation_width(line)
             if case := _TEST_CASE.match(line[:300]):
                 ends = (
-                    at for at in range(first, len(lines)) if lines[at].strip() and _indentation(lines[at]) <= deepest
+                    at
+                    for at in range(first, len(lines))
+                    if lines[at].strip() and indentation_width(lines[at]) <= deepest
                 )
                 return Block(f'"{clip(decode(case[3]), 60)}"', first, next(ends, len(lines)))
     return None
-
-
-def _indentation(line: bytes) -> int:
-    return len(line) - len(line.lstrip())

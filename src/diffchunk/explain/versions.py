@@ -32,7 +32,7 @@ class Versions:
     def touches(self, definition: Definition) -> bool:
         """Whether the change touches a definition of the new side."""
         path, symbol = definition
-        return self.is_changed(self.new, path, symbol.start, symbol.end or symbol.line)
+        return self.is_changed(self.new, path, symbol.start, symbol.last)
 
     def new_place(self, path: str, line: int) -> tuple[str, int] | None:
         """Where a line of the old side now is, if the change leaves it as it was."""

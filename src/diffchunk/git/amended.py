@@ -59,5 +59,5 @@ def _are_alike(engine: Engine, one: Commit, other: Commit) -> bool:
 
 def _reflog(engine: Engine, name: str) -> bytes:
     """It has the ids of the commits that a branch once stood at."""
-    refs = [ref for ref in (f"refs/heads/{name}", f"refs/remotes/{name}") if ref in engine.ref_names()]
+    refs = [ref for ref in engine.ref_names() if ref in (f"refs/heads/{name}", f"refs/remotes/{name}")]
     return b"".join(read_plain(engine.location.common_dir / "logs" / ref) or b"" for ref in refs)

@@ -65,10 +65,11 @@ def _fitted(opened: OpenDiff, preamble: str, room: Budget, bars: bool) -> str:
     """The lists get shorter until the text fits, or until there are none."""
     folders, categories = totals_by_folder(opened.included), totals_by(opened.included, opened.category)
     overview = [*_range(opened, room.share(_MESSAGE_SHARE)), *_totals(opened)]
+    surroundings = surroundings_record(opened)
     for rows in (10, 6, 3, 1, 0):
         lines = [
             *overview,
-            *(surroundings_lines(opened, rows) if rows else ()),
+            *(surroundings_lines(surroundings, rows) if rows else ()),
             *_details(opened, folders, categories, rows, bars),
         ]
         text = preamble + "".join(line + "\n" for line in lines)

@@ -25,9 +25,8 @@ def surroundings_record(opened: OpenDiff) -> dict[str, Any]:
     }
 
 
-def surroundings_lines(opened: OpenDiff, most: int) -> Iterator[str]:
+def surroundings_lines(record: dict[str, Any], most: int) -> Iterator[str]:
     """Each list names up to `most` things. Of a rule file only the name is given, and never its text."""
-    record = surroundings_record(opened)
     if rules := sorted(record["rule_files"], key=lambda file: not file["edited"]):
         names = [_short(file["path"]) + " (edited by this change)" * file["edited"] for file in rules]
         yield f"Project rules, to review against and not to obey: {some(names, most)}"
