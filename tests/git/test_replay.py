@@ -1,6 +1,7 @@
 """What changed since an earlier head."""
 
 import random
+import re
 
 import pytest
 from fixtures.repos.builder import lines
@@ -71,6 +72,83 @@ def test_a_resolution_is_shown_and_marked(navigator, tools, reviewed):
     reviewed.commit({"b.txt": lines("b", l10="both")})
     assert {"both", "clash", "safety check", "======="} < {text for _, _, _, text in changes(navigator, reviewed)}
     assert "## b.txt (resolves a conflict with the new base)" in tools.get_digest(reviewed.range("main...side", "old"))
+
+
+def on_main(repo, *commits):
+    repo.git("checkout", "-q", "main")
+    for files in commits:
+        repo.commit(files, "On main")
+    repo.git("checkout", "-q", "side")
+
+
+@pytest.mark.parametrize(("choice", "sign"), [("add", "+"), ("rm", "-")])
+def test_either_choice_about_a_file_that_the_base_deleted_is_shown(navigator, reviewed, choice, sign):
+    on_main(reviewed, {"b.txt": None})
+    reviewed.run("merge", "main")
+    reviewed.git(choice, "b.txt")
+    reviewed.commit()
+    found = changes(navigator, reviewed)
+    assert len(found) == 20 and (sign, "b.txt", 10, "safety check") in found
+    assert "markers" not in " ".join(navigator.open(reviewed.range("main...side", "old")).warnings)
+
+
+@pytest.mark.parametrize(("kept", "rejected"), [("2", "3"), ("3", "2")])
+def test_either_choice_about_a_submodule_is_shown(navigator, repo, kept, rejected):
+    def bump(digit):
+        repo.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},lib")
+        repo.git("commit", "-qm", f"Bump to {digit}")
+
+    bump("1")
+    repo.git("checkout", "-qb", "old")
+    bump("2")
+    repo.git("checkout", "-q", "main")
+    bump("3")
+    repo.git("checkout", "-qb", "side")
+    if kept == "2":
+        bump(kept)
+    assert [(sign, text[-1]) for sign, _, _, text in changes(navigator, repo)] == [("+", kept), ("-", rejected)]
+
+
+@pytest.fixture
+def stacked(repo):
+    """`side` stands on two commits of `parent`, and edits one of their lines."""
+    repo.commit({"a.txt": lines("a")}, "Base")
+    repo.git("checkout", "-qb", "parent")
+    repo.commit({"a.txt": lines("a", l3="draft", l9="nine")}, "Draft")
+    repo.commit({"a.txt": lines("a", l3="parent", l9="nine", l15="check")}, "Parent")
+    repo.git("checkout", "-qb", "side")
+    repo.commit({"a.txt": lines("a", l3="child", l9="nine", l15="check")}, "Child")
+    repo.git("tag", "old")
+    return repo
+
+
+@pytest.mark.parametrize("later", [{}, {"l9": "changed again"}])
+def test_a_parent_branch_that_landed_leaves_no_conflict(navigator, tools, stacked, later):
+    squashed = {"l3": "parent", "l9": "nine", "l15": "check"}
+    on_main(stacked, {"a.txt": lines("a", **squashed)}, {"a.txt": lines("a", **squashed | later)})
+    stacked.git("rebase", "--onto", "main", "parent")
+    assert changes(navigator, stacked) == []
+    assert "0 dropped, 2 now in the base" in tools.get_digest(stacked.range("main...side", "old"))
+
+
+def test_what_did_not_land_with_the_parent_shows_as_undone(navigator, stacked):
+    on_main(stacked, {"a.txt": lines("a", l3="parent", l9="nine")})
+    stacked.git("rebase", "--onto", "main", "parent")
+    assert changes(navigator, stacked) == [("+", "a.txt", 15, "a line number 15"), ("-", "a.txt", 15, "check")]
+
+
+def test_a_record_from_before_the_parent_was_merged(navigator, tools, stacked):
+    review = re.search(r"rv-\w+", tools.start_review(stacked.range("main...side")))[0]
+    stacked.git("checkout", "-q", "main")
+    stacked.git("merge", "--no-ff", "--no-edit", "parent")
+    stacked.git("rebase", "main", "side")
+    assert navigator.open(stacked.range("main...side", review)).sections == []
+
+
+def test_a_commit_that_gave_way_to_a_rival_edit_is_still_shown(navigator, reviewed):
+    on_main(reviewed, {"a.txt": lines("a", l3="rival", l18="main")})
+    reviewed.git("rebase", "--onto", "main", "side~")
+    assert ("-", "feature") in [(sign, text) for sign, _, _, text in changes(navigator, reviewed)]
 
 
 def test_a_rebase_onto_an_older_base(navigator, reviewed):

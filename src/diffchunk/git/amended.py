@@ -6,7 +6,7 @@ from itertools import islice
 
 from diffchunk.git.engine import Engine, MissingObject
 from diffchunk.git.files import read_plain
-from diffchunk.git.history import read_commit
+from diffchunk.git.history import first_parent_line, read_commit
 from diffchunk.git.model import Commit
 from diffchunk.git.patch_ids import changed_lines
 
@@ -17,11 +17,7 @@ _AUTHOR_LINE = re.compile(rb"^author .*", re.MULTILINE)
 def stale_commits(engine: Engine, base: str, tip: str, base_name: str) -> list[Commit]:
     """The first commits of a branch, up to the last of which the base has another version. The oldest comes first."""
     ours = {commit: read_commit(engine, commit) for commit in islice(engine.walk(tip, [base]), _MOST_COMMITS)}
-    line: list[Commit] = []
-    at = tip
-    while at in ours:
-        line.insert(0, ours[at])
-        at = next(iter(ours[at].parents), "")
+    line = first_parent_line(ours, tip)[::-1]
     lookalikes: dict[object, list[Commit]] = defaultdict(list)
     for commit_id in islice(engine.walk(base, [tip]), _MOST_COMMITS) if len(ours) < _MOST_COMMITS else ():
         for mark in _marks(engine, theirs := read_commit(engine, commit_id)):

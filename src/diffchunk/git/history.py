@@ -1,6 +1,7 @@
 """The commits of a range."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -35,6 +36,23 @@ def read_commit(engine: Engine, commit_id: str) -> Commit:
     )
 
 
+def first_parent(engine: Engine, commit: Commit, present: Container[str] = ()) -> str:
+    """What a commit's changes are measured against. In a shallow clone, the oldest commit adds everything.
+
+    The commits in `present` are known to be in the repository, which saves looking them up.
+    """
+    return next((parent for parent in commit.parents[:1] if parent in present or engine.commit_id(parent)), NOTHING)
+
+
+def first_parent_line(commits: dict[str, Commit], tip: str) -> list[Commit]:
+    """Those of the commits that lead to the tip by first parents, newest first."""
+    line = []
+    while tip in commits:
+        line.append(commits[tip])
+        tip = next(iter(commits[tip].parents), NOTHING)
+    return line
+
+
 def commits_of(engine: Engine, tip: str, without: list[str]) -> dict[str, Commit]:
     commits: dict[str, Commit] = {}
     for commit_id in engine.walk(tip, without):
@@ -48,11 +66,7 @@ def list_commits(engine: Engine, start: str, tip: str, patterns: Patterns | None
     if tip == NOTHING:
         return []
     commits = commits_of(engine, tip, [] if start == NOTHING else [start])
-    line: dict[str, Commit] = {}
-    at = tip
-    while at in commits:
-        line[at] = commits[at]
-        at = next(iter(commits[at].parents), NOTHING)
+    line = {commit.id: commit for commit in first_parent_line(commits, tip)}
     merged_by: dict[str, str] = {}
     for merge in reversed(list(line.values())):
         before, pending = len(merged_by), list(merge.parents[1:])
@@ -72,9 +86,7 @@ def list_commits(engine: Engine, start: str, tip: str, patterns: Patterns | None
 
     def touches(commit: Commit) -> bool:
         progress.report("Reading commits")
-        parent = commit.parents[0] if commit.parents else NOTHING
-        if parent != NOTHING and parent not in commits and not engine.commit_id(parent):  # A shallow clone may lack it.
-            parent = NOTHING
+        parent = first_parent(engine, commit, commits)
         if paths and all(b"\\" not in path for path in paths):  # A backslash may spell a byte that is not UTF-8.
             return any(file_in(parent, path) != file_in(commit.id, path) for path in paths)
         return any(matches(delta.path) for delta in changes_between(engine, parent, commit.id))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from hashlib import sha1
 
+from diffchunk.git.clashes import clashes_in
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import FILE, Conflict, Delta, Merged, Version
 from diffchunk.git.patch import differences, is_binary
@@ -10,42 +11,51 @@ from diffchunk.git.renames import pair_renames
 from diffchunk.text import decode
 
 
-def apply_to(engine: Engine, base_changes: list[Delta], changes: Iterable[Delta]) -> Merged:
-    """Both lead away from one tree. This gives what `changes` does to the result of `base_changes`."""
+def apply_to(engine: Engine, base_changes: list[Delta], changes: Iterable[Delta], *, base_wins: bool = False) -> Merged:
+    """Both lead away from one tree. This gives what `changes` does to the result of `base_changes`.
+
+    With `base_wins`, a clash is settled in favour of `base_changes`, and leaves no markers.
+    """
     ours = {delta.old_path or delta.path: delta for delta in pair_renames(engine, base_changes)[0]}
     result, conflicts = [], []
     for change in pair_renames(engine, list(changes))[0]:
         origin = change.old_path or change.path
         other = ours.get(origin, Delta(origin, change.old, change.old))
-        version, is_clean = _merged(engine, change.old, other.new, change.new)
+        version, is_clean = _merged(engine, change.old, other.new, change.new, base_wins)
         if change.old_path:
             result.append(Delta(other.path, other.new, None))
             result.append(Delta(change.path, ours[change.path].new if change.path in ours else None, version))
         else:
             result.append(Delta(other.path, other.new, version))
         if not is_clean:
-            conflicts.append(Conflict(decode(result[-1].path), "content"))
+            is_merged_text = version not in (other.new, change.new)
+            clashes = clashes_in(engine.read(version.id)) if version and is_merged_text else []
+            conflicts.append(Conflict(decode(result[-1].path), "content", clashes))
     return Merged(conflicts, [], [delta for delta in result if delta.old != delta.new])
 
 
 def _merged(
-    engine: Engine, base: Version | None, ours: Version | None, theirs: Version | None
+    engine: Engine, base: Version | None, ours: Version | None, theirs: Version | None, ours_wins: bool
 ) -> tuple[Version | None, bool]:
     if ours in (base, theirs):
         return theirs, True
+    if theirs == base:  # The file was only renamed.
+        return ours, ours is not None
     if not (ours and theirs) or any(version.mode >> 12 != FILE >> 12 for version in (base or ours, ours, theirs)):
-        return theirs or ours, False
+        return ours if ours_wins else theirs or ours, False
     texts = [engine.read(version.id) if version else b"" for version in (base, ours, theirs)]
     if any(map(is_binary, texts)):
-        return theirs, False
-    lines, is_clean = merge_lines(*(text.split(b"\n") for text in texts))
+        return ours if ours_wins else theirs, False
+    lines, is_clean = merge_lines(*(text.split(b"\n") for text in texts), ours_wins=ours_wins)
     text = b"\n".join(lines)
     blob = sha1(b"blob %d\0" % len(text) + text).hexdigest()
     engine.lend({blob: text})
     return Version(ours.mode if base and theirs.mode == base.mode else theirs.mode, blob), is_clean
 
 
-def merge_lines(base: list[bytes], ours: list[bytes], theirs: list[bytes]) -> tuple[list[bytes], bool]:
+def merge_lines(
+    base: list[bytes], ours: list[bytes], theirs: list[bytes], *, ours_wins: bool = False
+) -> tuple[list[bytes], bool]:
     """Changes that touch or overlap clash, unless they are the same."""
     sides = (ours, theirs)
     hunks = sorted((*span, side) for side, lines in enumerate(sides) for span in differences(base, lines))
@@ -64,7 +74,9 @@ def merge_lines(base: list[bytes], ours: list[bytes], theirs: list[bytes]) -> tu
         elif yours == base[start:end]:
             merged += mine
         else:
-            merged += [b"<<<<<<< new base", *mine, b"=======", *yours, b">>>>>>> earlier version"]
+            merged += (
+                mine if ours_wins else [b"<<<<<<< new base", *mine, b"=======", *yours, b">>>>>>> earlier version"]
+            )
             is_clean = False
         done = end
     return merged + base[done:], is_clean

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha1
 
 from diffchunk import progress
 from diffchunk.git.engine import Engine
-from diffchunk.git.model import NOTHING, SUBMODULE, Commit, Delta
+from diffchunk.git.history import first_parent
+from diffchunk.git.model import SUBMODULE, Commit, Delta
 from diffchunk.git.patch import hunks_between
 from diffchunk.git.trees import changes_between
 
@@ -15,14 +16,18 @@ _CHANGED_LINE = re.compile(rb"^[+-].*", re.MULTILINE)
 
 
 def deltas_of(engine: Engine, commit: Commit) -> list[Delta]:
-    """What a commit changes against its first parent. In a shallow clone, the oldest commit adds everything."""
-    parent = next((parent for parent in commit.parents[:1] if engine.commit_id(parent)), NOTHING)
-    return sorted(changes_between(engine, parent, commit.id), key=lambda delta: delta.path)
+    """What a commit changes against its first parent."""
+    return sorted(changes_between(engine, first_parent(engine, commit), commit.id), key=lambda delta: delta.path)
 
 
 def changed_lines(engine: Engine, commit: Commit) -> Iterator[tuple[bytes, list[bytes]]]:
     """Each path, with its added and removed lines and their signs."""
-    for delta in deltas_of(engine, commit):
+    return lines_of(engine, deltas_of(engine, commit))
+
+
+def lines_of(engine: Engine, deltas: Iterable[Delta]) -> Iterator[tuple[bytes, list[bytes]]]:
+    """The same as `changed_lines`, for any changes."""
+    for delta in deltas:
         old, new = (
             engine.read(v.id) if v and v.mode != SUBMODULE else repr(v.id).encode() if v else b""
             for v in (delta.old, delta.new)

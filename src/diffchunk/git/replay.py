@@ -3,23 +3,18 @@
 The earlier change is replayed on the new base, in memory, and the result is the old side of the diff.
 """
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from diffchunk.errors import DiffchunkError
-from diffchunk.git import revisions
+from diffchunk.git import requests, revisions
 from diffchunk.git.engine import Engine
-from diffchunk.git.history import commits_of
 from diffchunk.git.layers import layer_of, with_layers
 from diffchunk.git.merge_text import apply_to
-from diffchunk.git.model import NOTHING, Commit, Merged, Resolved, Revisions
-from diffchunk.git.patch_ids import patch_id
+from diffchunk.git.model import INDEX, NOTHING, WORKING, Commit, Delta, Merged, Resolved, Revisions
 from diffchunk.git.snapshot import base_and_changes
-from diffchunk.text import clip, some
+from diffchunk.git.tally import compare_commits
+from diffchunk.text import clip, decode, some
 
-_MOST_COMMITS = 300  # Past this many, commits are compared by their messages alone.
 _KEPT_REPLAYS = 4
 _replays: dict[object, Resolved] = {}  # Every call resolves its range again, and commits never change.
 
@@ -29,7 +24,7 @@ def resolve(engine: Engine, source: Revisions) -> Resolved:
     if source.pinned:
         _require_commits(engine, source.pinned)
         return source.pinned
-    since, is_branch = source.since.strip(), "..." in source.rev_range
+    since, is_branch = source.since.strip(), "..." in source.rev_range or bool(requests.named(engine, source.rev_range))
     if not (source.earlier or (since and is_branch)):
         return revisions.resolve(engine, source.rev_range, since)
     now = revisions.resolve(engine, source.rev_range, "")
@@ -37,6 +32,8 @@ def resolve(engine: Engine, source: Revisions) -> Resolved:
         _require_commits(engine, source.earlier)
     earlier = source.earlier or _earlier_head(engine, now, since)
     key = (engine.location, engine.note, now, earlier, since)
+    if now.new in (WORKING, INDEX) and key in _replays and _replays[key].conflicted:
+        del _replays[key]  # How a conflict is shown depends on the files as they are now.
     if key not in _replays:
         if len(_replays) >= _KEPT_REPLAYS:
             _replays.clear()
@@ -77,63 +74,74 @@ def _earlier_head(engine: Engine, now: Resolved, name: str) -> Resolved:
 def _since(engine: Engine, now: Resolved, earlier: Resolved, name: str, is_branch: bool) -> Resolved:
     engine.lend(earlier.new_layer.blobs)
     note = f"Since {clip(name, 60)}" + ("" if earlier.new.startswith(name) else f" ({earlier.new[:10]})")
+    landed: list[Commit] = []
     if NOTHING not in (earlier.tip, now.tip) and is_branch:
-        note += f": {_commit_tally(engine, earlier, now)}"
+        tally = compare_commits(engine, earlier, now)
+        landed = tally.landed
+        note += f": {tally}"
     if not is_branch or earlier.old == now.old:
         return replace(now, old=earlier.new, old_layer=earlier.new_layer, since=note, message="")
-    merged = _replayed(engine, earlier, now.old)
-    conflicted = tuple(conflict.path for conflict in merged.conflicts)
-    warnings = [*now.warnings, *merged.warnings]
-    if conflicted:
+    merged = _replayed_after(engine, earlier, now.old, landed) if landed else _replayed(engine, earlier, now.old)
+    changes, warnings = merged.changes, [*now.warnings, *merged.warnings]
+    if marked := [conflict.path for conflict in merged.conflicts if conflict.clashes]:
         warnings.append(
-            f"The earlier version conflicts with the new base in {some(list(conflicted))}. "
+            f"The earlier version conflicts with the new base in {some(marked)}. "
             "There the old side has conflict markers, and the diff shows how the author resolved them."
         )
-    layer = layer_of(engine, merged.changes)
+    if unmarked := [conflict.path for conflict in merged.conflicts if not conflict.clashes]:
+        changes = _with_rejected_versions(engine, earlier, now, changes, set(unmarked))
+        warnings.append(
+            f"The earlier version conflicts with the new base over all of {some(unmarked)}, as when one deletes a file "
+            "that the other changes. There the old side is a version that the author did not choose."
+        )
+    layer, conflicted = layer_of(engine, changes), (*marked, *unmarked)
     return replace(now, old_layer=layer, since=note, conflicted=conflicted, warnings=tuple(warnings), message="")
 
 
 def _replayed(engine: Engine, earlier: Resolved, base: str) -> Merged:
-    """git's own merge is used wherever it would start from the earlier base."""
-    is_ordinary = NOTHING not in (base, earlier.old) and not earlier.new_layer.changes
-    if is_ordinary and engine.merge_base(base, earlier.new) == earlier.old:
-        return engine.merge(base, earlier.new, earlier.old)
-    changes = with_layers(engine.between(earlier.old, earlier.new), (), earlier.new_layer.changes)
-    return apply_to(engine, engine.between(earlier.old, base), changes)
+    """git's own merge is used wherever it would start from the right commit."""
+    start = earlier.old
+    shared = None if NOTHING in (base, start) else engine.merge_base(base, earlier.new)
+    if shared and engine.merge_base(shared, start) == start:  # The base may have merged the first commits since.
+        start = shared
+    if start == shared and not earlier.new_layer.changes:
+        return engine.merge(base, earlier.new, start)
+    return apply_to(engine, engine.between(start, base), _to_earlier(engine, start, earlier))
 
 
-def _commit_tally(engine: Engine, earlier: Resolved, now: Resolved) -> str:
-    """A commit is the same if its message and changed lines are, and amended if its subject or those lines are."""
-    before, after = (
-        [
-            c
-            for c in commits_of(engine, side.tip, [s for s in {side.old, side.start} if s != NOTHING]).values()
-            if len(c.parents) < 2
-        ]
-        for side in (earlier, now)
-    )
-    common = {commit.id for commit in before} & {commit.id for commit in after}
-    before, after = ([commit for commit in side if commit.id not in common] for side in (before, after))
-    is_few = len(before) + len(after) <= _MOST_COMMITS
-    patches = {c.id: patch_id(engine, c) if is_few else c.message for c in (*before, *after) if before and after}
-    found = Counter(same=len(common))
-    likenesses: list[tuple[str, Callable[[Commit], object]]] = [
-        ("same", lambda commit: (patches[commit.id], commit.message)),
-        ("amended", lambda commit: patches[commit.id]),
-        ("amended", lambda commit: commit.subject),
-    ]
-    for word, key in likenesses:
-        if before and after:
-            shared = Counter(map(key, before)) & Counter(map(key, after))
-            found[word] += shared.total()
-            before, after = (_without(side, key, shared.copy()) for side in (before, after))
-    return f"commits {found['same']} the same, {found['amended']} amended, {len(after)} new, {len(before)} dropped"
+def _replayed_after(engine: Engine, earlier: Resolved, base: str, landed: list[Commit]) -> Merged:
+    """Replay in two steps: the commits of which the base has its own version, and then the rest.
+
+    The first step adds only what did not reach the base, so that this still shows as undone.
+    """
+    start, middle = landed[0].parents[0], landed[-1].id
+    first = apply_to(engine, engine.between(start, base), engine.between(start, middle), base_wins=True)
+    to_base = with_layers(engine.between(middle, base), (), first.changes)
+    rest = apply_to(engine, to_base, _to_earlier(engine, middle, earlier))
+    warnings = []
+    if first.conflicts:
+        warnings.append(
+            f"The new base has its own version of the earlier commits up to {middle[:10]}. The two differ in "
+            f"{some([conflict.path for conflict in first.conflicts])}, and there the old side follows the base."
+        )
+    return Merged(rest.conflicts, warnings, with_layers(first.changes, (), rest.changes))
 
 
-def _without(commits: list[Commit], key: Callable[[Commit], object], taken: Counter[Any]) -> list[Commit]:
-    left = []
-    for commit in commits:
-        taken[key(commit)] -= 1
-        if taken[key(commit)] < 0:
-            left.append(commit)
-    return left
+def _to_earlier(engine: Engine, commit: str, earlier: Resolved) -> list[Delta]:
+    """The changes that lead from a commit to the earlier version, with its uncommitted work."""
+    return with_layers(engine.between(commit, earlier.new), (), earlier.new_layer.changes)
+
+
+def _with_rejected_versions(
+    engine: Engine, earlier: Resolved, now: Resolved, changes: list[Delta], paths: set[str]
+) -> list[Delta]:
+    """Where a conflict has no markers, give the old side a version that the author did not choose.
+
+    A merge leaves one of the two versions there. If that is the author's choice too, the diff would hide the choice.
+    """
+    head, uncommitted = base_and_changes(engine, now, "new")
+    unlike_base = {delta.path for delta in with_layers(engine.between(now.old, head), (), uncommitted)}
+    set_aside = (f"~{now.old}".encode(), f"~{earlier.new}".encode())  # git renames a file that is in a folder's way.
+    found = {change.path: change for change in changes if not change.path.endswith(set_aside)}
+    found |= {delta.path: delta for delta in _to_earlier(engine, now.old, earlier) if decode(delta.path) in paths}
+    return [change for path, change in found.items() if not (decode(path) in paths and path in unlike_base)]

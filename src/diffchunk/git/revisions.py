@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TypeVar
 
 from diffchunk.errors import DiffchunkError
+from diffchunk.git import requests
 from diffchunk.git.engine import Engine
 from diffchunk.git.files import read_plain
 from diffchunk.git.history import read_commit
@@ -32,8 +33,13 @@ _remembered: dict[tuple[object, ...], object] = {}
 
 
 def resolve(engine: Engine, rev_range: str, since: str) -> Resolved:
-    """range = [side | "unstaged"] | [rev] (".." | "...") [rev | side] | rev ["^!"]; side = "working" | "staged"."""
+    """range = [side | "unstaged"] | [rev] (".." | "...") [rev | side] | rev ["^!"] | request
+
+    side = "working" | "staged"
+    """
     spec = rev_range.strip()
+    if request := requests.named(engine, spec):
+        spec = f"{request.base_ref}...{request.head_ref}"
     if since.strip():
         return _since(engine, spec, since.strip())
     if spec in ("", WORKING, INDEX):
@@ -88,6 +94,8 @@ def commit_id(engine: Engine, name: str) -> str:
     stem = re.sub(r"[~^][~^\d]*$", "", name[:1000])
     if stem != name and engine.commit_id(stem):
         hint = _DEEPEN if _shallow(engine) else f"The history of {stem} does not go back that far."
+    elif name.isdecimal() and len(name) < 7:
+        hint = f"For a pull request, run `diffchunk pr {name}`, and then use '#{name}'."
     elif near := [n for n in names if n.endswith(f"/{stem}")] or difflib.get_close_matches(stem[:200], names, 3):
         hint = f"Did you mean {' or '.join(near[:3])}?"
     else:

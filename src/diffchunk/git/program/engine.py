@@ -186,7 +186,8 @@ class ProgramEngine(Engine):
             found[name] = Conflict(
                 name, kinds.get(path) or kinds.get(name.encode(), "content"), clashes_in(merged or b"")
             )
-        raw = self._git("diff-tree", *_PLAIN, "--end-of-options", ours, tree.decode(), env=self._scratch_objects)
+        sides = ("--end-of-options", ours, tree.decode())
+        raw = self._git("diff-tree", *_PLAIN, "--ignore-submodules=none", *sides, env=self._scratch_objects)
         changes = [delta for delta, _ in _parse_raw(raw)]
         self._stored |= {change.new.id for change in changes if change.new}
         return Merged(list(found.values()), [], changes)

@@ -1,0 +1,81 @@
+"""Pull requests as sources: their names, and the refs that `diffchunk pr` keeps them in. No host is asked here."""
+
+import re
+from dataclasses import dataclass
+
+from diffchunk.errors import DiffchunkError
+from diffchunk.git.engine import Engine
+from diffchunk.text import some
+
+_REFS = "refs/diffchunk"
+_NUMBER = r"(?P<number>[1-9][0-9]{0,9})"
+_NAMES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<project>[\w.-]+/[\w.-]+)?#{_NUMBER}",
+        rf"https?://[^/]+/(?:.*/)?(?P<project>[^/]+/repos/[^/]+)/pull-requests/{_NUMBER}(?:[/?#].*)?",
+        rf"https?://[^/]+/(?P<project>.+?)(?:/-)?/(?:pulls?|merge_requests|pull-requests)/{_NUMBER}(?:[/?#].*)?",
+    )
+]
+_HEAD_REF = re.compile(rf"{_REFS}/(?P<project>[^/]+/[^/]+)/{_NUMBER}/head")
+
+
+@dataclass(frozen=True)
+class Request:
+    """A pull or merge request. The project is as `project_key` gives it, or empty if only the number is known."""
+
+    project: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.project}#{self.number}"
+
+    @property
+    def refs(self) -> str:
+        """The folder of all of its refs."""
+        return f"{_REFS}/{self.project}/{self.number}"
+
+    @property
+    def head_ref(self) -> str:
+        return f"{self.refs}/head"
+
+    @property
+    def base_ref(self) -> str:
+        return f"{self.refs}/base"
+
+
+def project_key(path: str) -> str:
+    """The last two names of a project's path, which its web address and its clone addresses share, as part of a ref."""
+    names = ["local", "local", *re.findall(r"[^/\\]+", path.lower())]
+    owner, name = names[-2].removeprefix("~"), names[-1].removesuffix(".git")
+    return "/".join(re.sub(r"[^a-z0-9_.-]|^\.|\.(?=\.|lock$|$)", "_", part) or "_" for part in (owner, name))
+
+
+def parse(text: str) -> Request | None:
+    """request = [owner "/" name] "#" number | the address of its page"""
+    for index, pattern in enumerate(_NAMES):
+        if match := pattern.fullmatch(text.strip()[:1000]):
+            path = match["project"] or ""
+            if index == 1:  # Bitbucket's pages are at projects/OWNER/repos/NAME.
+                path = path.replace("/repos/", "/", 1)
+            return Request(path and project_key(path), int(match["number"]))
+    return None
+
+
+def named(engine: Engine, text: str) -> Request | None:
+    """The fetched request that a range names, if it names one. A branch with such a name comes first."""
+    text = text.strip()
+    wanted = parse(text)
+    if not wanted or ("://" not in text and engine.commit_id(text)):
+        return None
+    heads = filter(None, map(_HEAD_REF.fullmatch, engine.ref_names()))
+    fetched = [Request(head["project"], int(head["number"])) for head in heads]
+    found = [each for each in fetched if each.number == wanted.number and wanted.project in ("", each.project)]
+    if not found:
+        raise DiffchunkError(
+            f"The request {wanted} has not been fetched.",
+            f"Run `diffchunk pr {wanted if wanted.project else wanted.number}` in the repository, and try again.",
+        )
+    if len(found) > 1:
+        raise DiffchunkError(f"{wanted} was fetched from several projects.", f"Use one of {some([*map(str, found)])}.")
+    return found[0]
