@@ -13,9 +13,11 @@ _PATHS_IN_HEAD = 3
 _STATE_NOTES = {
     State.FAILED: "This call failed. What it asked for is shown, not a change that was made.",
     State.DRY_RUN: "A dry run: nothing was changed.",
+    State.UNKNOWN: "The log does not say how this call ended. What it asked for is shown.",
 }
 _INTENT = "This shows what the command intends. It was read, not checked against the files."
 _DID_MORE = "The command did more than this, which may have changed these or other files."
+_UNREAD = "This command may have changed files in a way that can't be read from it. Check the files themselves."
 _NO_FOLDER = "Its shell keeps its folder between commands, so it is not known what these paths start from."
 
 
@@ -30,13 +32,17 @@ def card_html(
         badges.append(f'<span class="dc-badge dc-{card.state.split()[0]}">{card.state}</span>')
     if card.failed_later:
         badges.append('<span class="dc-badge dc-failed">failed after the edit</span>')
-    if card.did_more and card.changes:
+    if card.has_unread_edits:
+        badges.append('<span class="dc-badge dc-risk">edits not shown</span>')
+    elif card.did_more and card.changes:
         badges.append('<span class="dc-badge">did more</span>')
     if findings := sum(len(change.findings) for change in card.changes):
         badges.append(f'<span class="dc-badge dc-risk">{count(findings, "finding")}</span>')
     if card.label:
         badges.append(f'<span class="dc-label">{escape(card.label)}</span>')
     if card.takes_effect and (additions or deletions or counts):
+        if any(change.counts_are_unsure for change in card.changes):
+            badges.append('<span class="dc-label">counted from the call</span>')
         badges.append(_counts(additions, deletions))
     body = _body(card, links)
     # All text in the body is escaped, so nothing in it can end the script element.
@@ -80,7 +86,7 @@ def _body(card: Card, links: Links) -> str:
     out = [
         _note(_STATE_NOTES.get(card.state, "") if card.changes else ""),
         _note(_INTENT if card.command and card.changes else ""),
-        _note(_DID_MORE if card.did_more and card.changes else ""),
+        _note(_UNREAD if card.has_unread_edits else _DID_MORE if card.did_more and card.changes else ""),
         _note("" if card.folder_is_known or not card.changes else _NO_FOLDER),
     ]
     for change in card.changes:

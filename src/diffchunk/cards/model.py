@@ -17,6 +17,7 @@ class State(StrEnum):
     RUNNING = "running"
     FAILED = "failed"
     DRY_RUN = "dry run"
+    UNKNOWN = "outcome unknown"  # The call was made, and the log does not say how it ended.
 
 
 class Link(Enum):
@@ -43,6 +44,7 @@ class Change:
     text: bytes | None = None  # The whole new file, if it is known.
     is_coloured: bool = True
     link: Link = Link.LINE
+    counts_are_unsure: bool = False  # The lines are those of the call, and the file may have changed in more or fewer.
 
     @property
     def additions(self) -> int:
@@ -65,11 +67,12 @@ class Card:
     risks: list[str] = field(default_factory=list)
     folder_is_known: bool = True
     did_more: bool = False  # The command did more than its changes show.
+    has_unread_edits: bool = False  # The command may have changed files in a way that `changes` does not show.
     failed_later: bool = False  # The changes were made, and then something else in the command failed.
 
     @property
     def takes_effect(self) -> bool:
-        return self.state in (State.DONE, State.RUNNING)
+        return self.state in (State.DONE, State.RUNNING, State.UNKNOWN)
 
     @property
     def kind(self) -> str:
