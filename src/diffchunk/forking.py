@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from glob import glob
@@ -10,6 +11,7 @@ from itertools import cycle
 from typing import IO, TypeVar
 
 from diffchunk import progress
+from diffchunk.children import LISTENER, receive, send
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,9 +25,9 @@ def usable_cores() -> int:
 
 
 def map_in_order(function: Callable[[T], R], items: Sequence[T], most_processes: int) -> Iterator[R]:
-    """Like `map`. It forks only where that is safe: on Linux, in a process with one thread."""
+    """Like `map`. It forks only where that is safe: on Linux, while no other thread works."""
     done = 0
-    if sys.platform == "linux" and len(glob("/proc/self/task/*")) == 1:  # `threading` doesn't see native threads
+    if sys.platform == "linux" and _is_only_working_thread():
         processes = min(usable_cores(), most_processes, _MOST_PROCESSES)
         with ExitStack() as children:
             try:
@@ -33,11 +35,19 @@ def map_in_order(function: Callable[[T], R], items: Sequence[T], most_processes:
                 for first in range(processes if processes > 1 else 0):
                     pipes.append(_fork(function, items[first::processes], pipes, children))
                 for pipe, _ in zip(cycle(pipes), items, strict=False):
-                    yield pickle.load(pipe)
+                    if not (message := receive(pipe)):
+                        break
+                    yield pickle.loads(message)
                     done += 1
-            except (OSError, EOFError, pickle.UnpicklingError):
-                pass  # a child failed: the rest is done here, where an error can be seen
+            except OSError:
+                pass  # No more processes can be made.
+    # If a child has failed, the rest is done here, where an error can be seen.
     yield from map(function, items[done:])
+
+
+def _is_only_working_thread() -> bool:
+    """The threads are counted in /proc, since `threading` doesn't see native ones."""
+    return len(glob("/proc/self/task/*")) == 1 + sum(thread.name == LISTENER for thread in threading.enumerate())
 
 
 if sys.platform == "linux":
@@ -68,7 +78,6 @@ if sys.platform == "linux":
                     inherited.close()
                 with progress.listening(lambda *_: None):  # Only the parent tells how far it is.
                     for item in items:
-                        pickle.dump(function(item), out)
-                out.flush()
+                        send(out, pickle.dumps(function(item)))
             finally:
                 os._exit(0)

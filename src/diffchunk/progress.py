@@ -11,7 +11,14 @@ if TYPE_CHECKING:
 
 Listener = Callable[[str, int, int], None]
 
+WAITING = "Waiting for another call"
+
+_is_abandoned: ContextVar[Callable[[], bool]] = ContextVar("is_abandoned", default=lambda: False)
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+class Stopped(BaseException):
+    """Ends work that nobody wants any more."""
 
 
 def report(step: str, done: int = 0, total: int = 0) -> None:
@@ -30,10 +37,27 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
+def abandoned_when(condition: Callable[[], bool]) -> Iterator[None]:
+    """Work is abandoned when nobody will get its reply. It may still go on, to fill the caches."""
+    token = _is_abandoned.set(condition)
+    try:
+        yield
+    finally:
+        _is_abandoned.reset(token)
+
+
+def stop_if_abandoned() -> None:
+    """Call this before a step that makes sense only if the reply is read, such as noting that it was."""
+    if _is_abandoned.get()():
+        raise Stopped
+
+
+@contextmanager
 def holding(lock: "LockType | Semaphore") -> Iterator[None]:
     """Hold a lock. The wait for it can be stopped like any other long work."""
     while not lock.acquire(timeout=0.1):
-        report("Waiting for another call")
+        report(WAITING)
+        stop_if_abandoned()
     try:
         yield
     finally:

@@ -1,13 +1,11 @@
 """Work in other processes. pygit2 holds the GIL, so in a server it would stall every other call.
 
 A request is a pickled `(function, arguments)`. The worker answers with any number of `("progress", …)`
-and then one `("result", value)` or `("error", exception)`. Cancelling kills the worker.
+and then one `("result", value)` or `("error", exception)`. Stopping a call kills its worker.
 """
 
 import gc
-import os
 import pickle
-import subprocess
 import sys
 import threading
 import time
@@ -20,6 +18,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
 from diffchunk import progress
+from diffchunk.children import Child, Parent
 from diffchunk.errors import DiffchunkError
 from diffchunk.forking import map_in_order, usable_cores
 
@@ -28,6 +27,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _TICK = 0.1
+_MANY_OBJECTS = 20_000
 _MOST_BUSY = 4  # More calls at once wait their turn, which is quicker than starting a process for each.
 
 
@@ -99,12 +99,13 @@ class Workers(InProcess):
 
     def _in_worker(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._lock:
-            self._idle = [worker for worker in self._idle if worker.alive]
+            self._idle = [worker for worker in self._idle if worker.is_alive]
             worker = self._idle.pop() if self._idle else _Worker()
         try:
             kind, value = worker.ask((function, args, kwargs))
         except BaseException:
-            self._clean_up(worker.stop())
+            worker.stop()
+            self._clean_up(worker.id)
             raise
         with self._lock:
             self._idle.append(worker)
@@ -125,80 +126,61 @@ def _taken_from(waiting: deque[T]) -> Iterator[T]:
             yield waiting.popleft()
 
 
-class _Worker:
+class _Worker(Child):
     def __init__(self) -> None:
-        # -P: the current folder may be a repository, and nothing in it is to be imported.
-        command = [sys.executable, "-P", "-m", __name__]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        super().__init__(__name__)
+        self._messages: SimpleQueue[bytes | None] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
-
     def ask(self, request: object) -> tuple[str, Any]:
-        assert self._process.stdin
-        with suppress(OSError):  # a dead worker is noticed below
-            pickle.dump(request, self._process.stdin)
-            self._process.stdin.flush()
+        self.send(pickle.dumps(request))
         step = ("Reading the repository", 0, 0)
         while True:
             with suppress(Empty):
-                kind, value = self._messages.get(timeout=_TICK)
-                if kind == "gone":
+                if not (message := self._messages.get(timeout=_TICK)):
                     raise DiffchunkError("A process that was reading the change was stopped.", "Try again.")
+                kind, value = pickle.loads(message)
                 if kind != "progress":
                     return kind, value
                 step = value
             progress.report(*step)
 
-    def stop(self) -> int:
-        """Gives the id that the process had."""
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):
-            self._process.stdin.close()  # type: ignore[union-attr]
-        return self._process.pid
-
     def _listen(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as answers, suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                self._messages.put(pickle.load(answers))
-        self._messages.put(("gone", None))
+        while message := self.receive():
+            self._messages.put(message)
+        self._messages.put(None)
 
 
 def _serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    parent = Parent()
     told = 0.0
     tune_interpreter()
-
-    def send(kind: str, value: object) -> None:
-        try:
-            answers.write(pickle.dumps((kind, value)))
-            answers.flush()
-        except OSError:
-            sys.exit()  # the server is gone
 
     def tell(*step: object) -> None:
         nonlocal told
         if time.monotonic() - told > _TICK:
             told = time.monotonic()
-            send("progress", step)
+            parent.send(pickle.dumps(("progress", step)))
 
-    with suppress(EOFError, KeyboardInterrupt), progress.listening(tell):
-        while True:
-            function, args, kwargs = pickle.load(sys.stdin.buffer)
-            try:
-                send("result", function(*args, **kwargs))
-            except DiffchunkError as error:
-                send("error", error)
-            except Exception as error:
-                bug = RuntimeError(repr(error))  # The error itself may not survive pickling.
-                bug.add_note(f"In the worker process:\n{traceback.format_exc()}")
-                send("error", bug)
+    with suppress(KeyboardInterrupt), progress.listening(tell):
+        for request in parent.messages():
+            collections = gc.get_stats()[0]["collections"]
+            parent.send(_answer(request))
+            # What a request made is garbage now, and much of it lies in cycles, which would pile up for long.
+            if gc.get_count()[0] > _MANY_OBJECTS or gc.get_stats()[0]["collections"] > collections:
+                gc.collect()
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, args, kwargs = pickle.loads(request)
+        return pickle.dumps(("result", function(*args, **kwargs)))
+    except DiffchunkError as error:
+        return pickle.dumps(("error", error))
+    except Exception as error:
+        bug = RuntimeError(repr(error))  # The error itself may not survive pickling.
+        bug.add_note(f"In the worker process:\n{traceback.format_exc()}")
+        return pickle.dumps(("error", bug))
 
 
 if __name__ == "__main__":

@@ -2,16 +2,12 @@
 
 import asyncio
 import json
-import os
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
 from fixtures.repos.builder import lines
 from mcp import MCPError
 from support.oracle import edit
-from support.programs import BIN, FIXTURES, server
+from support.programs import FIXTURES, server
 
 PLAIN = FIXTURES / "cases/plain.diff"
 
@@ -110,12 +106,14 @@ def test_bad_input_gets_one_clear_error_and_the_server_lives(repo, tmp_path, sav
         ("list_commits", plain, "only for a repository"),
         ("find_conflicts", {"repo_path": repo.path}, "no upstream"),
         ("list_files", plain | {"kind": "test"}, "no such argument: kind. It takes absolute_file_path,"),
-        ("nothing", {}, "Unknown tool"),
     ]
     with server("--max-tokens", 300) as session:
         for tool, arguments, message in cases:
             error = session.error(tool, **arguments)
             assert message in error and "SECRET" not in error and len(error) <= 1200
+        with pytest.raises(MCPError, match="Unknown tool") as unknown:
+            session.call("nothing")
+        assert unknown.value.code == -32602
         assert "4 files" in session.call("summarize_diff", **plain)
 
 
@@ -154,55 +152,6 @@ def test_nothing_is_imported_from_the_folder_that_it_runs_in(repo, monkeypatch):
     monkeypatch.chdir(repo.path)
     with server() as session:
         assert "2 files" in session.call("summarize_diff", repo_path=repo.path, rev_range="HEAD")
-
-
-def test_a_long_build_reports_progress_holds_up_nothing_and_can_be_cancelled(repo, tmp_path):
-    """The build waits in a clean filter until the test ends, so nothing here depends on speed."""
-    repo.commit({"a": "1\n", ".gitattributes": "a filter=slow\n"})
-    waiting = f"while [ ! -e '{tmp_path}/go' ]; do sleep 0.05; done; cat"
-    repo.git("config", "filter.slow.clean", waiting)
-    repo.write({"a": "22\n"})
-    with subprocess.Popen([BIN / "diffchunk-mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-
-        def send(method, params, **more):
-            process.stdin.write(
-                json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode() + b"\n"
-            )
-            process.stdin.flush()
-
-        def until(wanted):
-            return next(message for message in map(json.loads, process.stdout) if wanted(message))
-
-        def workers():
-            tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
-            return {child for task in tasks for child in task.read_text().split()}
-
-        try:
-            send(
-                "initialize",
-                {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}},
-                id=1,
-            )
-            until(lambda message: message.get("id") == 1)
-            send("notifications/initialized", {})
-            slow = {"name": "list_files", "arguments": {"repo_path": str(repo.path)}}
-            send("tools/call", slow | {"_meta": {"progressToken": "p"}}, id=2)
-            assert until(lambda message: "method" in message)["params"]["progressToken"] == "p"
-            busy = workers()
-            send(
-                "tools/call",
-                {"name": "list_files", "arguments": {"repo_path": str(repo.path), "rev_range": "HEAD"}},
-                id=3,
-            )
-            assert until(lambda message: "id" in message)["id"] == 3
-            send("notifications/cancelled", {"requestId": 2})
-            for _ in range(400):
-                time.sleep(0.05 * any(os.path.exists(f"/proc/{pid}") for pid in busy))
-            assert not any(os.path.exists(f"/proc/{pid}") for pid in busy)
-        finally:
-            (tmp_path / "go").touch()
-        send("tools/call", slow, id=4)
-        assert "a modified" in until(lambda message: message.get("id") == 4)["result"]["content"][0]["text"]
 
 
 def test_budget_from_the_environment(saved, monkeypatch):

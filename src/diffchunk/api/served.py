@@ -13,6 +13,7 @@ from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from diffchunk import progress
 from diffchunk.chunking.cut import Piece
 from diffchunk.chunking.pack import Chunk
 from diffchunk.diff.document import Diff, Reader
@@ -44,6 +45,7 @@ class Served:
         return bool(self._spans)
 
     def add(self, marks: Iterable[Mark]) -> None:
+        progress.stop_if_abandoned()
         with self._lock:
             for digest, start, end in marks:
                 apart = []

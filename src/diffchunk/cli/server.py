@@ -15,10 +15,21 @@ from diffchunk.version import __version__
 @click.option(
     "--root", "roots", type=click.Path(), multiple=True, metavar="DIR", help="Read only inside this folder. Repeatable."
 )
+@click.option(
+    "--answer-within",
+    type=click.FloatRange(0),
+    default=45,
+    envvar="DIFFCHUNK_ANSWER_WITHIN",
+    show_default=True,
+    show_envvar=True,
+    metavar="SECONDS",
+    help="A call that takes longer says how far it is, and goes on; 0 for no limit.",
+)
 @options.editor_url
 @click.version_option(__version__, message="diffchunk %(version)s")
-def serve(max_tokens: int, roots: tuple[str, ...], editor_url: str | None) -> None:
+def serve(max_tokens: int, roots: tuple[str, ...], answer_within: float, editor_url: str | None) -> None:
     """Run the MCP server on standard input and output."""
     from diffchunk.server import startup
 
-    startup.serve(Tools(options.navigator(max_tokens, shell=False, roots=roots, workers=True), editor_url=editor_url))
+    navigator = options.navigator(max_tokens, shell=False, roots=roots, workers=True)
+    startup.serve(Tools(navigator, editor_url=editor_url), answer_within)

@@ -1,5 +1,6 @@
 """The handlers, on the SDK's low-level server: it leaves schemas, errors and replies as they are written here."""
 
+import json
 from typing import Any
 
 import anyio
@@ -12,7 +13,7 @@ from mcp.server.stdio import stdio_server
 from diffchunk.errors import DiffchunkError, as_bug, require_choice
 from diffchunk.server import prompts, schemas
 from diffchunk.server.arguments import run_tool
-from diffchunk.server.calls import run_call
+from diffchunk.server.calls import Calls, Finished, Kind, Unfinished
 from diffchunk.text import visible
 from diffchunk.tools.cards import Shown
 from diffchunk.tools.catalog import TOOLS, Tools
@@ -23,11 +24,12 @@ Context = ServerRequestContext[Any]
 
 _CURRENT = "diffchunk://current"
 _CARDS = "ui://diffchunk/cards.html"
+_WAIT = "wait_seconds"  # A call with this argument has a time limit of its own.
 
 
-def run(tools: Tools) -> None:
+def run(tools: Tools, answer_within: float) -> None:
     async def serve() -> None:
-        server = _Handlers(tools).server()
+        server = _Handlers(tools, Calls(answer_within)).server()
         async with stdio_server() as (requests, replies):
             await server.run(requests, replies, server.create_initialization_options())
 
@@ -36,6 +38,19 @@ def run(tools: Tools) -> None:
 
 def _result(texts: list[str], **more: Any) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(type="text", text=text) for text in texts], **more)
+
+
+def _kind(tool: Tool, arguments: dict[str, Any]) -> Kind:
+    if _WAIT in tool.parameters and arguments.get(_WAIT):
+        return Kind.WAITS
+    return Kind.WRITES if tool.writes else Kind.READS
+
+
+def _still_working(state: Unfinished) -> str:
+    return (
+        f"Not finished after {state.seconds:.0f} s. {state.step}. The work goes on. "
+        "Make the same call again to get the answer; nothing is done twice."
+    )
 
 
 def _listed(tool: Tool) -> types.Tool:
@@ -51,8 +66,8 @@ def _listed(tool: Tool) -> types.Tool:
 
 
 class _Handlers:
-    def __init__(self, tools: Tools) -> None:
-        self._tools = tools
+    def __init__(self, tools: Tools, calls: Calls) -> None:
+        self._tools, self._calls = tools, calls
 
     def server(self) -> Server[Any]:
         server: Server[Any] = Server(
@@ -76,17 +91,32 @@ class _Handlers:
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             require_choice("tool", params.name, tuple(TOOLS))
-            tool, has_apps = TOOLS[params.name], client_supports_apps(context)
-            reply = await run_call(
-                lambda: run_tool(self._tools, tool, params.arguments or {}, has_apps), context.session.report_progress
+        except DiffchunkError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        tool, arguments, has_apps = TOOLS[params.name], params.arguments or {}, client_supports_apps(context)
+        try:
+            outcome = await self._calls.run(
+                (tool.name, json.dumps(arguments, sort_keys=True)),
+                lambda: run_tool(self._tools, tool, arguments, has_apps),
+                _kind(tool, arguments),
+                context.session.report_progress,
             )
         except DiffchunkError as error:
             return self._failure(error)
         except Exception as error:
             return self._failure(as_bug(error, "in the server's log"))
+        return self._success(outcome) if isinstance(outcome, Finished) else _result([_still_working(outcome)])
+
+    def _success(self, outcome: Finished) -> types.CallToolResult:
+        reply, more = outcome.reply, {}
         if isinstance(reply, Shown):
-            return _result([reply.text], **({"_meta": {"diffchunk/cards": reply.html}} if reply.html else {}))
-        return _result([reply] if isinstance(reply, str) else reply)
+            more = {"_meta": {"diffchunk/cards": reply.html}} if reply.html else {}
+            reply = reply.text
+        texts = [reply] if isinstance(reply, str) else reply
+        if outcome.age is not None:
+            note = f"[This answers the same call of {outcome.age:.0f} s ago.]"
+            texts = [*texts, note] if self._tools.navigator.budget.fits("".join([*texts, note])) else texts
+        return _result(texts, **more)
 
     def _failure(self, error: DiffchunkError) -> types.CallToolResult:
         budget = self._tools.navigator.budget
@@ -133,11 +163,15 @@ class _Handlers:
 
     async def get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         try:
-            text = await run_call(
+            outcome = await self._calls.run(
+                ("prompt", params.name, json.dumps(params.arguments, sort_keys=True)),
                 lambda: prompts.prompt_text(self._tools.navigator, params.name, params.arguments or {}),
+                Kind.READS,
                 context.session.report_progress,
             )
         except DiffchunkError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
-        message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=text))
+        if isinstance(outcome, Unfinished):
+            raise MCPError(types.INTERNAL_ERROR, _still_working(outcome))
+        message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=outcome.reply))
         return types.GetPromptResult(messages=[message])

@@ -8,7 +8,7 @@ from diffchunk.tools.catalog import Tools
 from diffchunk.workers import tune_interpreter
 
 
-def serve(tools: Tools) -> None:
+def serve(tools: Tools, answer_within: float) -> None:
     with suppress(OSError):  # The folder may be gone.
         tools.navigator.warm_up(project_folder())
     gc.disable()
@@ -21,4 +21,4 @@ def serve(tools: Tools) -> None:
     tune_interpreter()
     gc.enable()
     with tools.navigator:
-        run(tools)
+        run(tools, answer_within)

@@ -1,13 +1,7 @@
-"""The messages between the pool and its parser processes: a length, and a value in MessagePack."""
+"""What the pool asks of its parser processes. Lists of jobs and their answers travel as MessagePack."""
 
 from enum import IntEnum
-from typing import IO, NamedTuple, TypeVar
-
-import msgspec
-
-T = TypeVar("T")
-
-_LENGTH_BYTES = 8
+from typing import NamedTuple
 
 
 class Task(IntEnum):
@@ -24,16 +18,3 @@ class Job(NamedTuple):
     source: bytes
     details: list[str | int]
     seconds: float
-
-
-def send(stream: IO[bytes], value: object) -> None:
-    data = msgspec.msgpack.encode(value)
-    stream.write(len(data).to_bytes(_LENGTH_BYTES) + data)
-    stream.flush()
-
-
-def receive(stream: IO[bytes], decoder: "msgspec.msgpack.Decoder[T]") -> T | None:
-    """The next value, or None if the other end is gone."""
-    length = int.from_bytes(stream.read(_LENGTH_BYTES))
-    data = stream.read(length)
-    return decoder.decode(data) if length and len(data) == length else None

@@ -1,7 +1,5 @@
 """Parser processes on all cores. One that crashes or stalls is replaced, and only its one file goes unparsed."""
 
-import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -13,8 +11,9 @@ from queue import Empty, SimpleQueue
 import msgspec
 
 from diffchunk import progress
+from diffchunk.children import Child
 from diffchunk.code.facts import Failure
-from diffchunk.code.parsing.messages import Job, receive, send
+from diffchunk.code.parsing.messages import Job
 from diffchunk.forking import usable_cores
 
 _BATCH_BYTES = 1 << 17
@@ -32,18 +31,17 @@ class ParserPool:
     def __init__(self) -> None:
         self._size = min(usable_cores(), _MOST_PROCESSES)
         self._threads = ThreadPoolExecutor(self._size)
-        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-        self._started: list[subprocess.Popen[bytes]] = []
+        self._idle: SimpleQueue[Child] = SimpleQueue()
+        self._started: list[Child] = []
         self._closed = False
 
     def close(self) -> None:
         self._closed = True
         for process in self._started:
-            process.kill()
+            process.stop()
         self._threads.shutdown(cancel_futures=True)
-        for process in self._started:
-            with suppress(OSError), process:
-                process.kill()
+        for process in self._started:  # A thread may have started one more.
+            process.stop()
 
     def expect(self, files: int) -> None:
         """Start processes ahead of their jobs, if there will be many."""
@@ -68,34 +66,36 @@ class ParserPool:
         return answers()
 
     def _answer(self, batch: list[Job]) -> list[Answer]:
+        """A job whose process dies gets a second one, since the process may have been killed from outside."""
         answers: list[Answer] = []
+        died_at = None
         while len(answers) < len(batch) and not self._closed:
-            process = self._process()
-            assert process.stdin and process.stdout
-            with suppress(OSError):  # A process that has died is noticed below.
-                send(process.stdin, batch[len(answers) :])
-            while len(answers) < len(batch):
+            process = self._process() if died_at is None else self._new_process()
+            process.send(msgspec.msgpack.encode(batch[len(answers) :]))
+            started = time.monotonic()
+            while len(answers) < len(batch) and (message := process.receive()):
+                answers.append(_ANSWERS.decode(message))
                 started = time.monotonic()
-                if (answer := receive(process.stdout, _ANSWERS)) is None:
-                    limit = batch[len(answers)].seconds
-                    stalled = time.monotonic() - started > limit * 0.9
-                    answers.append(Failure(f"parsing took over {limit:g} s" if stalled else "the parser crashed", True))
-                    break
-                answers.append(answer)
-            else:
+            if len(answers) == len(batch):
                 self._idle.put(process)
+                break
+            process.stop()
+            limit = batch[len(answers)].seconds
+            if time.monotonic() - started > limit * 0.9:
+                answers.append(Failure(f"parsing took over {limit:g} s", may_pass=True))
+            elif died_at == len(answers):
+                answers.append(Failure("the parser crashed", may_pass=True))
+            else:
+                died_at = len(answers)
         return answers
 
-    def _process(self) -> "subprocess.Popen[bytes]":
+    def _process(self) -> Child:
         with suppress(Empty):
             return self._idle.get_nowait()
         return self._new_process()
 
-    def _new_process(self) -> "subprocess.Popen[bytes]":
-        # With -P, nothing is imported from the current folder, which may be a repository.
-        command = [sys.executable, "-P", "-m", "diffchunk.code.parsing.worker"]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self._started.append(process)
+    def _new_process(self) -> Child:
+        self._started.append(process := Child("diffchunk.code.parsing.worker"))
         return process
 
 

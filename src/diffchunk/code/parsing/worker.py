@@ -1,4 +1,4 @@
-"""A parser process. It reads lists of jobs from standard input, and writes one answer for each job."""
+"""A parser process. It gets lists of jobs, and sends one answer for each job."""
 
 import faulthandler
 import gc
@@ -14,9 +14,10 @@ from importlib import import_module
 import msgspec
 import tree_sitter
 
+from diffchunk.children import Parent
 from diffchunk.code.facts import Failure
 from diffchunk.code.language import Language, languages
-from diffchunk.code.parsing.messages import Job, Task, receive, send
+from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.code.parsing.outline import outline_of
 from diffchunk.code.parsing.references import References
 from diffchunk.code.parsing.structure import structure_of
@@ -70,10 +71,10 @@ def answer(job: Job) -> object:
 
 
 def _serve() -> None:
-    decoder = msgspec.msgpack.Decoder(list[Job])
+    parent, decoder = Parent(), msgspec.msgpack.Decoder(list[Job])
     gc.set_threshold(100_000)  # Collecting as often as usual takes a tenth of the time.
-    with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt, BrokenPipeError):
-        while (jobs := receive(sys.stdin.buffer, decoder)) is not None:
+    with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt):
+        for jobs in map(decoder.decode, parent.messages()):
             watched_until = 0.0
             for job in jobs:
                 # This watchdog is a thread in C, so it ends the process even while a grammar holds the GIL.
@@ -88,7 +89,7 @@ def _serve() -> None:
                 except Exception as error:
                     sys.excepthook(type(error), error, error.__traceback__)
                     result = Failure(f"a bug in diffchunk ({type(error).__name__})", may_pass=True)
-                send(sys.stdout.buffer, result)
+                parent.send(msgspec.msgpack.encode(result))
             faulthandler.cancel_dump_traceback_later()
 
 
