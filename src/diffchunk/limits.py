@@ -11,6 +11,7 @@ WORKING_FILE_BYTES = 256 * MB
 READ_BYTES = 64 * MB  # a file that is read whole: a manifest, or one that is shown or searched
 COPIED_BYTES = 512 * MB  # what a review record or a replay keeps a copy of
 FINDING_CHARACTERS = 10_000
+WAIT_SECONDS = 50  # for a person's remarks; clients give up on a call after 60
 READERS = 100
 PARSE_BYTES = 2 * MB
 PARSE_SECONDS = 10

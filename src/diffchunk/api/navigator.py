@@ -1,9 +1,11 @@
 """Opens diffs, keeps a few of them, and opens them again when they change."""
 
+import os
 import re
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,13 +15,14 @@ from diffchunk import limits, progress
 from diffchunk.api.environment import Environment, import_work
 from diffchunk.api.merging import Merge, predict_merge
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.pins import WHOLE_DIFF, RecordCopy, pinned_source
+from diffchunk.api.pins import WHOLE_DIFF, RecordCopy, as_copy, pinned_source
 from diffchunk.api.served import Served
 from diffchunk.cache import Cache
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.files import repository_round
+from diffchunk.git.lost_commits import holds
 from diffchunk.git.model import HEAD, WORKING, Revisions
 from diffchunk.git.repository import Repository
 from diffchunk.records.model import Pin, Review, is_record_id
@@ -167,7 +170,7 @@ class Navigator:
         """The range or the file behind a source that names a record. `whole` is as in `pinned_source`."""
         if not isinstance(source, Review):
             return self.with_record(source)
-        pinned = pinned_source(self.store.pin(source.id), source.id, whole=whole)
+        pinned = pinned_source(self.pin_of(source.id, source.repo_path), source.id, whole=whole)
         return replace(pinned, old_attributes=source.old_attributes) if isinstance(pinned, Revisions) else pinned
 
     def with_record(self, source: Source) -> Source:
@@ -178,7 +181,12 @@ class Navigator:
         if pin.whole and source.rev_range.strip():
             return replace(source, earlier=pin.whole)
         if pin.whole:
-            return replace(source, repo_path=pin.place, rev_range=pin.rev_range, earlier=pin.whole)
+            place = self._place_of(review, pin, source.repo_path)[0]
+            if place != self.store.pin(review).place and not pin.names_its_branch:
+                raise DiffchunkError(
+                    f"The worktree {pin.place} of the record {review} is gone.", "Give the range, such as main...BRANCH."
+                )
+            return replace(source, repo_path=place, rev_range=pin.rev_range, earlier=pin.whole)
         if source.rev_range.strip() or not Path(pin.place).is_file():
             raise DiffchunkError(f"The record {review} is of a diff, not of a range.", "Give the diff as it is now.")
         return DiffFile(pin.place, review)
@@ -186,11 +194,46 @@ class Navigator:
     def pin(self, source: Revisions) -> Pin:
         """The sides of a range as they are now, in a form that later changes to the repository don't touch."""
         shown, whole = self._workers.call(self.repository(source).pin)
-        return Pin(str(self.top_folder(source.repo_path)), source.rev_range, source.since, shown=shown, whole=whole)
+        location = self._workers.call(self.repository(source).locate)
+        place, git_dir = str(location.root), str(location.common_dir)
+        return Pin(place, source.rev_range, source.since, shown=shown, whole=whole, git_dir=git_dir)
+
+    def pin_of(self, review: str, repo_path: str | Path = "") -> Pin:
+        """A record's pin, at the place where its commits are now. If they are gone, it leads to the record's copy."""
+        pin = self.store.pin(review)
+        if not pin.whole:
+            return pin
+        try:
+            place, has_commits = self._place_of(review, pin, repo_path)
+        except DiffchunkError:
+            if not pin.has_copy:
+                raise
+            place, has_commits = pin.place, False
+        return replace(pin, place=place) if has_commits or not pin.has_copy else as_copy(pin)
 
     def repository(self, source: Revisions) -> Repository:
         """The repository of a source, confined to the roots."""
         return Repository(replace(source, repo_path=self._roots.admit(source.repo_path)), self.cache, self._roots)
+
+    def _place_of(self, review: str, pin: Pin, repo_path: str | Path) -> tuple[str, bool]:
+        """The repository of a record, and whether it has the record's commits. Its folder may be gone or moved."""
+
+        def look_in(folder: str | Path) -> tuple[str, bool]:
+            return self._workers.call(self.repository(Revisions(folder)).ask, partial(holds, pin.commits))
+
+        for own in filter(os.path.isdir, (pin.place, pin.git_dir)):
+            with suppress(DiffchunkError):
+                return look_in(own)
+        with suppress(DiffchunkError):
+            place, has_commits = look_in(repo_path or os.curdir)
+            if has_commits:
+                with suppress(DiffchunkError):  # A locked store is told of the move another time.
+                    self.store.move(review, place)
+                return place, True
+        raise DiffchunkError(
+            f"The record {review} was started in {pin.place}, and no repository is there now.",
+            "Read it from the repository's new place, or name that with repo_path or -C. Its findings can still be read.",
+        )
 
     def _session(self, source: Source) -> _Session:
         key: object = source

@@ -1,6 +1,6 @@
 """From what a record pinned to a source that can be opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from diffchunk.git.model import Revisions
 from diffchunk.records.model import Pin
@@ -21,10 +21,15 @@ class RecordCopy:
 def pinned_source(pin: Pin, review: str, *, whole: bool) -> Revisions | RecordCopy:
     """With `whole`, all of the change, even where the record is about what is new in it."""
     if pin.shown:
-        is_narrowed = bool(pin.shown.since)
-        since = "" if whole and is_narrowed else pin.since
+        since = "" if whole and pin.is_narrowed else pin.since
         return Revisions(pin.place, pin.rev_range, since, pinned=pin.whole if whole else pin.shown)
-    return RecordCopy(review, SHOWN_DIFF, pin.notes) if pin.since and not whole else RecordCopy(review, WHOLE_DIFF)
+    return RecordCopy(review, SHOWN_DIFF if pin.since and not whole else WHOLE_DIFF, () if whole else pin.notes)
+
+
+def as_copy(pin: Pin) -> Pin:
+    """The pin of a range whose commits are gone, as that of the diff that the record has kept."""
+    note = "The commit under this work is gone, so this is the record's own copy. It has only the lines of the diff."
+    return replace(pin, shown=None, whole=None, notes=(note,))
 
 
 def part_name(number: int) -> str:

@@ -1,10 +1,13 @@
-"""Review records: starting one, adding findings, and noting what was served."""
+"""Review records: starting one, keeping its findings, and noting what was served."""
 
+import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from diffchunk import limits
+from diffchunk import limits, progress
 from diffchunk.api import anchors
+from diffchunk.api.following import Follower, in_the_base
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
@@ -14,14 +17,17 @@ from diffchunk.chunking.settings import Settings
 from diffchunk.diff.tokens import estimate_tokens
 from diffchunk.digest.model import TITLES
 from diffchunk.digest.text.parts import Part
-from diffchunk.errors import DiffchunkError, require_at_least, require_choice
+from diffchunk.errors import DiffchunkError, require_at_least
 from diffchunk.git.model import Revisions
-from diffchunk.records import store
+from diffchunk.records import store, validation
+from diffchunk.records.database import NotWritten
 from diffchunk.records.exports import Export
-from diffchunk.records.model import SEVERITIES, Finding, Pin, PlannedPart, Record, Review, is_record_id
+from diffchunk.records.model import DEFAULT_AUTHOR, Anchor, Comment, Finding, Pin, PlannedPart, Record, Review, is_record_id
 from diffchunk.records.plan import make_plan
 from diffchunk.sources.loading import DiffFile
 from diffchunk.text import as_bytes, clip, decode
+
+_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,9 @@ class Reviews:
         parts = cut(shown)
         copies |= {part_name(number): as_bytes(part.text) for number, part in enumerate(parts, 1)}
         plan = make_plan([_planned(shown, part) for part in parts], readers, max_read_tokens, self.navigator.max_tokens)
-        findings = self._carried(pin, shown, whole) if is_record_id(pin.since) else []
+        findings = self.get(pin.since).findings if is_record_id(pin.since) else []
+        if findings:
+            findings = self._carried(findings, pin.since.strip(), pin, shown, whole)
         pin = replace(pin, settings=settings.changed())
         return self.get(self.navigator.store.create(shown.name, pin, plan, copies, findings))
 
@@ -58,27 +66,53 @@ class Reviews:
         """A part of the digest, as it was when the record was started."""
         return decode(self.navigator.store.copy(review, part_name(number)))
 
-    def add_finding(self, review: str, finding: Finding) -> tuple[Finding, int, bool]:
-        """The finding as it was recorded, its number, and whether it is new."""
-        require_choice("side", finding.side, FILE_SIDES)
-        require_choice("severity", finding.severity, SEVERITIES)
-        if not 0 < len(finding.text.strip()) <= limits.FINDING_CHARACTERS:
-            raise DiffchunkError(
-                f"A finding's text has {len(finding.text.strip()):,} characters.",
-                f"Write 1 to {limits.FINDING_CHARACTERS:,}.",
-            )
-        if finding.end_line:
-            require_at_least("end_line", finding.end_line, finding.line or 1)
-        review, end_line = review.strip(), None if finding.end_line == finding.line else finding.end_line or None
-        pin = self.navigator.store.pin(review)
-        finding = replace(finding, text=decode(as_bytes(finding.text.strip())), end_line=end_line)
-        whole = self._whole(pin, review)
-        if finding.side == "old" and pin.since and (not pin.shown or pin.shown.since):
-            # The old side of such a record is the earlier version, which the whole change doesn't have.
-            finding = anchors.checked(self.navigator.open(Review(review)), finding)
-        else:
-            finding = anchors.placed(whole, anchors.checked(whole, finding))
-        return finding, *self.navigator.store.add_finding(review, finding)
+    def add_finding(self, review: str, finding: Finding) -> tuple[Finding, bool]:
+        """The finding as it is recorded, and whether it is new. One from a code host may come as outdated."""
+        review, finding = review.strip(), validation.valid_finding(finding)
+        if not finding.outdated:
+            finding = replace(finding, anchor=self._anchored(review, finding.anchor))
+        finding, is_new = self.navigator.store.add_finding(review, finding)
+        if is_new:
+            self._hand_on(review, finding)
+        return finding, is_new
+
+    def update_finding(
+        self,
+        review: str,
+        finding_id: str,
+        *,
+        state: str | None = None,
+        reply: Comment | None = None,
+        severity: str | None = None,
+        suggestion: str | None = None,
+        author: str = DEFAULT_AUTHOR,
+    ) -> Finding:
+        """Setting a state, even the one that it has, says that the finding was rechecked. `author` is who says so."""
+        comment = reply and validation.valid_comment(reply)
+
+        def change(finding: Finding) -> Finding:
+            if state:
+                finding = replace(finding, state=state, state_by=author, recheck=None)
+            if comment and not finding.has_reply(comment):
+                finding = replace(finding, replies=(*finding.replies, comment))
+            if suggestion is not None:
+                finding = replace(finding, suggestion=suggestion)
+            return validation.valid_finding(replace(finding, severity=severity or finding.severity))
+
+        return self.navigator.store.change_finding(review.strip(), finding_id, change)
+
+    def wait_for_remarks(self, review: str, seconds: float) -> bool:
+        """Whether a person sends remarks in that time, or has sent some that nobody was told of."""
+        store, review, end = self.navigator.store, review.strip(), time.monotonic() + seconds
+        sent, heard = store.sent_and_heard(review)
+        while sent <= heard and time.monotonic() < end:
+            progress.report("Waiting for remarks")
+            time.sleep(_POLL_SECONDS)
+            sent = store.sent_and_heard(review)[0]
+        if sent > heard:
+            with suppress(NotWritten):
+                store.note_heard(review, sent)
+        return sent > heard
 
     def export(self, review: str) -> Export:
         """What the exports need. The repository is not opened for it."""
@@ -113,12 +147,12 @@ class Reviews:
             pin = navigator.pin(source)
             layers = [sides.side(side)[1] for sides in (pin.shown, pin.whole) if sides for side in FILE_SIDES]
             copies = {name: data for layer in layers for name, data in layer.blobs.items()}
-            return (
-                pin,
-                navigator.open(pinned_source(pin, "", whole=False), settings),
-                self._whole(pin, "", settings),
-                copies,
-            )
+            shown = navigator.open(pinned_source(pin, "", whole=False), settings)
+            whole = self._whole(pin, "", settings)
+            if pin.whole and pin.whole.new_layer.changes:
+                pin = replace(pin, has_copy=True)
+                copies |= {WHOLE_DIFF: _text(whole)} | ({SHOWN_DIFF: _text(shown)} if pin.since else {})
+            return pin, shown, whole, copies
         shown = navigator.open(source, settings)
         whole = shown
         if source.since:
@@ -133,19 +167,41 @@ class Reviews:
         encoding = settings.encoding if settings else pin.settings.get("encoding")
         return self.navigator.open(pinned_source(pin, review, whole=True), Settings(encoding=encoding))
 
-    def _carried(self, pin: Pin, shown: OpenDiff, whole: OpenDiff) -> list[Finding]:
-        review = pin.since.strip()
-        if not (findings := self.get(review).findings):
-            return []
-        before = self.navigator.store.pin(review)
-        earlier, across = self._whole(before, review), shown
-        if before.whole and pin.whole and any(finding.path not in whole.by_file.sections for finding in findings):
-            heads = replace(pin.whole, old=before.whole.new, old_layer=before.whole.new_layer)  # The base renames too.
-            across = self.navigator.open(Revisions(pin.place, pinned=heads))
+    def _anchored(self, review: str, anchor: Anchor) -> Anchor:
+        """The anchor with its quote and its place in the hunks. The old side is that of the diff that the record shows."""
+        pin = self.navigator.pin_of(review)
+        if not anchor.path:
+            return Anchor()
+        whole = self._whole(pin, review)
+        if anchor.line and anchor.side == "old" and pin.is_narrowed:
+            shown = self.navigator.open(Review(review))
+            return in_the_base(anchors.checked(shown, anchor), shown, whole)
+        return anchors.placed(whole, anchors.checked(whole, anchor))
+
+    def _hand_on(self, review: str, finding: Finding) -> None:
+        """Place a new finding in the rounds that were started before it. One that can't be opened has it as outdated."""
+        for later in self.navigator.store.next_rounds(review):
+            with suppress(DiffchunkError):
+                pin = self.navigator.pin_of(later)
+                shown, whole = self.navigator.open(Review(later)), self._whole(pin, later)
+                (carried,) = self._carried([finding], review, pin, shown, whole)
+                self.navigator.store.place_finding(later, carried)
+                self._hand_on(later, carried)
+
+    def _carried(self, findings: list[Finding], review: str, pin: Pin, shown: OpenDiff, whole: OpenDiff) -> list[Finding]:
+        """The findings of a record at their places in the next round, which `pin` is of."""
+        earlier, across = None, shown
+        with suppress(DiffchunkError):  # Its commits may be gone. The findings are then followed by their quotes.
+            before = self.navigator.pin_of(review, pin.place)
+            earlier = self._whole(before, review)
+            paths = {finding.path for finding in findings if finding.path}
+            if before.whole and pin.whole and not paths <= whole.by_file.sections.keys():
+                heads = replace(pin.whole, old=before.whole.new, old_layer=before.whole.new_layer)
+                across = self.navigator.open(Revisions(pin.place, pinned=heads))  # The base renames files too.
         renames = {
             file.old_path: file.path for file in across.diff.sections if file.status == "renamed" and file.old_path
         }
-        return [anchors.carried(finding, earlier, whole, renames) for finding in findings]
+        return list(map(Follower(earlier, whole, renames).carried, findings))
 
 
 def _text(opened: OpenDiff) -> bytes:

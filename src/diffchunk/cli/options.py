@@ -78,7 +78,7 @@ def with_source(command: Function) -> Function:
         if review and (source or since):
             raise DiffchunkError("--review stands in place of SOURCE and --since.", "Give one or the other.")
         settings = Settings(**{field.name: options.pop(field.name) for field in fields(Settings)})
-        named = Review(review.strip()) if review else _source(source, repo, since)
+        named = Review(review.strip(), repo_path=repo or "") if review else _source(source, repo, since)
         return command(Job(Tools(navigator(max_tokens), settings), named, repo), **options)
 
     for parameter in reversed(_SOURCE):

@@ -34,7 +34,7 @@ class _ToolCommand:
     def __init__(self, tool: Tool, command: declaration.Command) -> None:
         self._tool = tool
         self._command = command
-        self._required = [word for word in command.words if tool.parameters[word.parameters[0]].required]
+        self._required = [word for word in command.words if word.is_required(tool)]
         self._optional = command.words[len(self._required) :]
 
     def build(self, name: str) -> click.Command:

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from diffchunk.git.model import Delta, Layer, Resolved, Version
-from diffchunk.records.model import Finding, Pin, Plan, PlannedPart, Position
+from diffchunk.records.model import Anchor, Comment, Finding, Pin, Plan, PlannedPart, Position, Recheck
 
 _RESOLVED_FIELDS = ("old", "new", "start", "tip", "ahead", "behind", "message", "since")
 _RESOLVED_LISTS = ("warnings", "names", "conflicted")
+_OF_A_ROUND = ("anchor", "severity", "recheck")
 
 
 def pin_text(pin: Pin) -> str:
@@ -31,13 +32,32 @@ def read_plan(text: str) -> Plan:
     return Plan(**found | {"parts": [PlannedPart(**part) for part in found["parts"]]})
 
 
-def finding_text(finding: Finding) -> str:
-    return json.dumps({name: value for name, value in asdict(finding).items() if name != "check"})
+def thread_text(finding: Finding) -> str:
+    """The part of a finding that all rounds share."""
+    return json.dumps({name: value for name, value in asdict(finding).items() if name not in ("id", *_OF_A_ROUND)})
 
 
-def read_finding(text: str) -> Finding:
-    found = json.loads(text)
-    return Finding(**found | {name: found[name] and Position(**found[name]) for name in ("first", "last")})
+def placement_text(finding: Finding) -> str:
+    """The part of a finding that each round has for itself."""
+    return json.dumps({name: value for name, value in asdict(finding).items() if name in _OF_A_ROUND})
+
+
+def read_finding(finding_id: str, thread: str, placement: str) -> Finding:
+    found = json.loads(thread) | json.loads(placement)
+    return Finding(
+        **found
+        | {
+            "id": finding_id,
+            "anchor": read_anchor(found["anchor"]),
+            "replies": tuple(Comment(**reply) for reply in found["replies"]),
+            "recheck": found["recheck"] and Recheck(tuple(found["recheck"]["before"])),
+        }
+    )
+
+
+def read_anchor(found: dict[str, Any]) -> Anchor:
+    positions = {name: found[name] and Position(**found[name]) for name in ("first", "last")}
+    return Anchor(**found | positions | {"quote": tuple(found["quote"])})
 
 
 def _sides(resolved: Resolved | None) -> dict[str, Any] | None:

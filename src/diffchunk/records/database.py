@@ -7,18 +7,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from diffchunk.errors import DiffchunkError
+from diffchunk.records.migrations import SCHEMA_VERSION, migrate
 
-SCHEMA_VERSION = 1
+WAIT_SECONDS = 30
 
-_WAIT_SECONDS = 30
-_OF_REVIEW = "review TEXT NOT NULL REFERENCES reviews ON DELETE CASCADE"
-_TABLES = (
-    "reviews (id TEXT PRIMARY KEY, created TEXT NOT NULL, name TEXT NOT NULL, pin TEXT NOT NULL, plan TEXT NOT NULL)",
-    f"copies ({_OF_REVIEW}, name TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (review, name))",
-    f"served ({_OF_REVIEW}, kind TEXT NOT NULL, item TEXT NOT NULL, PRIMARY KEY (review, kind, item))",
-    f"findings (id INTEGER PRIMARY KEY, {_OF_REVIEW}, identity TEXT NOT NULL, finding TEXT NOT NULL,"
-    " UNIQUE (review, identity))",
-)
+_FOR_READING = ("temp_store = MEMORY",)
+_FOR_WRITING = ("synchronous = EXTRA", "foreign_keys = ON", "secure_delete = ON")
+
+
+class NotWritten(DiffchunkError):
+    """The store is locked, read-only or full. It may still be read."""
 
 
 class Database:
@@ -26,61 +24,59 @@ class Database:
         self.path = folder / "reviews.sqlite"
 
     @contextmanager
-    def transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
-        """What is written is on the disk when the block ends. Reading a store that is not there makes none."""
+    def transaction(self, *, writes: bool, wait_seconds: float = WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
+        """What is written is on the disk when the block ends. Reading changes nothing, not even an older schema."""
         try:
-            with closing(self._connect(writes)) as connection:
+            with closing(self._connect(writes, wait_seconds)) as connection:
                 connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                self._upgrade(connection, lasting=writes)
                 yield connection
                 connection.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
             raise self._explained(error) from None
+        except (ValueError, KeyError, TypeError) as error:  # SQLite has no checksums on what its rows hold.
+            raise self._damaged() from error
 
-    def damaged(self) -> DiffchunkError:
+    def _damaged(self) -> DiffchunkError:
         return DiffchunkError(
             f"The store of review records at {self.path} is damaged, and was left as it is.",
             "Restore it from a backup, try `sqlite3 FILE .recover`, or move it away to start a new one.",
         )
 
-    def _connect(self, writes: bool) -> sqlite3.Connection:
+    def _connect(self, writes: bool, wait_seconds: float) -> sqlite3.Connection:
         if writes and not self.path.exists():
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-        connection = sqlite3.connect(
-            self.path if self.path.exists() else ":memory:", _WAIT_SECONDS, isolation_level=None
-        )
+        connection = sqlite3.connect(self.path if self.path.exists() else ":memory:", wait_seconds, isolation_level=None)
         try:
-            for setting in ("synchronous = EXTRA", "foreign_keys = ON", "secure_delete = ON"):
+            if writes and not self.path.stat().st_size:
+                connection.execute("PRAGMA auto_vacuum = FULL")
+            for setting in _FOR_WRITING if writes else _FOR_READING:
                 connection.execute(f"PRAGMA {setting}")
-            self._check_version(connection)
         except BaseException:
             connection.close()
             raise
         return connection
 
-    def _check_version(self, connection: sqlite3.Connection) -> None:
+    def _upgrade(self, connection: sqlite3.Connection, *, lasting: bool) -> None:
+        """The version is read inside the transaction, so of two processes only one migrates."""
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > SCHEMA_VERSION:
             raise DiffchunkError(
                 f"The review records at {self.path} were written by a newer diffchunk (schema {version}).",
                 "Upgrade diffchunk, or set DIFFCHUNK_DATA_DIR to another folder.",
             )
-        if not version:
-            connection.execute("PRAGMA auto_vacuum = FULL")
-            connection.execute("BEGIN IMMEDIATE")
-            for table in _TABLES:
-                connection.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-            connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-            connection.execute("COMMIT")
+        if version < SCHEMA_VERSION:
+            migrate(connection, version, lasting=lasting)
 
     def _explained(self, error: sqlite3.Error | OSError) -> DiffchunkError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-            return self.damaged()
+            return self._damaged()
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            return DiffchunkError(f"Another process has kept {self.path} locked. Nothing was recorded.", "Try again.")
+            return NotWritten(f"Another process has kept {self.path} locked. Nothing was recorded.", "Try again.")
         reason = getattr(error, "strerror", error)
-        return DiffchunkError(
+        return NotWritten(
             f"The review records at {self.path} can't be used: {reason}. Nothing was recorded.",
             "Free some disk space, or set DIFFCHUNK_DATA_DIR to a folder that you can write.",
         )

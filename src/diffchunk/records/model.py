@@ -1,14 +1,17 @@
-"""What a review record holds."""
+"""What a review record holds. A finding is a thread: an anchor in the code, a state, and comments."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from diffchunk.git.model import Resolved
+from diffchunk.git.model import NOTHING, Resolved
 
 SEVERITIES = BLOCKER, WARNING, NOTE = ("blocker", "warning", "note")
 DEFAULT_SEVERITY = WARNING
+STATES = OPEN, FIXED, DISMISSED = ("open", "fixed", "dismissed")
+DEFAULT_AUTHOR = "reviewer"
 MERGED = "merged"  # The side of a finding whose line counts in the result of a predicted merge.
+FINDING_PREFIX = "f-"
 ID_PREFIX = "rv-"
 
 _ID = re.compile(ID_PREFIX + "[a-z0-9]{6}")
@@ -24,6 +27,7 @@ class Review:
 
     id: str
     old_attributes: bool = False  # As in `Revisions`.
+    repo_path: str = ""  # The repository is looked for here if it is no longer where the record was started.
 
 
 @dataclass(frozen=True)
@@ -36,31 +40,140 @@ class Position:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """A remark on some lines. `first` and `last` are set if all of them lie in one hunk of the whole change."""
+class Anchor:
+    """What a finding is about in one round: some lines, a file if there is no line, or the change if there is no path."""
 
-    path: str
-    line: int | None
-    text: str
-    severity: str = DEFAULT_SEVERITY
-    side: str = "new"
+    path: str = ""
+    line: int | None = None
     end_line: int | None = None
-    line_text: str = ""
-    outdated: bool = False
+    side: str = "new"
+    quote: tuple[str, ...] = ()  # The text of its lines.
+    outdated: bool = False  # This round doesn't have the place, so the numbers and the quote are from an earlier one.
+    earlier: bool = False  # The line is on the old side of a later round, which is the earlier version and not the base.
     old_path: str | None = None
-    first: Position | None = None
+    first: Position | None = None  # This and `last` are set if all the lines lie in one hunk of the whole change.
     last: Position | None = None
-    check: str = ""  # Which check of `diffchunk review` made it, if one did.
 
     @property
-    def blocks(self) -> bool:
-        return self.severity == BLOCKER
+    def numbers(self) -> range:
+        """The numbers of its lines."""
+        return range(self.line, (self.end_line or self.line) + 1) if self.line else range(0)
+
+    def overlaps(self, other: "Anchor") -> bool:
+        """Whether the two have a line in common."""
+        is_comparable = (self.path, self.side, self.earlier) == (other.path, other.side, other.earlier)
+        return is_comparable and not (self.outdated or other.outdated) and not set(self.numbers).isdisjoint(other.numbers)
 
     @property
     def place(self) -> str:
         """Such as `cart.py:12-14`."""
         lines = f":{self.line}" + (f"-{self.end_line}" if self.end_line else "") if self.line else ""
-        return self.path + lines + {"old": " (old side)", MERGED: " (merged file)"}.get(self.side, "")
+        side = {"old": " (earlier version)" if self.earlier else " (old side)", MERGED: " (merged file)"}
+        return self.path + lines + side.get(self.side, "") if self.path else "the whole change"
+
+
+@dataclass(frozen=True)
+class Recheck:
+    """The code of an open finding has changed, and nobody has said since whether the finding still holds."""
+
+    before: tuple[str, ...]  # Its lines as the reviewer last saw them. A finding about a file has none.
+
+
+@dataclass(frozen=True)
+class Comment:
+    """A reply to a finding."""
+
+    text: str
+    author: str = DEFAULT_AUTHOR
+    origin: str = ""  # This names the comment on a code host that it was brought from.
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A remark, and what has become of it. The anchor and `recheck` are those of one round, and the rest is shared."""
+
+    anchor: Anchor
+    text: str
+    severity: str = DEFAULT_SEVERITY
+    check: str = ""  # This names the check of `diffchunk review` that made it, if one did.
+    id: str = ""  # It gets one when it is recorded, and keeps it in every round.
+    author: str = DEFAULT_AUTHOR
+    state: str = OPEN
+    state_by: str = ""  # This is who last set the state, if anybody has.
+    suggestion: str | None = None  # This is the new text for its lines.
+    replies: tuple[Comment, ...] = ()
+    origin: str = ""  # This names the thread on a code host that it was brought from.
+    recheck: Recheck | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == OPEN
+
+    @property
+    def blocks(self) -> bool:
+        return self.is_open and self.severity == BLOCKER
+
+    @property
+    def place(self) -> str:
+        return self.anchor.place
+
+    @property
+    def path(self) -> str:
+        return self.anchor.path
+
+    @property
+    def line(self) -> int | None:
+        return self.anchor.line
+
+    @property
+    def end_line(self) -> int | None:
+        return self.anchor.end_line
+
+    @property
+    def side(self) -> str:
+        return self.anchor.side
+
+    @property
+    def line_text(self) -> str:
+        """The text of its first line."""
+        return self.anchor.quote[0] if self.anchor.quote else ""
+
+    @property
+    def outdated(self) -> bool:
+        return self.anchor.outdated
+
+    @property
+    def old_path(self) -> str | None:
+        return self.anchor.old_path
+
+    @property
+    def first(self) -> Position | None:
+        return self.anchor.first
+
+    @property
+    def last(self) -> Position | None:
+        return self.anchor.last
+
+    def has_reply(self, reply: Comment) -> bool:
+        """A reply from a code host is known by its origin. Another one is known only if it was the last."""
+        return any(known.origin == reply.origin for known in self.replies) if reply.origin else (reply,) == self.replies[-1:]
+
+    def without_place(self) -> "Finding":
+        """The finding in a round where its place is not known. It keeps its quote, and is to be rechecked."""
+        if not self.path:
+            return self
+        anchor = replace(self.anchor, outdated=True, first=None, last=None)
+        return replace(self, anchor=anchor, recheck=self.recheck or Recheck(self.anchor.quote))
+
+    def repeats(self, known: "Finding") -> bool:
+        """Whether this says again what a recorded finding says. One that has lost its place is known by its quote."""
+        if self.origin:
+            return self.origin == known.origin
+        if (self.path, self.side, self.text.split()) != (known.path, known.side, known.text.split()):
+            return False
+        if known.outdated:
+            return self.line_text.strip() == known.line_text.strip()
+        return (self.anchor.numbers, self.anchor.earlier) == (known.anchor.numbers, known.anchor.earlier)
 
 
 @dataclass(frozen=True)
@@ -97,6 +210,23 @@ class Pin:
     shown: Resolved | None = None
     whole: Resolved | None = None  # It differs from `shown` in a record that was started with `since`.
     notes: tuple[str, ...] = ()
+    git_dir: str = ""  # This is the git folder that all worktrees share, so it outlasts the worktree in `place`.
+    has_copy: bool = False  # The record of a range keeps the text of its diff too, as it holds uncommitted work.
+
+    @property
+    def commits(self) -> set[str]:
+        """The commits that the sides stand on."""
+        return {side for sides in (self.shown, self.whole) if sides for side in (sides.old, sides.new)} - {NOTHING}
+
+    @property
+    def names_its_branch(self) -> bool:
+        """Whether the range means the same in every worktree."""
+        return bool(self.whole and self.whole.names) and not re.search(r"HEAD|@|\.\.$", self.rev_range.strip())
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether the record shows only what is new since an earlier version of the change."""
+        return bool(self.shown.since if self.shown else self.since)
 
 
 @dataclass(frozen=True)
@@ -111,3 +241,5 @@ class Record:
     findings: list[Finding]
     unread_parts: list[int]
     also_read: list[str]  # The files that were read with `read_file`.
+    round: int = 1
+    description: str = ""  # This is what the author wrote about the change, as in a pull request.

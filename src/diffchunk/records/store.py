@@ -2,26 +2,24 @@
 
 import json
 import os
-import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from diffchunk.errors import DiffchunkError
-from diffchunk.records import codec
-from diffchunk.records.database import Database
-from diffchunk.records.model import ID_PREFIX, SEVERITIES, Finding, Pin, Plan, Record
+from diffchunk.records import codec, rounds, threads
+from diffchunk.records.database import WAIT_SECONDS, Database
+from diffchunk.records.model import ID_PREFIX, Finding, Pin, Plan, Record
 from diffchunk.roots import Roots
 from diffchunk.text import clip
 
 # The kinds of things that are noted as served.
 PART, FILE, LINES, SCOPED_PART, READ = "part", "file", "lines", "scoped part", "read"
 
-_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_BRIEF_WAIT_SECONDS = 3  # A reader waits only this long to leave a note.
 
 
 class Listed(NamedTuple):
@@ -46,15 +44,16 @@ class Store:
         self._roots = roots
 
     def create(self, name: str, pin: Pin, plan: Plan, copies: Mapping[str, bytes], findings: list[Finding]) -> str:
+        """If `pin.since` names a record, this is its next round, and `findings` are its findings at their new places."""
         with self._database.transaction(writes=True) as rows:
-            while rows.execute("SELECT 1 FROM reviews WHERE id = ?", (review := _new_id(),)).fetchone():
-                pass
+            review = rounds.unused_id(rows, "reviews", ID_PREFIX, 6)
             created = datetime.now(UTC).isoformat(timespec="seconds")
             texts = json.dumps(name), codec.pin_text(pin), codec.plan_text(plan)
             rows.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?)", (review, created, *texts))
             rows.executemany("INSERT INTO copies VALUES (?, ?, ?)", ((review, *copy) for copy in copies.items()))
+            rounds.start(rows, review, pin.since.strip())
             for finding in findings:
-                _insert(rows, review, finding)
+                threads.place(rows, review, finding)
         return review
 
     def pin(self, review: str) -> Pin:
@@ -83,45 +82,114 @@ class Store:
                 for number, part in enumerate(plan.parts, 1)
                 if str(number) not in parts and not (part.paths and files.issuperset(part.paths))
             ]
-            texts = rows.execute("SELECT finding FROM findings WHERE review = ? ORDER BY id", (review,))
-            findings = [codec.read_finding(text) for (text,) in texts]
+            number, description = rows.execute(
+                "SELECT number, description FROM rounds WHERE review = ?", (review,)
+            ).fetchone()
             return Record(
-                review, created, json.loads(name), codec.read_pin(pin, {}), plan, findings, unread, sorted(read)
+                id=review,
+                created=created,
+                name=json.loads(name),
+                pin=codec.read_pin(pin, {}),
+                plan=plan,
+                findings=threads.of_round(rows, review),
+                unread_parts=unread,
+                also_read=sorted(read),
+                round=number,
+                description=json.loads(description),
             )
 
     def list(self) -> list[Listed]:
         """The newest first."""
-        query = "SELECT id, created, name, pin, (SELECT count(*) FROM findings WHERE review = reviews.id) FROM reviews"
-        with self._checked(writes=False) as rows:
+        query = "SELECT id, created, name, pin, (SELECT count(*) FROM placements WHERE review = reviews.id) FROM reviews"
+        with self._database.transaction(writes=False) as rows:
             found = [
                 Listed(review, created, json.loads(name), json.loads(pin)["place"], findings)
                 for review, created, name, pin, findings in rows.execute(f"{query} ORDER BY rowid DESC")
             ]
         return [record for record in found if self._roots.admits(record.place)]
 
-    def add_finding(self, review: str, finding: Finding) -> tuple[int, bool]:
-        """The finding's number in the record, and whether it is new."""
+    def add_finding(self, review: str, finding: Finding) -> tuple[Finding, bool]:
+        """The finding as it is recorded, and whether it is new."""
         with self._record(review, writes=True) as rows:
-            row, is_new = _insert(rows, review, finding)
-            return rows.execute("SELECT count(*) FROM findings WHERE review = ? AND id <= ?", (review, row)).fetchone()[
-                0
-            ], is_new
+            return threads.add(rows, review, finding)
+
+    def change_finding(self, review: str, finding_id: str, change: Callable[[Finding], Finding]) -> Finding:
+        """No other writer comes between the reading of the finding and the writing of what `change` makes of it."""
+        with self._record(review, writes=True) as rows:
+            return threads.save(rows, review, change(threads.find(rows, review, finding_id)))
+
+    def place_finding(self, review: str, finding: Finding) -> None:
+        """Give a finding of an earlier round its place in this one."""
+        with self._record(review, writes=True) as rows:
+            threads.place(rows, review, finding)
+
+    def describe(self, review: str, text: str) -> None:
+        """Keep what the author wrote about the change. Later rounds start with it."""
+        with self._record(review, writes=True) as rows:
+            rows.execute("UPDATE rounds SET description = ? WHERE review = ?", (json.dumps(text), review))
+            rounds.count(rows, review, rounds.REVISION)
+
+    def move(self, review: str, place: str) -> None:
+        """Remember where a record's repository is now."""
+        with self._record(review, writes=True, wait_seconds=_BRIEF_WAIT_SECONDS) as rows:
+            (pin,) = rows.execute("SELECT pin FROM reviews WHERE id = ?", (review,)).fetchone()
+            moved = json.dumps(json.loads(pin) | {"place": place})
+            rows.execute("UPDATE reviews SET pin = ? WHERE id = ?", (moved, review))
+
+    def next_rounds(self, review: str) -> Sequence[str]:
+        """The records that were started since this one, the oldest first."""
+        with self._record(review) as rows:
+            return rounds.following(rows, review)
+
+    def latest(self, review: str) -> str:
+        """The newest round that follows from a record, or else the record itself."""
+        with self._record(review) as rows:
+            while following := rounds.following(rows, review):
+                review = following[-1]
+        return review
+
+    def revision(self, review: str) -> int:
+        """A number that grows with each change to the findings, and with each new round."""
+        with self._record(review) as rows:
+            return rounds.counter(rows, review, rounds.REVISION)
+
+    def send(self, review: str) -> None:
+        """A person has finished their remarks, and wants the agent to act on them."""
+        with self._record(review, writes=True) as rows:
+            rounds.count(rows, review, rounds.SENT)
+
+    def sent_and_heard(self, review: str) -> tuple[int, int]:
+        """How often remarks were sent, and up to which time an agent has been told so."""
+        with self._record(review) as rows:
+            return rounds.counter(rows, review, rounds.SENT), rounds.counter(rows, review, rounds.HEARD)
+
+    def note_heard(self, review: str, sent: int) -> None:
+        with self._record(review, writes=True, wait_seconds=_BRIEF_WAIT_SECONDS) as rows:
+            rounds.raise_to(rows, review, rounds.HEARD, sent)
 
     def note_served(self, review: str, kind: str, items: Iterable[str]) -> set[str]:
         """Gives all that has been served of that kind."""
-        with self._record(review, writes=True) as rows:
+        with self._record(review, writes=True, wait_seconds=_BRIEF_WAIT_SECONDS) as rows:
             rows.executemany(
                 "INSERT OR IGNORE INTO served VALUES (?, ?, ?)", ((review, kind, json.dumps(i)) for i in items)
             )
             return _served(rows, review, kind)
 
     def delete(self, review: str) -> None:
+        """The other rounds keep their findings."""
         with self._record(review, writes=True) as rows:
+            for following in rounds.following(rows, review):
+                for finding in threads.of_round(rows, following):
+                    threads.place(rows, following, finding)
+            rounds.leave_out(rows, review)
             rows.execute("DELETE FROM reviews WHERE id = ?", (review,))
+            threads.delete_unplaced(rows)
 
     @contextmanager
-    def _record(self, review: str, *, writes: bool = False) -> Iterator[sqlite3.Connection]:
-        with self._checked(writes=writes and self._database.path.exists()) as rows:
+    def _record(
+        self, review: str, *, writes: bool = False, wait_seconds: float = WAIT_SECONDS
+    ) -> Iterator[sqlite3.Connection]:
+        with self._database.transaction(writes=writes and self._database.path.exists(), wait_seconds=wait_seconds) as rows:
             row = rows.execute("SELECT pin FROM reviews WHERE id = ?", (review if review.isascii() else "",)).fetchone()
             if not (row and self._roots.admits(json.loads(row[0])["place"])):
                 raise DiffchunkError(
@@ -130,42 +198,9 @@ class Store:
                 )
             yield rows
 
-    @contextmanager
-    def _checked(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
-        with self._database.transaction(writes=writes) as rows:
-            try:
-                yield rows
-            except (ValueError, KeyError, TypeError) as error:  # SQLite has no checksums on what its rows hold.
-                raise self._database.damaged() from error
-
-
-def _new_id() -> str:
-    return ID_PREFIX + "".join(secrets.choice(_ID_LETTERS) for _ in range(6))
-
 
 def _served(rows: sqlite3.Connection, review: str, kind: str) -> set[str]:
     return {
         json.loads(item)
         for (item,) in rows.execute("SELECT item FROM served WHERE review = ? AND kind = ?", (review, kind))
     }
-
-
-def _insert(rows: sqlite3.Connection, review: str, finding: Finding) -> tuple[int, bool]:
-    """The same finding again keeps its row, and the graver of the two severities."""
-    lines = [finding.path, finding.side, finding.line, finding.end_line, finding.outdated]
-    identity = json.dumps([*lines, " ".join(finding.text.split())])
-    known = rows.execute(
-        "SELECT id, finding FROM findings WHERE review = ? AND identity = ?", (review, identity)
-    ).fetchone()
-    if not known:
-        row = rows.execute(
-            "INSERT INTO findings VALUES (NULL, ?, ?, ?)", (review, identity, codec.finding_text(finding))
-        )
-        return row.lastrowid or 0, True
-    before = codec.read_finding(known[1])
-    severity = min(before.severity, finding.severity, key=SEVERITIES.index)
-    rows.execute(
-        "UPDATE findings SET finding = ? WHERE id = ?",
-        (codec.finding_text(replace(before, severity=severity)), known[0]),
-    )
-    return known[0], False

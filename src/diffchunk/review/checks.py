@@ -12,7 +12,7 @@ from diffchunk.api.anchors import lines_of
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
-from diffchunk.records.model import Finding
+from diffchunk.records.model import Anchor, Finding
 from diffchunk.review.policy import Level, Policy
 from diffchunk.text import as_bytes
 
@@ -38,7 +38,7 @@ def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:
         "migrationEdits": _migration_edits(opened, files),
     }
     return [
-        Finding(file.path, line, message, policy.levels[check].severity, check=check)
+        Finding(Anchor(file.path, line), message, policy.levels[check].severity, check=check)
         for check, found in checks.items()
         if policy.levels[check] is not Level.OFF
         for file, line, message in found

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
+from diffchunk.records.model import BLOCKER, NOTE, WARNING, Anchor, Finding
 
 _REMARK = re.compile(
     r"\s*(?:[-*] |\d+\. )?[`*]*(?P<path>\S.{0,500}?):(?P<line>[1-9]\d{0,8})(?:-\d+|:\d+)?[`*]*:[`*]*\s+"
@@ -26,5 +26,5 @@ def split_output(output: str, paths: Container[str]) -> tuple[list[Finding], str
             rest.append(line)
             continue
         severity = _SEVERITIES.get((match["severity"] or "").lower(), WARNING)
-        findings.append(Finding(path, int(match["line"]), match["text"], severity, check="reviewer"))
+        findings.append(Finding(Anchor(path, int(match["line"])), match["text"], severity, check="reviewer"))
     return findings, "\n".join(rest).strip("\n")

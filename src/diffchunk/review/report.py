@@ -134,7 +134,7 @@ def _level(finding: Finding) -> Level:
 
 def _place(finding: Finding) -> str:
     """It is one that a terminal can link. The text says if it is after the merge."""
-    return one_line(replace(finding, side="new").place)
+    return one_line(replace(finding.anchor, side="new").place)
 
 
 def _verdict(review: Outcome) -> str:

@@ -14,7 +14,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.patterns import Patterns
-from diffchunk.records.model import MERGED, Finding, Review
+from diffchunk.records.model import MERGED, Anchor, Finding, Review
 from diffchunk.review.checks import run_checks
 from diffchunk.review.policy import PREFIX, Level, Policy, policy_from
 from diffchunk.review.remarks import split_output
@@ -82,7 +82,7 @@ def review(
     if merge and (level := policy.levels["mergeConflicts"]) is not Level.OFF:
         result.conflicts = merge.conflicts
         result.findings += [
-            Finding(conflict.path, None, f"will conflict ({conflict.kind})", level.severity, check="mergeConflicts")
+            Finding(Anchor(conflict.path), f"will conflict ({conflict.kind})", level.severity, check="mergeConflicts")
             for conflict in merge.conflicts
         ]
     if policy.levels["brokenUses"] is not Level.OFF:
@@ -122,7 +122,7 @@ def _check_uses(result: Outcome, policy: Policy, merge: Merge | None, incoming: 
     if merge:
         known = {(finding.path, finding.text) for finding in findings}
         findings += [
-            replace(finding, side=MERGED, text=finding.text.replace(": ", ": after the merge, ", 1))
+            replace(finding, anchor=replace(finding.anchor, side=MERGED), text=finding.text.replace(": ", ": after the merge, ", 1))
             for finding in findings_of(merge.broken, severity)
             if (finding.path, finding.text) not in known
         ]

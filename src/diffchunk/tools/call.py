@@ -1,6 +1,7 @@
 """What the function of a tool has to work with."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +10,13 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pages import Pages
 from diffchunk.api.reviews import Reviews
 from diffchunk.chunking.budget import Budget
+from diffchunk.records.database import NotWritten
 from diffchunk.records.model import Review
 from diffchunk.spelling import Spelling
 from diffchunk.text import clip
 from diffchunk.tools.fitting import bracketed, compact, fit_notes, page
+
+_NOT_COUNTED = "Not counted as read: the record store is locked or read-only."
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,17 @@ class DiffCall(Call):
         self.opened.served.add(pages.marks(number))
         hunks = (hunk for piece in pages.chunk(number).pieces for hunk in piece.hunks())
         if self.review and not (format == "compact" and any(hunk.removed for hunk in hunks)):
-            Reviews(self.navigator).note_lines(self.review, self.opened, pages, number)
+            with self.counting() as reviews:
+                reviews.note_lines(self.review, self.opened, pages, number)
+
+    @contextmanager
+    def counting(self) -> Iterator[Reviews]:
+        """Note in the record what is served. If the store can't be written, the reply says so and is served anyway."""
+        try:
+            yield Reviews(self.navigator)
+        except NotWritten:
+            if _NOT_COUNTED not in self.notices:
+                self.notices.insert(0, _NOT_COUNTED)
 
     def notes(self, warnings: list[str], only: Container[str] | None = None) -> list[str]:
         """The notices, these warnings and the settings. `only` names the settings that bear on the reply."""

@@ -13,6 +13,7 @@ from diffchunk.tools import (
     digest,
     explain,
     files,
+    findings,
     history,
     loading,
     merges,
@@ -147,17 +148,31 @@ class Tools(Toolbox):
         writes=True,
     )
     add_finding = other_tool(
-        records.add_finding,
+        findings.add_finding,
         Needs.NOTHING,
-        "Record a finding. The reply quotes its line, so check that it is the one you mean.",
+        "Record a finding on lines, a file (no line) or the change (no file). Check the line that the reply quotes.",
         Command(
             "record add",
-            "diffchunk record add rv-k3f9x2 src/cart.py:12-14 'The total ignores tax.' --severity blocker",
+            "diffchunk record add rv-k3f9x2 src/cart.py:12-14 'The total ignores tax.' --severity blocker\n"
+            "diffchunk record add rv-k3f9x2 src/cart.py 'This file has no tests.'\n"
+            "diffchunk record add rv-k3f9x2 . 'This is two changes in one.'",
             words=(
                 Positional("ID", ("review",)),
-                Positional("PATH:LINE", ("file_path", "line", "end_line"), records.parse_place),
+                Positional("PLACE", ("file_path", "line", "end_line"), findings.parse_place),
                 Positional("TEXT", ("text",)),
             ),
+        ),
+        writes=True,
+    )
+    update_finding = other_tool(
+        findings.update_finding,
+        Needs.NOTHING,
+        "Reply to a finding, or say that it is fixed, dismissed or still open.",
+        Command(
+            "record update",
+            "diffchunk record update rv-k3f9x2 f-7hq2m --state fixed\n"
+            "diffchunk record update rv-k3f9x2 f-7hq2m --state dismissed --reply 'The caller adds the tax.'",
+            words=(Positional("ID", ("review",)), Positional("FINDING", ("finding",))),
         ),
         writes=True,
     )

@@ -109,22 +109,21 @@ def get_chunk(
     chunk = opened.chunk(chunk_number)
     sections = [piece.section for piece in opened.pages.chunk(chunk_number).pieces]
     warnings = warnings_about(sections) + opened.source_warnings
-    notes = call.notes(warnings) if include_context else call.notices + warnings
 
     files = ", ".join(map(one_line, chunk.files))
     room = budget.for_body().less(files)
     body, fallback_notes = first_to_fit(opened.pages, chunk_number, format, room, spelling)
     if room.fits(body):
         parts = [body]
-        notes += fallback_notes
     else:  # Only a header that takes most of a very small budget leads here.
         footer = with_footer("", 9999, 99999, spelling)
         text = opened.pages.text(chunk_number, format, spelling)
         parts = split_text(text, budget.for_content().less(footer).share(0.8))
-        files = budget.for_content().share(0.15).clip(files)
+        files, fallback_notes = budget.for_content().share(0.15).clip(files), []
     require_in_range("part", part, len(parts))
     if part == len(parts):
         call.note_served(opened.pages, chunk_number, format)
+    notes = (call.notes(warnings) if include_context else call.notices + warnings) + fallback_notes
     body = with_footer(parts[part - 1], part, len(parts), spelling)
     head, rule = (_heading(chunk, opened.chunk_count, files), RULE) if include_context else ("", "")
     return head + bracketed(notes, budget.less(head + rule + body)) + rule + body

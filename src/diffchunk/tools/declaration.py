@@ -27,6 +27,7 @@ class Argument:
     flags: tuple[str, ...] = ()  # The default is the parameter's name, as in --max-read-tokens.
     in_commands: bool = True
     takes_list: bool = False  # A client may give a list, which is joined with commas.
+    required: bool = False  # It must be given, and has a default only because an earlier parameter has one.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Parameter:
 
     @property
     def required(self) -> bool:
-        return self.default is inspect.Parameter.empty
+        return self.argument.required or self.default is inspect.Parameter.empty
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -59,6 +60,10 @@ class Positional:
     metavar: str
     parameters: tuple[str, ...]
     parse: Callable[[str], tuple[object, ...]] | None = None
+
+    def is_required(self, tool: "Tool") -> bool:
+        """A word that is parsed has a way to say "none", so it is always given."""
+        return bool(self.parse) or tool.parameters[self.parameters[0]].required
 
 
 @dataclass(frozen=True)

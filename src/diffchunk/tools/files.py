@@ -11,7 +11,6 @@ from diffchunk.api.function_context import FunctionContext
 from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages, require_in_range
 from diffchunk.api.results import FileInfo, FileText
-from diffchunk.api.reviews import Reviews
 from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.diff.model import Kind, Section, Status
 from diffchunk.errors import DiffchunkError, require_choice
@@ -99,7 +98,7 @@ def get_file_diff(
     warnings += warnings_about(opened.by_file.sections[path]) + opened.source_warnings
     if not opened.resolved:
         warnings += context_warnings(context_lines)
-    notes = call.notes(warnings, only=["encoding", "context_lines"] if context_lines is None else ["encoding"])
+    notes: list[str] = []
     if pages.layout.cramped:
         parts = split_text(opened.file_text(path, format, context_lines), budget.for_content())
         notes += ["The budget is too small for whole functions"] if function_context else []
@@ -114,6 +113,7 @@ def get_file_diff(
             notes.append("This is more of the line that was cut")
     for number in served:
         call.note_served(pages, number, format)
+    notes[:0] = call.notes(warnings, only=["encoding", "context_lines"] if context_lines is None else ["encoding"])
     body = with_footer(body, part, last, spelling)
     return bracketed(list(dict.fromkeys(notes)), budget.less(body)) + body
 
@@ -156,25 +156,26 @@ def read_file(
         first, *rest = [line] if room.surely_fits(line) else split_text(line, room)
         rows.append(f"{number} {first}")
         rows += [f"{number}…{piece}" for piece in rest]
-    head = call.preamble([], only=["encoding"])
-    assert call.opened.resolved
-    head += f"{one_line(file.path)} in {call.opened.resolved.label(side)}, {count(len(file.lines), 'line')}"
     if call.review:
         _note_read(
             call,
             file.path,
             is_whole=len(numbers) == len(file.lines) and call.budget.share(0.9).fits("\n".join(rows)) and not offset,
         )
+    head = call.preamble([], only=["encoding"])
+    assert call.opened.resolved
+    head += f"{one_line(file.path)} in {call.opened.resolved.label(side)}, {count(len(file.lines), 'line')}"
     return call.page_of(head, rows, offset)
 
 
 def _note_read(call: DiffCall, path: str, is_whole: bool) -> None:
     """Reading a file shows its changes only if all of it was added or deleted."""
     assert call.review
-    reviews = Reviews(call.navigator)
-    reviews.note(call.review, store.READ, [path])
-    if is_whole and [file.status for file in call.opened.by_file.sections.get(path, ())] in (["added"], ["deleted"]):
-        reviews.note(call.review, store.FILE, [path])
+    statuses = [file.status for file in call.opened.by_file.sections.get(path, ())]
+    with call.counting() as reviews:
+        reviews.note(call.review, store.READ, [path])
+        if is_whole and statuses in (["added"], ["deleted"]):
+            reviews.note(call.review, store.FILE, [path])
 
 
 def read_as_json(call: DiffCall, file_path: str, side: str, lines: str, symbol: str) -> object:

@@ -35,7 +35,7 @@ class ShellSpelling(Spelling):
         for word in declared.command.words:
             if word.parameters[0] in arguments:
                 words.append(str(arguments.pop(word.parameters[0])))
-            elif declared.parameters[word.parameters[0]].required:
+            elif word.is_required(declared):
                 words.append(word.metavar)
         if declared.needs is Needs.DIFF:
             words += self._source_words()

@@ -1,0 +1,228 @@
+"""Following a finding from one round to the next. It keeps its state, and is to be rechecked if its code has changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+
+from diffchunk.api.anchors import lines_of, placed, quoted
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.code.facts import Symbol
+from diffchunk.errors import DiffchunkError
+from diffchunk.records.model import Anchor, Finding, Recheck
+from diffchunk.text import as_bytes
+
+Lines = dict[int, str]
+
+_TELLING_CHARACTERS = 20  # A shorter line is not followed to another place in its file.
+_ALIKE = 0.6  # From this likeness on, a line counts as an edit of another.
+_MOST_CANDIDATES = 500  # No more lines than this are compared with a changed one.
+_MOST_FILES = 50  # No more files than this are searched for a definition that has left its own.
+
+
+@dataclass(frozen=True)
+class Follower:
+    """`earlier` and `now` are the whole change in two rounds. `earlier` is None if it can no longer be opened."""
+
+    earlier: OpenDiff | None
+    now: OpenDiff
+    renames: Mapping[str, str]
+    _read: dict[tuple[OpenDiff, str, str], Lines] = field(default_factory=dict)
+
+    def carried(self, finding: Finding) -> Finding:
+        """The finding as the new round has it."""
+        anchor = finding.anchor
+        if not anchor.path:
+            return finding
+        path = self.renames.get(anchor.path, anchor.path)
+        if not anchor.line:
+            found, is_same = self._file(anchor, path)
+        elif anchor.side == "old":
+            found, is_same = self._old_lines(anchor, path), True
+        else:
+            found, is_same = self._new_lines(anchor, path)
+        if not found:
+            lost = replace(finding, anchor=replace(anchor, path=path)).without_place()
+            return replace(lost, recheck=finding.recheck) if anchor.earlier else lost
+        recheck = finding.recheck if is_same else finding.recheck or Recheck(anchor.quote)
+        return replace(finding, anchor=placed(self.now, found), recheck=recheck)
+
+    def _file(self, anchor: Anchor, path: str) -> tuple[Anchor | None, bool]:
+        after = self._lines(self.now, path, "new")
+        if not after and path not in self.now.by_file.sections:
+            return None, False
+        if self.earlier is None:
+            return Anchor(path), False
+        if after:
+            return Anchor(path), after == self._lines(self.earlier, anchor.path, "new")
+        return Anchor(path), _section_text(self.now, path) == _section_text(self.earlier, anchor.path)
+
+    def _old_lines(self, anchor: Anchor, path: str) -> Anchor | None:
+        """Removed lines are followed only to the very same lines, and only while the change still removes them."""
+        if anchor.earlier or not (found := self._unchanged(anchor, path)):
+            return None
+        now = placed(self.now, found)
+        was_removed, is_removed = (bool(one.first and one.first.sign == "-") for one in (anchor, now))
+        return found if was_removed == is_removed else None
+
+    def _new_lines(self, anchor: Anchor, path: str) -> tuple[Anchor | None, bool]:
+        """Its lines, and whether they are as they were. A finding never leaves a definition that is still there."""
+        found = self._unchanged(anchor, path)
+        before = self._before(anchor)
+        if (old := self._definition_round(anchor)) and (moved := self._same_definition(old, anchor.path, path)):
+            new_path, new = moved
+            if found and new_path == path and new.start <= found.numbers[0] <= new.last:
+                return found, True
+            after = self._lines(self.now, new_path, "new")
+            inside = _edited(anchor, _within(before, old), _within(after, new))
+            if not inside and found:
+                return found, True  # The lines were moved out of the definition.
+            found = _at(anchor, new_path, inside or range(new.line, new.line + 1), after)
+            return found, found.quote == anchor.quote
+        if found:
+            return found, True
+        after = self._lines(self.now, path, "new")
+        if numbers := _edited(anchor, before, after, only_alike=bool(old) or anchor.outdated or not self.earlier):
+            return _at(anchor, path, numbers, after), False
+        return None, False
+
+    def _unchanged(self, anchor: Anchor, path: str) -> Anchor | None:
+        """The anchor at its new numbers, if all of its lines are as they were and still stand together."""
+        before, after = self._before(anchor), self._lines(self.now, path, anchor.side)
+        in_order = _line_moves(before, after) if self.earlier and not anchor.outdated else {}
+        moves = _telling_moves(before, after, in_order)
+        if (start := moves.get(anchor.numbers[0])) is None:
+            return None
+        numbers = range(start, start + len(anchor.numbers))
+        pairs = zip(anchor.numbers, numbers, strict=True)
+        if all(before.get(old) == after.get(new) for old, new in pairs):
+            return _at(anchor, path, numbers, after)
+        return None
+
+    def _before(self, anchor: Anchor) -> Lines:
+        """The file in the earlier round. Where that is not known, the anchor's own quote stands for it."""
+        if self.earlier and not anchor.outdated:
+            return self._lines(self.earlier, anchor.path, anchor.side)
+        return dict(zip(anchor.numbers, anchor.quote, strict=False))
+
+    def _definition_round(self, anchor: Anchor) -> Symbol | None:
+        """The innermost definition that held all of the anchor's lines."""
+        if not self.earlier or anchor.outdated:
+            return None
+        first, last = anchor.numbers[0], anchor.numbers[-1]
+        holding = [s for s in _definitions(self.earlier, anchor.path) if s.start <= first and last <= s.last]
+        return min(holding, key=lambda symbol: symbol.last - symbol.start, default=None)
+
+    def _same_definition(self, old: Symbol, old_path: str, path: str) -> tuple[str, Symbol] | None:
+        """The one definition with its name: in its own file, or else in one that has gained it."""
+        assert self.earlier
+        if namesakes := _named(self.now, path, old.name):
+            is_plain = len(namesakes) == len(_named(self.earlier, old_path, old.name)) == 1
+            return (path, namesakes[0]) if is_plain else None
+        hits = self.now.search(rf"\Q{old.short_name}\E", "added").hits
+        others = sorted({hit.path for hit in hits} - {path})[:_MOST_FILES]
+        gained = [
+            (other, symbol)
+            for other in others
+            for symbol in _named(self.now, other, old.name)
+            if not _named(self.earlier, other, old.name)
+        ]
+        return gained[0] if len(gained) == 1 else None
+
+    def _lines(self, opened: OpenDiff, path: str, side: str) -> Lines:
+        """A file that is not there, or is not text, has no lines."""
+        if (key := (opened, path, side)) not in self._read:
+            try:
+                self._read[key] = lines_of(opened, path, side)[1]
+            except DiffchunkError:
+                self._read[key] = {}
+        return self._read[key]
+
+
+def in_the_base(anchor: Anchor, shown: OpenDiff, whole: OpenDiff) -> Anchor:
+    """Take a line from the old side of a later round to the old side of the whole change, if that removes it too."""
+    try:
+        path, base = lines_of(whole, anchor.path, "old")
+    except DiffchunkError:
+        return replace(anchor, earlier=True)
+    moves = _line_moves(lines_of(shown, anchor.path, "old")[1], base)
+    numbers = [moves.get(number, 0) for number in anchor.numbers]
+    if numbers[0] and numbers == list(together := range(numbers[0], numbers[0] + len(numbers))):
+        return placed(whole, _at(anchor, path, together, base))
+    return replace(anchor, earlier=True)
+
+
+def _at(anchor: Anchor, path: str, numbers: range, lines: Lines) -> Anchor:
+    return quoted(Anchor(path, numbers[0], numbers[-1] if len(numbers) > 1 else None, anchor.side), lines)
+
+
+def _definitions(opened: OpenDiff, path: str) -> list[Symbol]:
+    try:
+        return [symbol for symbol in opened.code.symbols("new", path) if not symbol.local] if opened.resolved else []
+    except DiffchunkError:
+        return []
+
+
+def _named(opened: OpenDiff, path: str, name: str) -> list[Symbol]:
+    return [symbol for symbol in _definitions(opened, path) if symbol.name == name]
+
+
+def _within(lines: Lines, symbol: Symbol) -> Lines:
+    return {number: lines[number] for number in range(symbol.start, symbol.last + 1) if number in lines}
+
+
+def _section_text(opened: OpenDiff, path: str) -> str:
+    return opened.file_text(path) if path in opened.by_file.sections else ""
+
+
+def _edited(anchor: Anchor, before: Lines, after: Lines, *, only_alike: bool = False) -> range | None:
+    """The lines that have taken the place of the anchor's. With `only_alike`, they must resemble them."""
+    moves = {} if len(before) <= len(anchor.numbers) and only_alike else _line_moves(before, after)
+    wanted = anchor.numbers
+    kept = [moves[number] for number in wanted if number in moves]
+    above = max((moves[number] for number in moves if number < wanted[0]), default=0)
+    below = min((moves[number] for number in moves if number > wanted[-1]), default=max(after, default=0) + 1)
+    new = sorted(after.keys() - moves.values())
+    between = [number for number in new if above < number < below]
+    ends = [_likest(before.get(number, ""), between or new, after) for number in {wanted[0], wanted[-1]} - moves.keys()]
+    found = kept + [number for number in ends if number]
+    if not found and not only_alike:
+        found = between[: len(wanted)]
+    if not found:
+        return None
+    if max(found) - min(found) > 2 * len(wanted) + 20:  # The lines were scattered, so the span shrinks to its start.
+        return range(found[0], found[0] + 1)
+    return range(min(found), max(found) + 1)
+
+
+def _likest(text: str, numbers: list[int], lines: Lines) -> int | None:
+    """The line that is most like the text, if any is like it."""
+    if len(numbers) > _MOST_CANDIDATES or not text.strip():
+        return None
+    likeness = {n: SequenceMatcher(None, text.strip()[:300], lines[n].strip()[:300], False).ratio() for n in numbers}
+    return max((number for number in numbers if likeness[number] >= _ALIKE), key=likeness.__getitem__, default=None)
+
+
+def _line_moves(before: Lines, after: Lines) -> dict[int, int]:
+    """The new number of each line that is unchanged."""
+    from diffchunk.git.patch import differences
+
+    olds, news = list(before), list(after)
+    spans = differences([*map(as_bytes, before.values())], [*map(as_bytes, after.values())])
+    moves: dict[int, int] = {}
+    old_done = new_done = 0
+    for old_start, old_end, new_start, new_end in [*spans, (len(olds), 0, len(news), 0)]:
+        moves.update(zip(olds[old_done:old_start], news[new_done:new_start], strict=True))
+        old_done, new_done = old_end, new_end
+    return moves
+
+
+def _telling_moves(before: Lines, after: Lines, known: dict[int, int]) -> dict[int, int]:
+    """The known moves, and those of long lines that now stand in just one other place."""
+    added: dict[str, list[int]] = {}
+    for number in sorted(after.keys() - known.values()):
+        added.setdefault(after[number], []).append(number)
+    moves = dict(known)
+    for number in before.keys() - known.keys():
+        if len(before[number].strip()) >= _TELLING_CHARACTERS and len(places := added.get(before[number], [])) == 1:
+            moves[number] = places[0]
+    return moves
