@@ -85,7 +85,7 @@ def test_a_damaged_store_is_named_and_left_as_it_is(review, store):
 
 def test_a_newer_store_is_refused(review, store):
     with closing(sqlite3.connect(store)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     assert "newer diffchunk" in diffchunk("record", "show", review, status=2)
 
 
@@ -105,6 +105,14 @@ def test_reading_makes_no_store(store):
     assert diffchunk("record", "list") == "0 review records\n" and not store.exists()
 
 
+def with_keys_of(released, found):
+    """What a program that was written for the release would see."""
+    findings = [
+        {name: new[name] for name in old} for old, new in zip(released["findings"], found["findings"], strict=True)
+    ]
+    return {name: found[name] for name in released} | {"findings": findings}
+
+
 def test_the_first_release_of_the_store_opens_whole(store):
     """Never write this fixture again: a later schema adds one of its own."""
     store.parent.mkdir()
@@ -113,7 +121,7 @@ def test_the_first_release_of_the_store_opens_whole(store):
     assert len(expected) == 3
     for review, record in expected.items():
         found = json.loads(diffchunk("record", "show", review, "--json"))
-        assert {name: found[name] for name in record} == record
+        assert with_keys_of(record, found) == record
     of_a_file = list(expected)[-1]
     assert "[-1-]{+2+}" in diffchunk("digest", "--review", of_a_file)
     assert "recorded" in diffchunk("record", "add", of_a_file, "cart.py:1", "One more.")

@@ -38,7 +38,8 @@ def test_the_whole_story(repo):
             for part in parts:
                 assert f"Part {part} of" in session.call("get_digest", review=review, part=part)
         quota = {"review": review, "file_path": "core.txt", "line": 20, "text": "The quota is checked too late."}
-        assert one.call("add_finding", **quota) == "Finding 1 recorded at core.txt:20:\n20 check the quota\n"
+        added = one.call("add_finding", **quota)
+        assert re.fullmatch(r"Finding f-\w{5} recorded at core.txt:20:\n20 check the quota\n", added)
         assert "recorded already" in two.call("add_finding", **quota, severity="blocker")
         two.call("add_finding", review=review, file_path="core.txt", line=30, text="Why twice?", severity="note")
         two.call("add_finding", review=review, file_path="far.txt", line=2, text="This needs the same.")
@@ -66,13 +67,14 @@ def test_the_whole_story(repo):
         assert "core line number 1\n" in again.call("read_file", review=review, file_path="core.txt", lines="1")
         assert second in again.call("get_review")
 
-    assert places(second) == [("core.txt", 25, False), ("core.txt", 30, True), ("moved.txt", 2, False)]
+    assert places(second) == [("core.txt", 25, False), ("core.txt", 35, False), ("moved.txt", 2, False)]
     payload = json.loads(diffchunk("record", "show", second, "--format", "github"))
     assert payload["commit_id"] == repo.git("rev-parse", "feat")
-    assert payload["comments"] == [
-        {"path": "core.txt", "line": 25, "side": "RIGHT", "body": "**blocker**\n\nThe quota is checked too late."}
+    assert [(comment["path"], comment["line"], comment["side"]) for comment in payload["comments"]] == [
+        ("core.txt", 25, "RIGHT"),
+        ("core.txt", 35, "RIGHT"),
     ]
-    assert "Why twice?" in payload["body"] and "`moved.txt:2`" in payload["body"]
+    assert "The quota is checked too late." in payload["comments"][0]["body"] and "`moved.txt:2`" in payload["body"]
 
 
 def test_uncommitted_work_is_copied_and_can_be_reviewed_again(tools, repo):

@@ -46,10 +46,10 @@ def test_catalog_and_prompts():
     with server() as session:
         listed = session.ask("list_tools")
         text = listed.model_dump_json(by_alias=True, exclude_none=True)
-        assert len(listed.tools) == 19 and len(text) < 18_000
+        assert len(listed.tools) == 20 and len(text) < 18_000
         assert not any(word in text for word in ("anyOf", "$ref", '"null"', "outputSchema"))
         writers = [tool.name for tool in listed.tools if not tool.annotations.read_only_hint]
-        assert writers == ["start_review", "add_finding"]
+        assert writers == ["start_review", "add_finding", "update_finding"]
         assert "summarize_diff" in session.client.instructions
         prompts = session.ask("list_prompts").prompts
         assert len(prompts) == 4

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from diffchunk import limits
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.errors import DiffchunkError
@@ -67,7 +68,8 @@ def placed(whole: OpenDiff, anchor: Anchor) -> Anchor:
                     if sign not in (other, BACKSLASH) and (number := old if other == PLUS else new) in wanted:
                         found[number] = Position(chr(sign), old, new)
             if found.keys() == set(wanted):
-                return replace(anchor, first=found[wanted[0]], last=found[wanted[1]])
+                is_large = sections[0].lines > limits.HOST_FILE_LINES or sections[0].size > limits.HOST_FILE_BYTES
+                return replace(anchor, first=found[wanted[0]], last=found[wanted[1]], in_large_diff=is_large)
     return anchor
 
 

@@ -1,4 +1,4 @@
-"""Following a finding from one round to the next. It keeps its state, and is to be rechecked if its code has changed."""
+"""Following a finding into the next round. It keeps its state, and is to be rechecked if its code has changed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -184,7 +184,8 @@ class Navigator:
             place = self._place_of(review, pin, source.repo_path)[0]
             if place != self.store.pin(review).place and not pin.names_its_branch:
                 raise DiffchunkError(
-                    f"The worktree {pin.place} of the record {review} is gone.", "Give the range, such as main...BRANCH."
+                    f"The worktree {pin.place} of the record {review} is gone.",
+                    "Give the range, such as main...BRANCH.",
                 )
             return replace(source, repo_path=place, rev_range=pin.rev_range, earlier=pin.whole)
         if source.rev_range.strip() or not Path(pin.place).is_file():
@@ -232,7 +233,7 @@ class Navigator:
                 return place, True
         raise DiffchunkError(
             f"The record {review} was started in {pin.place}, and no repository is there now.",
-            "Read it from the repository's new place, or name that with repo_path or -C. Its findings can still be read.",
+            "Read it from the repository's new place, or name that with repo_path or -C.",
         )
 
     def _session(self, source: Source) -> _Session:

@@ -22,10 +22,24 @@ from diffchunk.git.model import Revisions
 from diffchunk.records import store, validation
 from diffchunk.records.database import NotWritten
 from diffchunk.records.exports import Export
-from diffchunk.records.model import DEFAULT_AUTHOR, Anchor, Comment, Finding, Pin, PlannedPart, Record, Review, is_record_id
+from diffchunk.records.model import (
+    DEFAULT_AUTHOR,
+    NO_PLAN,
+    Anchor,
+    Comment,
+    Finding,
+    Pin,
+    Plan,
+    PlannedPart,
+    Record,
+    Review,
+    is_record_id,
+)
 from diffchunk.records.plan import make_plan
 from diffchunk.sources.loading import DiffFile
 from diffchunk.text import as_bytes, clip, decode
+
+Cut = Callable[[OpenDiff], list[Part]]  # It gives the parts of a diff's digest.
 
 _POLL_SECONDS = 0.2
 
@@ -40,23 +54,40 @@ class Reviews:
         self,
         source: Source,
         settings: Settings,
-        cut: Callable[[OpenDiff], list[Part]],
-        readers: int,
-        max_read_tokens: int,
+        cut: Cut | None = None,
+        readers: int = 1,
+        max_read_tokens: int = 0,
     ) -> Record:
-        """Pin the change, have `cut` give the parts of its digest, and deal them to the readers."""
+        """Pin the change, have `cut` give the parts of its digest, and deal them to the readers.
+
+        Without `cut` the record is there sooner, and `planned` cuts its parts when they are first wanted.
+        """
         require_at_least("max_read_tokens", max_read_tokens, 0)
         if not 1 <= readers <= limits.READERS:
             raise DiffchunkError(f"readers is {readers}.", f"Use a number from 1 to {limits.READERS}.")
         pin, shown, whole, copies = self._pinned(self.navigator.with_record(source), settings)
-        parts = cut(shown)
-        copies |= {part_name(number): as_bytes(part.text) for number, part in enumerate(parts, 1)}
-        plan = make_plan([_planned(shown, part) for part in parts], readers, max_read_tokens, self.navigator.max_tokens)
+        plan, parts = self._plan(shown, cut, readers, max_read_tokens) if cut else (NO_PLAN, {})
         findings = self.get(pin.since).findings if is_record_id(pin.since) else []
         if findings:
             findings = self._carried(findings, pin.since.strip(), pin, shown, whole)
         pin = replace(pin, settings=settings.changed())
-        return self.get(self.navigator.store.create(shown.name, pin, plan, copies, findings))
+        return self.get(self.navigator.store.create(shown.name, pin, plan, copies | parts, findings))
+
+    def planned(self, review: str, cut: Cut) -> Record:
+        """The record with its plan, which is made now if it was started without one."""
+        if (record := self.get(review)).plan != NO_PLAN:
+            return record
+        shown = self.navigator.open(Review(record.id))
+        self.navigator.store.add_plan(record.id, *self._plan(shown, cut, 1, 0))
+        return self.get(review)
+
+    def carried(self, source: Source) -> list[Finding]:
+        """The findings of the record that the source's `since` names, as its next round would have them."""
+        since = getattr(source, "since", "").strip()
+        if not (is_record_id(since) and (findings := self.get(since).findings)):
+            return []
+        pin, shown, whole, _ = self._pinned(self.navigator.with_record(source), Settings())
+        return self._carried(findings, since, pin, shown, whole)
 
     def get(self, review: str) -> Record:
         """A record with its findings, and the parts that nobody has been served."""
@@ -138,6 +169,12 @@ class Reviews:
                 done.append(path)
         self.note(review, store.FILE, done)
 
+    def _plan(self, shown: OpenDiff, cut: Cut, readers: int, max_read_tokens: int) -> tuple[Plan, dict[str, bytes]]:
+        """The plan, and the copies of the parts."""
+        parts = cut(shown)
+        plan = make_plan([_planned(shown, part) for part in parts], readers, max_read_tokens, self.navigator.max_tokens)
+        return plan, {part_name(number): as_bytes(part.text) for number, part in enumerate(parts, 1)}
+
     def _pinned(self, source: Source, settings: Settings) -> tuple[Pin, OpenDiff, OpenDiff, dict[str, bytes]]:
         """The pin, the diff to review, the whole change, and the copies to keep."""
         navigator = self.navigator
@@ -168,7 +205,7 @@ class Reviews:
         return self.navigator.open(pinned_source(pin, review, whole=True), Settings(encoding=encoding))
 
     def _anchored(self, review: str, anchor: Anchor) -> Anchor:
-        """The anchor with its quote and its place in the hunks. The old side is that of the diff that the record shows."""
+        """The anchor with its quote and its place in the hunks. The old side is the one that the record shows."""
         pin = self.navigator.pin_of(review)
         if not anchor.path:
             return Anchor()
@@ -179,7 +216,7 @@ class Reviews:
         return anchors.placed(whole, anchors.checked(whole, anchor))
 
     def _hand_on(self, review: str, finding: Finding) -> None:
-        """Place a new finding in the rounds that were started before it. One that can't be opened has it as outdated."""
+        """Place a new finding in the rounds that were started before it. Where that fails, it is outdated."""
         for later in self.navigator.store.next_rounds(review):
             with suppress(DiffchunkError):
                 pin = self.navigator.pin_of(later)
@@ -188,7 +225,9 @@ class Reviews:
                 self.navigator.store.place_finding(later, carried)
                 self._hand_on(later, carried)
 
-    def _carried(self, findings: list[Finding], review: str, pin: Pin, shown: OpenDiff, whole: OpenDiff) -> list[Finding]:
+    def _carried(
+        self, findings: list[Finding], review: str, pin: Pin, shown: OpenDiff, whole: OpenDiff
+    ) -> list[Finding]:
         """The findings of a record at their places in the next round, which `pin` is of."""
         earlier, across = None, shown
         with suppress(DiffchunkError):  # Its commits may be gone. The findings are then followed by their quotes.

@@ -98,6 +98,8 @@ def _names_a_file(text: str, repo: str | None) -> bool:
     """No revision starts like a path. Other names are files if they exist, unless -C says that a range is meant."""
     if os.path.isabs(text) or text in (".", "..") or text.startswith(("./", "../", ".\\", "..\\", "~")):
         return True
+    if text.startswith(("https://", "http://")):
+        return False
     if text.endswith((".diff", ".patch", "/")):
         return True
     if repo or not text:

@@ -22,7 +22,8 @@ def with_what_is_left(engine: Engine, earlier: Resolved, now: Resolved) -> tuple
     files = engine.files(base) if earlier.new_layer.changes and base != NOTHING else {}
     changes = tuple(change._replace(old=files.get(change.path)) for change in earlier.new_layer.changes)
     warning = f"The commit {lost[0][:10]} of the earlier round is gone. " + (
-        "The files that were uncommitted then are compared with the record's copies. What was committed since in other files is not shown."
+        "The files that were uncommitted then are compared with the record's copies. "
+        "What was committed since in other files is not shown."
         if changes
         else "So this is the whole change, and not only what is new."
     )

@@ -57,7 +57,8 @@ def read_finding(finding_id: str, thread: str, placement: str) -> Finding:
 
 def read_anchor(found: dict[str, Any]) -> Anchor:
     positions = {name: found[name] and Position(**found[name]) for name in ("first", "last")}
-    return Anchor(**found | positions | {"quote": tuple(found["quote"])})
+    values: dict[str, Any] = found | positions | {"quote": tuple(found["quote"])}
+    return Anchor(**values)
 
 
 def _sides(resolved: Resolved | None) -> dict[str, Any] | None:

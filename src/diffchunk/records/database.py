@@ -47,7 +47,9 @@ class Database:
         if writes and not self.path.exists():
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-        connection = sqlite3.connect(self.path if self.path.exists() else ":memory:", wait_seconds, isolation_level=None)
+        connection = sqlite3.connect(
+            self.path if self.path.exists() else ":memory:", wait_seconds, isolation_level=None
+        )
         try:
             if writes and not self.path.stat().st_size:
                 connection.execute("PRAGMA auto_vacuum = FULL")

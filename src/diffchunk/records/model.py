@@ -41,7 +41,7 @@ class Position:
 
 @dataclass(frozen=True)
 class Anchor:
-    """What a finding is about in one round: some lines, a file if there is no line, or the change if there is no path."""
+    """What a finding is about in one round: lines, a file if there is no line, or the change if there is no path."""
 
     path: str = ""
     line: int | None = None
@@ -49,10 +49,13 @@ class Anchor:
     side: str = "new"
     quote: tuple[str, ...] = ()  # The text of its lines.
     outdated: bool = False  # This round doesn't have the place, so the numbers and the quote are from an earlier one.
-    earlier: bool = False  # The line is on the old side of a later round, which is the earlier version and not the base.
+    earlier: bool = (
+        False  # The line is on the old side of a later round, which is the earlier version and not the base.
+    )
     old_path: str | None = None
     first: Position | None = None  # This and `last` are set if all the lines lie in one hunk of the whole change.
     last: Position | None = None
+    in_large_diff: bool = False  # A code host hides a file's diff of this size, and takes no comment on its lines.
 
     @property
     def numbers(self) -> range:
@@ -62,7 +65,9 @@ class Anchor:
     def overlaps(self, other: "Anchor") -> bool:
         """Whether the two have a line in common."""
         is_comparable = (self.path, self.side, self.earlier) == (other.path, other.side, other.earlier)
-        return is_comparable and not (self.outdated or other.outdated) and not set(self.numbers).isdisjoint(other.numbers)
+        return (
+            is_comparable and not (self.outdated or other.outdated) and not set(self.numbers).isdisjoint(other.numbers)
+        )
 
     @property
     def place(self) -> str:
@@ -156,7 +161,11 @@ class Finding:
 
     def has_reply(self, reply: Comment) -> bool:
         """A reply from a code host is known by its origin. Another one is known only if it was the last."""
-        return any(known.origin == reply.origin for known in self.replies) if reply.origin else (reply,) == self.replies[-1:]
+        return (
+            any(known.origin == reply.origin for known in self.replies)
+            if reply.origin
+            else (reply,) == self.replies[-1:]
+        )
 
     def without_place(self) -> "Finding":
         """The finding in a round where its place is not known. It keeps its quote, and is to be rechecked."""
@@ -197,6 +206,9 @@ class Plan:
     def tokens(self, numbers: list[int]) -> int:
         """What some parts cost together."""
         return sum(self.parts[number - 1].tokens for number in numbers)
+
+
+NO_PLAN = Plan(0, [], [], [])  # A record that a person opened has no parts until an agent asks for one.
 
 
 @dataclass(frozen=True)

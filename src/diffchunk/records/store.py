@@ -12,7 +12,7 @@ from typing import NamedTuple
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import codec, rounds, threads
 from diffchunk.records.database import WAIT_SECONDS, Database
-from diffchunk.records.model import ID_PREFIX, Finding, Pin, Plan, Record
+from diffchunk.records.model import ID_PREFIX, NO_PLAN, Finding, Pin, Plan, Record
 from diffchunk.roots import Roots
 from diffchunk.text import clip
 
@@ -44,7 +44,7 @@ class Store:
         self._roots = roots
 
     def create(self, name: str, pin: Pin, plan: Plan, copies: Mapping[str, bytes], findings: list[Finding]) -> str:
-        """If `pin.since` names a record, this is its next round, and `findings` are its findings at their new places."""
+        """If `pin.since` names a record, this is its next round, and `findings` are at their new places."""
         with self._database.transaction(writes=True) as rows:
             review = rounds.unused_id(rows, "reviews", ID_PREFIX, 6)
             created = datetime.now(UTC).isoformat(timespec="seconds")
@@ -55,6 +55,13 @@ class Store:
             for finding in findings:
                 threads.place(rows, review, finding)
         return review
+
+    def add_plan(self, review: str, plan: Plan, parts: Mapping[str, bytes]) -> None:
+        """Give a plan to a record that was started without one. If two are given at once, the first stays."""
+        with self._record(review, writes=True) as rows:
+            plans = codec.plan_text(plan), review, codec.plan_text(NO_PLAN)
+            if rows.execute("UPDATE reviews SET plan = ? WHERE id = ? AND plan = ?", plans).rowcount:
+                rows.executemany("INSERT INTO copies VALUES (?, ?, ?)", ((review, *part) for part in parts.items()))
 
     def pin(self, review: str) -> Pin:
         """With the copies of the files that were not committed."""
@@ -100,7 +107,9 @@ class Store:
 
     def list(self) -> list[Listed]:
         """The newest first."""
-        query = "SELECT id, created, name, pin, (SELECT count(*) FROM placements WHERE review = reviews.id) FROM reviews"
+        query = (
+            "SELECT id, created, name, pin, (SELECT count(*) FROM placements WHERE review = reviews.id) FROM reviews"
+        )
         with self._database.transaction(writes=False) as rows:
             found = [
                 Listed(review, created, json.loads(name), json.loads(pin)["place"], findings)
@@ -189,7 +198,9 @@ class Store:
     def _record(
         self, review: str, *, writes: bool = False, wait_seconds: float = WAIT_SECONDS
     ) -> Iterator[sqlite3.Connection]:
-        with self._database.transaction(writes=writes and self._database.path.exists(), wait_seconds=wait_seconds) as rows:
+        with self._database.transaction(
+            writes=writes and self._database.path.exists(), wait_seconds=wait_seconds
+        ) as rows:
             row = rows.execute("SELECT pin FROM reviews WHERE id = ?", (review if review.isascii() else "",)).fetchone()
             if not (row and self._roots.admits(json.loads(row[0])["place"])):
                 raise DiffchunkError(

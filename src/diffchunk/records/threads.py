@@ -52,7 +52,9 @@ def insert(rows: sqlite3.Connection, finding: Finding) -> None:
 
 
 def place(rows: sqlite3.Connection, review: str, finding: Finding) -> None:
-    rows.execute("INSERT OR REPLACE INTO placements VALUES (?, ?, ?)", (review, finding.id, codec.placement_text(finding)))
+    rows.execute(
+        "INSERT OR REPLACE INTO placements VALUES (?, ?, ?)", (review, finding.id, codec.placement_text(finding))
+    )
     rounds.count(rows, review, rounds.REVISION)
 
 

@@ -74,7 +74,8 @@ def _finding_record(found: Finding) -> dict[str, object]:
 
 def as_export(review: Outcome, whole: OpenDiff) -> Export:
     """`whole` is all of the change with the usual context, as a code host shows it."""
-    return Export([placed(whole, finding) for finding in review.findings], whole.resolved, remarks_of(review))
+    findings = [replace(finding, anchor=placed(whole, finding.anchor)) for finding in review.findings]
+    return Export(findings, whole.resolved, remarks_of(review))
 
 
 def remarks_of(review: Outcome) -> list[str]:

@@ -122,7 +122,11 @@ def _check_uses(result: Outcome, policy: Policy, merge: Merge | None, incoming: 
     if merge:
         known = {(finding.path, finding.text) for finding in findings}
         findings += [
-            replace(finding, anchor=replace(finding.anchor, side=MERGED), text=finding.text.replace(": ", ": after the merge, ", 1))
+            replace(
+                finding,
+                anchor=replace(finding.anchor, side=MERGED),
+                text=finding.text.replace(": ", ": after the merge, ", 1),
+            )
             for finding in findings_of(merge.broken, severity)
             if (finding.path, finding.text) not in known
         ]

@@ -8,7 +8,7 @@ from diffchunk import limits
 from diffchunk.api.reviews import Reviews
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.records.exports import FORMATS, exported
-from diffchunk.records.model import FIXED, OPEN, STATES, Finding, Plan, Record
+from diffchunk.records.model import FIXED, NO_PLAN, OPEN, STATES, Finding, Plan, Record
 from diffchunk.text import clip, count, one_line, some
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import Call, DiffCall
@@ -156,7 +156,10 @@ EXPORT_FORMAT = Argument("For posting; see the manual.", ("text", *FORMATS))
 
 def _reading_rows(record: Record) -> Iterator[str]:
     plan, unread = record.plan, record.unread_parts
-    yield f"Not yet served to anyone: {_parts(plan, unread)}" if unread else "Every part has been served."
+    if plan == NO_PLAN:
+        yield "Its digest has not been served."
+    else:
+        yield f"Not yet served to anyone: {_parts(plan, unread)}" if unread else "Every part has been served."
     for number, parts in enumerate(plan.readers, 1) if len(plan.readers) > 1 else ():
         if left := [part for part in parts if part in unread]:
             yield f"Reader {number} has left: {_numbers(left)}"
