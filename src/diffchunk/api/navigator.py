@@ -136,6 +136,7 @@ class Navigator:
                     raise
             else:
                 if changed:
+                    progress.stop_if_abandoned()
                     session.changed = False
                 return result
         raise AssertionError

@@ -141,6 +141,7 @@ class Reviews:
             time.sleep(_POLL_SECONDS)
             sent = store.sent_and_heard(review)[0]
         if sent > heard:
+            progress.stop_if_abandoned()
             with suppress(NotWritten):
                 store.note_heard(review, sent)
         return sent > heard
@@ -154,6 +155,7 @@ class Reviews:
 
     def note(self, review: str, kind: str, items: Iterable[str]) -> set[str]:
         """Note some things as served, and give all of that kind."""
+        progress.stop_if_abandoned()
         return self.navigator.store.note_served(review, kind, items)
 
     def note_lines(self, review: str, opened: OpenDiff, pages: Pages, number: int) -> None:
