@@ -124,6 +124,11 @@ class OpenDiff:
         return self._loaded.built.resolved if self._loaded.built else None
 
     @property
+    def environment(self) -> Environment:
+        """The cache, the workers and the repository that it was opened with."""
+        return self._environment
+
+    @property
     def worktree(self) -> Path | None:
         """The repository's working folder, if there is one."""
         return self._loaded.built.location.worktree if self._loaded.built else None

@@ -13,6 +13,7 @@ from diffchunk.cache import Cache
 from diffchunk.chunking.generated import is_generated
 from diffchunk.code.facts import Failure, Outline, Reference, Symbol
 from diffchunk.code.language import Language, language_for, language_of
+from diffchunk.code.marks import Marks
 from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.code.parsing.pool import ParserPool
 from diffchunk.code.parsing.store import FactStore
@@ -140,6 +141,12 @@ class Codebase:
         """The structure of some files, with the shapes of some lines. A file that fails is left out."""
         answers = self._ask(Task.STRUCTURE, wanted)
         return {path: msgspec.msgpack.decode(data, type=Structure) for path, data in answers if isinstance(data, bytes)}
+
+    def marks(self, paths: Iterable[str]) -> dict[str, Marks]:
+        """What some files say about their tests and about debugging. A file that fails is in `not_parsed`."""
+        answers = list(self._ask(Task.MARKS, dict.fromkeys(paths, ())))
+        self.not_parsed |= {path: failure for path, failure in answers if isinstance(failure, Failure)}
+        return {path: msgspec.msgpack.decode(data, type=Marks) for path, data in answers if isinstance(data, bytes)}
 
     def files_with(self, group: str, names: Collection[str]) -> dict[str, list[str]]:
         """For each name, the files of a group of languages whose text has it. No file is parsed for this."""

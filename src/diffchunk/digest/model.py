@@ -41,9 +41,11 @@ class Topic(IntEnum):
     OTHER = 12
     EXCEPTIONS = 13
     IMPORTS = 14
+    LEFT_BEHIND = 15
 
 
 TITLES = {
+    Topic.LEFT_BEHIND: "Left behind",
     Topic.BROKEN: "Broken uses",
     Topic.EXCEPTIONS: "Possible slips",
     Topic.MESSAGES: "Text between the files",

@@ -9,11 +9,12 @@ from itertools import groupby
 from diffchunk.analysis.manifests import is_lock
 from diffchunk.analysis.search import Match, Search
 from diffchunk.api.anchors import lines_of
+from diffchunk.api.levels import Level
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
 from diffchunk.records.model import Anchor, Finding
-from diffchunk.review.policy import Level, Policy
+from diffchunk.review.policy import Policy
 from diffchunk.text import as_bytes
 
 # `=======` is left alone: by itself it is as likely to underline a heading.

@@ -2,35 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import StrEnum
+from functools import partial
 
+from diffchunk.api.levels import CHECKS, PREFIX, Level, level_of, text_of
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.config import Setting
-from diffchunk.records.model import BLOCKER, WARNING
-
-PREFIX = "diffchunk."
-
-
-class Level(StrEnum):
-    """What a check's findings do."""
-
-    BLOCK = "block"
-    WARN = "warn"
-    OFF = "off"
-
-    @property
-    def severity(self) -> str:
-        return BLOCKER if self is Level.BLOCK else WARNING
-
-
-CHECKS = {
-    "conflictMarkers": Level.BLOCK,
-    "privateKeys": Level.BLOCK,
-    "largeFiles": Level.WARN,
-    "migrationEdits": Level.WARN,
-    "mergeConflicts": Level.WARN,
-    "brokenUses": Level.WARN,
-}
 
 REVIEW_INPUTS = ("chunks", "digest")
 
@@ -52,14 +28,8 @@ class Policy:
 
 
 def policy_from(settings: dict[str, Setting]) -> Policy:
-    def text(name: str) -> str:
-        return settings[name.lower()].value.strip() if name.lower() in settings else ""
-
-    levels = {}
-    for check, default in CHECKS.items():
-        level = text(check).lower() or default
-        require_choice(f"{PREFIX}{check} value", level, tuple(Level))
-        levels[check] = Level(level)
+    text = partial(text_of, settings)
+    levels = {check: level_of(settings, check) for check in CHECKS}
     numbers = {attribute: _number(name, text(name)) for attribute, name in _NUMBERS.items() if text(name)}
     if text("reviewCommand") and settings["reviewcommand"].in_worktree:
         raise DiffchunkError(

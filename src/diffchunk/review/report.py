@@ -6,11 +6,11 @@ from typing import Any
 
 from diffchunk.analysis.dependencies import as_records, in_order
 from diffchunk.api.anchors import placed
+from diffchunk.api.levels import Level
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.markdown import code_span, fenced
 from diffchunk.records.exports import Export
 from diffchunk.records.model import Finding
-from diffchunk.review.policy import Level
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Outcome
 from diffchunk.text import count, one_line, some, visible
@@ -125,8 +125,15 @@ def _files(verdict: Verdict) -> str:
 
 
 def _message(finding: Finding) -> str:
-    """These two kinds hold text from the code or from the reviewer."""
-    return code_span(finding.text) if finding.check in ("brokenUses", "reviewer") else finding.text
+    """Only these checks say nothing that comes from the code or from a reviewer."""
+    is_fixed_text = finding.check in (
+        "conflictMarkers",
+        "privateKeys",
+        "largeFiles",
+        "migrationEdits",
+        "mergeConflicts",
+    )
+    return finding.text if is_fixed_text else code_span(finding.text)
 
 
 def _level(finding: Finding) -> Level:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.api.findings import BROKEN_USES, findings_of
+from diffchunk.api.levels import PREFIX, Level
 from diffchunk.api.merging import Merge
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.results import FileInfo
+from diffchunk.api.slips import check_slips
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
@@ -16,7 +18,7 @@ from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.patterns import Patterns
 from diffchunk.records.model import MERGED, Anchor, Finding, Review
 from diffchunk.review.checks import run_checks
-from diffchunk.review.policy import PREFIX, Level, Policy, policy_from
+from diffchunk.review.policy import Policy, policy_from
 from diffchunk.review.remarks import split_output
 from diffchunk.review.reviewer import NOT_STARTED, Verdict, portions_of, run_reviewer
 from diffchunk.sources.loading import DiffFile, DiffStream
@@ -75,9 +77,9 @@ def review(
     """`incoming` names the commits whose merge the source is, if it is one that is not committed yet."""
     opened = navigator.use(distrusted(source), lambda opened, _: opened, settings)
     migrations = [opened.describe(file) for file in opened.sections if opened.category(file) == "migration"]
-    result = Outcome(
-        opened, Tools(navigator, settings).spelling(source), run_checks(opened, policy), opened.manifests, migrations
-    )
+    slips, warnings = check_slips(opened, policy.levels, policy.unchecked)
+    findings, spelling = run_checks(opened, policy) + slips, Tools(navigator, settings).spelling(source)
+    result = Outcome(opened, spelling, findings, opened.manifests, migrations, warnings=warnings)
     merge = _predicted_merge(navigator, navigator.spelled_out(source), policy, result)
     if merge and (level := policy.levels["mergeConflicts"]) is not Level.OFF:
         result.conflicts = merge.conflicts

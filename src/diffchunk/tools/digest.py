@@ -6,6 +6,7 @@ from diffchunk.api.digest_view import DigestView
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pages import require_in_range
 from diffchunk.api.reviews import Reviews
+from diffchunk.api.slips import slips_as_set, slips_in
 from diffchunk.chunking.budget import Budget
 from diffchunk.digest.model import Fate, Topic
 from diffchunk.digest.records import caller_records, import_records, oddity_record, place_records, repeat_record
@@ -14,6 +15,7 @@ from diffchunk.digest.text.notation import FULL_LEGEND, legend_for
 from diffchunk.digest.text.parts import Part, cut_into_parts
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import store
+from diffchunk.records.model import Finding
 from diffchunk.text import count, one_line, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.arguments import Part as PartNumber
@@ -38,6 +40,7 @@ _CLASSES = {
 }
 _BEAR_ON_IT = ("include_patterns", "exclude_patterns", "encoding")
 _NOTES_SHARE = 0.015
+_SLIPS_OF_A_CHECK = 10
 _FRAME = "Part 0000 of 0000.\n[Next: --part 0000 --no-comments]\n"
 _RECORDED_FRAME = _FRAME.replace(" --no-comments", "")
 
@@ -99,7 +102,7 @@ def _recorded_part(call: DiffCall, number: int) -> tuple[str, int]:
 
 
 def digest_parts(opened: OpenDiff, budget: Budget, comments: bool = True) -> list[Part]:
-    """The parts, each with the legend. They depend on nothing but the diff, the scope and the budget."""
+    """The parts, each with the legend. They depend on the diff, the scope, the budget and the checks' settings."""
     view = _view(opened, comments)
     if budget not in view.parts:
         room = budget.share(1 - _NOTES_SHARE).less(_FRAME)
@@ -133,10 +136,23 @@ def _overview(opened: OpenDiff, view: DigestView) -> list[Entry]:
         rows.append(f"Not parsed, so compared by lines: {some(unread)}.")
     if missing := [one_line(path) for path in view.whole.unread]:
         rows.append(f"Not searched for old names, since the repository lacks their content: {some(missing)}.")
+    slips, warnings = slips_as_set(opened)
     return [
-        Entry(Topic.TOTALS, "", [], [Row("", row) for row in rows]),
+        Entry(Topic.TOTALS, "", [], [Row("", row) for row in rows + warnings]),
+        Entry(Topic.LEFT_BEHIND, "", [], [Row("", row) for row in _slip_rows(slips)]),
         Entry(Topic.BROKEN, "", [], [Row("", row) for row in use_rows(view.broken)]),
     ]
+
+
+def _slip_rows(slips: list[Finding]) -> list[str]:
+    """Each check gets a few rows, so that a flood from one hides neither the others nor the change."""
+    rows = []
+    for check in dict.fromkeys(slip.check for slip in slips):
+        own = [slip for slip in slips if slip.check == check]
+        rows += [one_line(f"{slip.place} {slip.text}") for slip in own[:_SLIPS_OF_A_CHECK]]
+        if len(own) > _SLIPS_OF_A_CHECK:
+            rows.append(f"and {len(own) - _SLIPS_OF_A_CHECK:,} more of {check}: `diffchunk review` lists them all")
+    return rows
 
 
 def as_json(call: DiffCall, pattern: str, category: str, comments: bool) -> object:
@@ -167,6 +183,10 @@ def as_json(call: DiffCall, pattern: str, category: str, comments: bool) -> obje
         "repeats": [repeat_record(each) for each in repeats if not view.files.keys().isdisjoint(each.files)],
         "exceptions": [
             oddity_record(each) for each in view.whole.oddities if not view.files.keys().isdisjoint(each.files)
+        ],
+        "left_behind": [
+            {"check": slip.check, "path": slip.path, "line": slip.line, "message": slip.text}
+            for slip in slips_in(opened)
         ],
         **use_records(view.broken),
         "warnings": opened.warnings,

@@ -8,6 +8,7 @@ class Task(IntEnum):
     OUTLINE = 0
     REFERENCES = 1  # The details are names.
     STRUCTURE = 2  # The details are the lines whose shapes are wanted.
+    MARKS = 3
 
 
 class Job(NamedTuple):

@@ -17,6 +17,7 @@ import tree_sitter
 from diffchunk.children import Parent
 from diffchunk.code.facts import Failure
 from diffchunk.code.language import Language, languages
+from diffchunk.code.parsing.marks import marks_of
 from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.code.parsing.outline import outline_of
 from diffchunk.code.parsing.references import References
@@ -61,6 +62,8 @@ def answer(job: Job) -> object:
     root = _tree(language, source)
     if job.task is Task.STRUCTURE:
         return structure_of(language, _grammar(language.grammar), root, source, [*map(int, job.details)])
+    if job.task is Task.MARKS:
+        return marks_of(language, _grammar(language.grammar), root, source)
     references = language.own("references", References)(language, root, source)
     if job.task is Task.REFERENCES:
         return {name: references.to(name) for name in map(str, job.details)}

@@ -1,0 +1,44 @@
+"""The built-in checks, and the `diffchunk.*` git settings that say what their findings do."""
+
+from enum import StrEnum
+
+from diffchunk.errors import require_choice
+from diffchunk.git.config import Setting
+from diffchunk.records.model import BLOCKER, WARNING
+from diffchunk.slips import model as slips
+
+PREFIX = "diffchunk."
+
+
+class Level(StrEnum):
+    """What a check's findings do."""
+
+    BLOCK = "block"
+    WARN = "warn"
+    OFF = "off"
+
+    @property
+    def severity(self) -> str:
+        return BLOCKER if self is Level.BLOCK else WARNING
+
+
+CHECKS = {
+    "conflictMarkers": Level.BLOCK,
+    "privateKeys": Level.BLOCK,
+    "largeFiles": Level.WARN,
+    "migrationEdits": Level.WARN,
+    "mergeConflicts": Level.WARN,
+    "brokenUses": Level.WARN,
+    **dict.fromkeys(slips.CHECKS, Level.WARN),
+}
+
+
+def text_of(settings: dict[str, Setting], name: str) -> str:
+    """A setting's value. It is empty if the setting is not there."""
+    return settings[name.lower()].value.strip() if name.lower() in settings else ""
+
+
+def level_of(settings: dict[str, Setting], check: str) -> Level:
+    level = text_of(settings, check).lower() or CHECKS[check]
+    require_choice(f"{PREFIX}{check} value", level, tuple(Level))
+    return Level(level)

@@ -1,0 +1,97 @@
+"""Added files of the kinds that hold secrets. A slip names the file and its settings, and never a value."""
+
+import re
+from collections.abc import Iterator
+
+from diffchunk.analysis.testing_paths import is_test
+from diffchunk.diff.document import Reader
+from diffchunk.diff.model import Section
+from diffchunk.diff.ranges import PLUS
+from diffchunk.slips.model import SECRET_FILES, Slip
+from diffchunk.text import decode, some
+
+# Each of these three is matched against the end of a path in lower case.
+_SETTINGS = re.compile(
+    r"(^|/)(\.env([._-][\w.-]+)?|[^/]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.npmrc|\.yarnrc\.yml|\.pypirc|[._]netrc"
+    r"|\.git-credentials|\.s3cfg|\.boto|\.my\.cnf|\.dockercfg|\.docker/config\.json|\.kube/config|[^/]*kubeconfig"
+    r"|\.?(credentials|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|properties)|\.?credentials|\.secrets|auth\.json"
+    r"|client_secret[^/]*\.json|[^/]*service[-_]?account[^/]*\.json|local\.settings\.json"
+    r"|(key|keystore|signing)\.properties|[^/]+\.tfvars(\.json)?|[^/]+\.tfstate(\.backup)?)$"
+)
+_BARE_VALUES = re.compile(
+    r"(^|/)(master\.key|config/credentials/\w+\.key|\.vault[-_](token|pass\w*)|\.pgpass|\.htpasswd)$"
+)
+_KEY_STORES = re.compile(r"\.(p12|pfx|jks|keystore|kdbx)$")
+_NOT_REAL = re.compile(
+    r"(^|[/._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults?|schema|fixtures?|dummy|fake|mocks?|demo"
+    r"|i18n|locales?|lang|translations|enc|encrypted|sops|gpg|age|vault$)($|[/._-])"
+    r"|(^|/)\.env\.(test(ing)?|ci)$|(^|/)debug\.keystore$|trust[^/]*$|\.(md|[cm]?[jt]s|py)$"
+)
+
+_SETTING = re.compile(r"""([A-Za-z_][\w.-]{0,80})["']?\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|([^\s,;]+(?: [^\s#,;]+)*))""")
+_NETRC_PASSWORD = re.compile(r"\b(password)\s+(\S+)")
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+_SECRET_NAME = re.compile(
+    r"(?i)(secret|token|pass(word|wd|phrase)?|pwd|key|credentials?|auth|salt|key[-_]?(id|base|data)|secret[-_]\w+)[-_]?\d*$"
+)
+_PUBLIC_NAME = re.compile(r"(?i)public|publishable|^(vite|react_app|vue_app|gatsby)_|site_?key|anon_key|^key$")
+_STAND_IN = re.compile(
+    r"(?i)^[$%<{\[(!~]|^\.*/|\$[({]|\{\{|^(\w+://|enc\[|encrypted:|env\(|var\.)|x{4}|\*{3}|\.\.\.|^(.)\2*$|\s"
+    r"|\.(json|pem|key|txt|crt)$"
+)
+_STAND_IN_WORD = re.compile(
+    r"(?i)(?<![a-z0-9])(your\w*|change-?(me|this|it)?|replace(me)?|placeholder|example|sample|dummy|fake|todo|here|insecure"
+    r"|redacted)(?![a-z0-9])"
+)
+_STOCK_VALUE = re.compile(
+    r"(?i)(secret|password|passwd|pass|token|key|api|my|some|test|testing|dev|development|local|default|admin|root|user"
+    r"|postgres|mysql|redis|guest|minio|true|false|null|none|undefined|123\d*|[-_.])+"
+)
+_LEAST_CHARACTERS = 6
+_LINE_BYTES = 4000
+
+
+def secret_files(reader: Reader, files: list[Section]) -> Iterator[Slip]:
+    for file in files:
+        is_new = file.status in ("added", "copied") or (file.status == "renamed" and not _may_hold(file.old_path or ""))
+        if is_new and _may_hold(file.path) and (holds := _what_it_holds(reader, file)):
+            yield Slip(SECRET_FILES, file.path, None, f"file of secrets: {holds}")
+
+
+def _may_hold(path: str) -> bool:
+    lower = path.lower()
+    is_of_a_kind = any(kind.search(lower) for kind in (_SETTINGS, _BARE_VALUES, _KEY_STORES))
+    return is_of_a_kind and not _NOT_REAL.search(lower) and not is_test(path)
+
+
+def _what_it_holds(reader: Reader, file: Section) -> str:
+    path = file.path.lower()
+    if file.binary:
+        return "a key store" if _KEY_STORES.search(path) else "it is binary, so its values were not read"
+    lines = [line for line in _added_lines(reader, file) if line and not line.startswith(("#", ";"))]
+    if _BARE_VALUES.search(path):
+        return "it holds a key or a password" if any(_is_real(line.rpartition(":")[2]) for line in lines) else ""
+    names = dict.fromkeys(name for line in lines for name in _secrets_in(line, path.endswith("netrc")))
+    return f"it sets {some(list(names), 3)}" if names else ""
+
+
+def _added_lines(reader: Reader, file: Section) -> Iterator[str]:
+    for content in reader.content(file):
+        for sign, line in zip(content.signs, content.lines, strict=True):
+            if sign == PLUS:
+                yield decode(line[file.parents : _LINE_BYTES]).removeprefix("\ufeff").strip()
+
+
+def _secrets_in(line: str, is_netrc: bool) -> Iterator[str]:
+    """The name of each setting on a line that has a real secret for its value."""
+    if any(map(_is_real, _URL_PASSWORD.findall(line))):
+        yield "a password in a URL"
+    for name, *values in (_NETRC_PASSWORD if is_netrc else _SETTING).findall(line):
+        if _SECRET_NAME.search(name) and not _PUBLIC_NAME.search(name) and _is_real("".join(values)):
+            yield name
+
+
+def _is_real(value: str) -> bool:
+    """Whether a value is more than a stand-in, a stock password, or a reference to a value that is kept elsewhere."""
+    is_stand_in = _STAND_IN.search(value) or _STAND_IN_WORD.search(value) or _STOCK_VALUE.fullmatch(value[:40])
+    return len(value) >= _LEAST_CHARACTERS and not is_stand_in
