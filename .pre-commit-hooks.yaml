@@ -1,10 +1,10 @@
 - id: diffchunk
   name: diffchunk
   description: Review a commit or a merge.
-  entry: diffchunk hook run pre-commit
+  entry: diffchunk hook run pre-commit --
   language: python
   stages: [pre-commit, pre-merge-commit]
-  pass_filenames: false
+  require_serial: true
   always_run: true
   verbose: true
   minimum_pre_commit_version: "3.2.0"

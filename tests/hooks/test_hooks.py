@@ -234,3 +234,32 @@ def test_with_the_pre_commit_framework(repo, tmp_path):
     assert "block c:1" in attempt(repo, "commit", "--no-edit", passes=False, env=env)
     repo.git("commit", "--no-edit", "--no-verify")
     assert "block c:1" in attempt(repo, "push", "origin", "main", passes=False, env=env)
+
+
+def test_the_framework_run_by_hand_reviews_what_it_was_asked_to(repo):
+    hooks = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    config = {"repos": [{"repo": "local", "hooks": [entry | {"language": "system"} for entry in hooks]}]}
+    repo.commit({".pre-commit-config.yaml": yaml.dump(config), "fine": "1\n"})
+    repo.commit({"-a, b": BAD})
+
+    def run(*arguments, passes=False):
+        command, env = [sys.executable, "-m", "pre_commit", "run", *arguments], {"PATH": f"{BIN}:{os.environ['PATH']}"}
+        done = subprocess.run(command, cwd=repo.path, env=os.environ | env, capture_output=True, text=True)
+        assert (done.returncode == 0) == passes, done.stdout
+        return done.stdout
+
+    last_commit = ("--from-ref", "HEAD~", "--to-ref", "HEAD")
+    assert "block -a, b:1" in run(*last_commit)
+    assert "block -a, b:1" in run("--hook-stage", "pre-push", *last_commit)
+    assert "--from-ref and --to-ref" in run("--hook-stage", "pre-push", "--all-files")
+    assert "reviewed nothing" in run(passes=True)
+    assert "reviews 1 file" in run("--files", "fine", passes=True)
+    repo.write({"fine": "2\n"})
+    repo.git("add", "fine")
+    assert "block -a, b:1" in run("--all-files")
+
+
+def test_more_files_than_a_pattern_holds_are_all_reviewed(repo):
+    files = {f"{'long' * 40}{number}": "" for number in range(70)} | {"z": BAD}
+    repo.commit(files)
+    assert "block z:1" in hook(repo, "run", "pre-commit", *files, status=1, env=os.environ | {"PRE_COMMIT": "1"})

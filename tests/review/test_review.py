@@ -5,6 +5,7 @@ import pytest
 from support.oracle import added_file, edit
 from support.programs import diffchunk
 
+from diffchunk import estimate_tokens
 from diffchunk.review.checks import run_checks
 from diffchunk.review.policy import Policy
 
@@ -148,3 +149,12 @@ def test_markers_go_by_their_declared_size(navigator, repo):
     repo.commit({".gitattributes": "*.md conflict-marker-size=12\n"})
     repo.commit({"a.md": "\n".join([*MARKERS, "<" * 12 + " HEAD", ""])})
     assert [finding.line for finding in run_checks(navigator.open(repo.range("HEAD")), Policy())] == [7]
+
+
+@pytest.mark.parametrize("max_tokens", [200, 1000])
+def test_text_keeps_to_the_budget_and_counts_the_rest(saved, max_tokens):
+    change = saved(added_file("a.txt", MARKERS[-1:] * 900) + added_file("z.pem", [START, BODY]))
+    text = diffchunk("review", change.path, "--max-tokens", max_tokens, status=1)
+    assert estimate_tokens(text) <= max_tokens and "block z.pem:1" in text
+    assert f"No room for {901 - text.count('  block ')} findings" in text
+    assert text.endswith("Blocked: 901 blocking findings.\n")

@@ -9,6 +9,8 @@ from diffchunk.slips import model as slips
 
 PREFIX = "diffchunk."
 
+_TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+
 
 class Level(StrEnum):
     """What a check's findings do."""
@@ -36,6 +38,13 @@ CHECKS = {
 def text_of(settings: dict[str, Setting], name: str) -> str:
     """A setting's value. It is empty if the setting is not there."""
     return settings[name.lower()].value.strip() if name.lower() in settings else ""
+
+
+def is_on(settings: dict[str, Setting], name: str, *, default: bool) -> bool:
+    if not (value := text_of(settings, name).lower()):
+        return default
+    require_choice(f"{PREFIX}{name} value", value, _TRUE + _FALSE)
+    return value in _TRUE
 
 
 def level_of(settings: dict[str, Setting], check: str) -> Level:

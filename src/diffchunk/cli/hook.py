@@ -8,11 +8,12 @@ import click
 
 from diffchunk.cli import options
 from diffchunk.cli.program import FINDINGS, Group
-from diffchunk.cli.terminal import say
-from diffchunk.errors import DiffchunkError
+from diffchunk.cli.terminal import complain, say, say_json
+from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.git.model import Revisions
 from diffchunk.hooks.install import MERGE, PUSH, TYPES, Hooks
 
+_AGENT_STOP = "agent-stop"
 _FAST_FORWARD = """\
 git runs no such hook for a fast-forward or a rebase. Merge with --no-ff (`git config merge.ff false`),
 or look first: `git fetch && diffchunk review HEAD...@{u}`."""
@@ -63,13 +64,34 @@ def status(repo: str | None) -> None:
     _say_status(_hooks(repo))
 
 
-@hook.command(examples='diffchunk hook run pre-push "$@"')
-@click.argument("name", type=click.Choice(TYPES))
+@hook.command(examples='diffchunk hook run pre-push "$@"\ndiffchunk hook run agent-stop < event.json')
+@click.argument("name", type=click.Choice([*TYPES, _AGENT_STOP]))
 @click.argument("arguments", nargs=-1)
 @click.option("--merges-only", is_flag=True, help="Pass unless the commit concludes a merge.")
 @options.max_tokens
 def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: int) -> None:
-    """Do a hook's work. For a hook that you manage yourself."""
+    """Do a hook's work. For a hook that you manage yourself.
+
+    agent-stop reads an agent's Stop event, and does nothing unless diffchunk.agentStop is true.
+    """
+    if name == _AGENT_STOP:
+        _answer_stop()
+    else:
+        _review_for_git(name, arguments, merges_only, max_tokens)
+
+
+def _answer_stop() -> None:
+    """A client holds the agent if its hook exits with 2, so a failure is only reported."""
+    from diffchunk.hooks.agent_stop import answer_to
+
+    try:
+        if answer := answer_to(options.navigator(), sys.stdin.buffer.read()):
+            say_json(answer)
+    except Exception as error:
+        complain(error if isinstance(error, DiffchunkError) else as_bug(error, "above"))
+
+
+def _review_for_git(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: int) -> None:
     from diffchunk.hooks.stages import HookRun
     from diffchunk.review.report import as_text
     from diffchunk.review.run import read_policy, review
@@ -79,10 +101,15 @@ def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: in
     hook_run = HookRun(name, merges_only, Path.cwd(), os.environ, arguments, given)
     blocked, to_mend = False, ""
     try:
-        for title, source in hook_run.sources(navigator):
+        for title, source, settings in hook_run.subjects(navigator):
             policy = read_policy(navigator, hook_run.repository)
-            result = review(navigator, source, policy, incoming=hook_run.incoming(navigator))
-            say(f"diffchunk reviews {title}\n{as_text(result)}")
+            result = review(navigator, source, policy, settings, hook_run.incoming(navigator))
+            if hook_run.is_by_hand and not result.opened.included:
+                say(f"diffchunk reviewed nothing: there is no change in {title}.")
+                continue
+            heading = f"diffchunk reviews {title}\n"
+            ending = f"{hook_run.notice}\n{hook_run.advice(navigator)}\n"
+            say(heading + as_text(result, navigator.budget.less(heading + ending)))
             blocked |= bool(result.blocking)
             to_mend = "the review command" if result.reviewer_did_not_start else to_mend
     except DiffchunkError as error:

@@ -66,7 +66,7 @@ def review(job: Job, format: str, editor_url: str | None, **flags: object) -> No
         if format == "rdjson":  # It has no place for a remark.
             click.echo("\n".join(export.remarks), err=True)
     else:
-        say(report.as_text(result) if format == "text" else report.as_markdown(result))
+        say(report.as_text(result, navigator.budget) if format == "text" else report.as_markdown(result))
     sys.exit(FINDINGS if result.blocking else 0)
 
 

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from diffchunk import limits
 from diffchunk.api.navigator import Navigator
+from diffchunk.chunking.settings import Settings
+from diffchunk.errors import DiffchunkError
 from diffchunk.git.files import holds_repository, read_plain
-from diffchunk.git.model import HEAD, INDEX, Revisions
+from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, WORKING, Revisions
 from diffchunk.hooks.install import MERGE, PUSH
-from diffchunk.text import decode
+from diffchunk.text import count, decode
 
 _MERGE_ADVICE = """\
 The merge is not committed, and nothing is lost: its result is in your working tree.
@@ -24,6 +28,16 @@ _PUSH_ADVICE = """\
 Nothing was pushed.
   Go on:   fix the commits, then push again
   Bypass:  git push --no-verify"""
+
+_BY_HAND_ADVICE = "Nothing was changed. To go on, fix the files, and run the hook again."
+
+
+class Subject(NamedTuple):
+    """One thing to review."""
+
+    title: str
+    source: Revisions
+    settings: Settings | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,21 @@ class HookRun:
         return self.folder if holds_repository(self.folder) else self.folder / self.env.get("GIT_DIR", "")
 
     @property
+    def is_by_hand(self) -> bool:
+        """Whether `pre-commit run` started it, as in CI. git names an index for a commit, and a remote for a push."""
+        if "PRE_COMMIT" not in self.env:
+            return False
+        if self.hook == PUSH:
+            return not (self.arguments or "PRE_COMMIT_REMOTE_BRANCH" in self.env)
+        return "PRE_COMMIT_FROM_REF" in self.env or not self._index
+
+    @property
+    def _index(self) -> str | None:
+        """`commit -a` has an index of its own."""
+        index = self.env.get("GIT_INDEX_FILE")
+        return index and str(self.folder / index)
+
+    @property
     def notice(self) -> str:
         """What this run can't see."""
         if self.hook != PUSH or self.given.strip() or "PRE_COMMIT_REMOTE_BRANCH" not in self.env:
@@ -54,19 +83,24 @@ class HookRun:
 
     def advice(self, navigator: Navigator, to_mend: str = "") -> str:
         """`to_mend` stands in place of the files, where the fault is not in them."""
-        text = _PUSH_ADVICE if self.hook == PUSH else _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
-        return re.sub(r"fix the (files, `git add` them|commits)", f"mend {to_mend}", text) if to_mend else text
+        if self.is_by_hand:
+            text = _BY_HAND_ADVICE
+        elif self.hook == PUSH:
+            text = _PUSH_ADVICE
+        else:
+            text = _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
+        return re.sub(r"fix the (files(, `git add` them)?|commits)", f"mend {to_mend}", text) if to_mend else text
 
-    def sources(self, navigator: Navigator) -> Iterator[tuple[str, Revisions]]:
-        """A title and a change for each thing to review."""
-        if self.hook == PUSH:
+    def subjects(self, navigator: Navigator) -> Iterator[Subject]:
+        if self.is_by_hand:
+            yield self._asked_for(navigator)
+        elif self.hook == PUSH:
             yield from self._pushed(navigator)
         elif (merging := self._merging(navigator) or self._has(navigator, "SQUASH_MSG")) or not self.merges_only:
-            # The index holds the result, so against HEAD it is what comes in. `commit -a` has an index of its own.
-            index = self.env.get("GIT_INDEX_FILE")
+            # The index holds the result, so against HEAD it is what comes in.
             incoming = ", ".join(value for name, value in self.env.items() if name.startswith("GITHEAD_"))
             title = f"the merge of {incoming}" if incoming else "the merge" if merging else "the commit"
-            yield title, Revisions(self.repository, INDEX, index_file=index and str(self.folder / index))
+            yield Subject(title, Revisions(self.repository, INDEX, index_file=self._index))
 
     def incoming(self, navigator: Navigator) -> tuple[str, ...]:
         """The commits that are being merged. git names them in the environment, and later in its folder."""
@@ -84,7 +118,24 @@ class HookRun:
     def _has(self, navigator: Navigator, name: str) -> bool:
         return (navigator.repository(Revisions(self.repository)).locate().git_dir / name).exists()
 
-    def _pushed(self, navigator: Navigator) -> Iterator[tuple[str, Revisions]]:
+    def _asked_for(self, navigator: Navigator) -> Subject:
+        """The framework names a range in the environment. Of `--all-files` and `--files` it gives only the files."""
+        if (start := self.env.get("PRE_COMMIT_FROM_REF")) and (tip := self.env.get("PRE_COMMIT_TO_REF")):
+            return Subject(f"{start}...{tip}", Revisions(self.repository, f"{start}...{tip}"))
+        if self.hook == PUSH:
+            raise DiffchunkError("Nothing is being pushed.", "Name a range with --from-ref and --to-ref.")
+        staged = Revisions(self.repository, INDEX)
+        if navigator.open(staged).by_file.sections.keys() >= set(self.arguments):
+            return Subject("what is staged", staged)
+        everything = Revisions(self.repository, f"{EMPTY_TREES[0]}..{WORKING}")
+        # In a pattern, `?` stands for a character that would mean something there.
+        patterns = ",".join(re.sub(r"[,{}\\]|^\s|\s$", "?", path) for path in self.arguments)
+        if len(patterns) > limits.PATTERN_CHARACTERS:
+            return Subject("all files, as if they were new", everything)
+        title = f"{count(len(self.arguments), 'file')}, as if all lines were new"
+        return Subject(title, everything, Settings(include_patterns=patterns))
+
+    def _pushed(self, navigator: Navigator) -> Iterator[Subject]:
         """line = local-ref local-id remote-ref remote-id. The pre-commit framework passes them in the environment."""
         env = self.env
         remote = self.arguments[0] if self.arguments else env.get("PRE_COMMIT_REMOTE_NAME", "")
@@ -96,4 +147,4 @@ class HookRun:
         ranges = {repository.pushed(remote, local_id, remote_id): ref for local_id, ref, remote_id in updates}
         for pushed, ref in ranges.items():
             if pushed:
-                yield f"the push to {ref}", Revisions(self.repository, pushed)
+                yield Subject(f"the push to {ref}", Revisions(self.repository, pushed))

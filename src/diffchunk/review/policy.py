@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
-from diffchunk.api.levels import CHECKS, PREFIX, Level, level_of, text_of
+from diffchunk.api.levels import CHECKS, PREFIX, Level, is_on, level_of, text_of
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.config import Setting
 
 REVIEW_INPUTS = ("chunks", "digest")
 
 _NUMBERS = {"large_file_bytes": "largeFileBytes", "timeout": "reviewTimeout", "jobs": "reviewJobs"}
-_TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _SCALES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
@@ -25,12 +25,15 @@ class Policy:
     jobs: int = 4
     input: str = REVIEW_INPUTS[0]
     remembers: bool = True  # Whether a passing result of the command is used again.
+    reports_possible_uses: bool = True  # Whether a use that is only possibly broken is a finding.
 
 
 def policy_from(settings: dict[str, Setting]) -> Policy:
     text = partial(text_of, settings)
     levels = {check: level_of(settings, check) for check in CHECKS}
-    numbers = {attribute: _number(name, text(name)) for attribute, name in _NUMBERS.items() if text(name)}
+    numbers: dict[str, Any] = {
+        attribute: _number(name, text(name)) for attribute, name in _NUMBERS.items() if text(name)
+    }
     if text("reviewCommand") and settings["reviewcommand"].in_worktree:
         raise DiffchunkError(
             f"{PREFIX}reviewCommand is not run: it comes from a file in the working tree, which a branch could change.",
@@ -38,8 +41,7 @@ def policy_from(settings: dict[str, Setting]) -> Policy:
         )
     review_input = text("reviewInput").lower() or Policy.input
     require_choice(f"{PREFIX}reviewInput value", review_input, REVIEW_INPUTS)
-    require_choice(f"{PREFIX}reviewCache value", cache := text("reviewCache").lower() or _TRUE[0], _TRUE + _FALSE)
-    remembers = cache in _TRUE
+    remembers = is_on(settings, "reviewCache", default=Policy.remembers)
     return Policy(
         levels, text("unchecked"), command=text("reviewCommand"), input=review_input, remembers=remembers, **numbers
     )

@@ -1,4 +1,4 @@
-"""A review as text, Markdown or JSON. A report is for people and pipelines, so it has no budget."""
+"""A review as text, Markdown or JSON. Only the text keeps to a budget, since the others are for pipelines."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -8,31 +8,71 @@ from diffchunk.analysis.dependencies import as_records, in_order
 from diffchunk.api.anchors import placed
 from diffchunk.api.levels import Level
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.chunking.budget import Budget
 from diffchunk.markdown import code_span, fenced
 from diffchunk.records.exports import Export
 from diffchunk.records.model import Finding
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Outcome
+from diffchunk.review.shortening import rows_that_fit
 from diffchunk.text import count, one_line, some, visible
 from diffchunk.tools.dependencies import dependency_row, manifest_row
 from diffchunk.tools.files import file_row
 from diffchunk.tools.summary import summary_for_people, summary_record
 
 _ROWS = 30
+_ROWS_SHARE = 0.93  # Rows are alike, so the errors of their estimates add up.
 
 
-def as_text(review: Outcome) -> str:
-    lines = [_summary(review)]
-    for title, rows in _lists(review):
-        lines += [f"\n{title}:", *(f"  {row}" for row in rows)]
-    if review.findings:
-        lines += ["\nFindings:", *(f"  {_level(found):5} {_place(found)}: {found.text}" for found in review.findings)]
-    for verdict in _notable(review):
-        lines += [
-            f"\n{_reviewer(verdict)} ({_files(verdict)}):",
-            *(f"  {line}" for line in verdict.output.split("\n") if verdict.output),
-        ]
-    return visible("\n".join([*lines, "", _verdict(review)]) + "\n")
+def as_text(review: Outcome, budget: Budget) -> str:
+    """If not all fits, the findings come first, then the reviewer's other words, the summary and the lists."""
+    summary = visible(_summary(review)).split("\n")
+    lists = [visible(line) for title, rows in _lists(review) for line in _titled(title, rows)]
+    findings = [*map(_finding_row, review.findings)]
+    said = [
+        visible(line)
+        for verdict in _notable(review)
+        for line in _titled(
+            f"{_reviewer(verdict)} ({_files(verdict)})", verdict.output.split("\n") if verdict.output else []
+        )
+    ]
+
+    def joined(*ending: str) -> str:
+        listed = ["", "Findings:", *findings] if findings else []
+        return "\n".join([*summary, *lists, *listed, *said, "", *ending, _verdict(review)]) + "\n"
+
+    if budget.fits(whole := joined()):
+        return whole
+    others = len(summary + lists + said)
+    room = budget.share(_ROWS_SHARE).less(f"\nFindings:\n\n{_left_out(len(findings), others)}\n{_verdict(review)}\n")
+    findings = rows_that_fit(review.findings, _finding_row, room.share(0.7))
+    said, room = _first_lines(said, room.less("\n".join([*findings, ""])), 0.7)
+    summary, room = _first_lines(summary, room, 1)
+    lists, room = _first_lines(lists, room, 1)
+    return joined(_left_out(len(review.findings) - len(findings), others - len(summary + lists + said)))
+
+
+def _titled(title: str, rows: list[str]) -> list[str]:
+    return ["", f"{title}:", *(f"  {row}" for row in rows)]
+
+
+def _finding_row(finding: Finding) -> str:
+    return f"  {_level(finding):5} {_place(finding)}: {one_line(finding.text)}"
+
+
+def _first_lines(lines: list[str], room: Budget, share: float) -> tuple[list[str], Budget]:
+    """The lines that fit in a share of the room, and what is left of the room."""
+    kept, own = [], room.share(share)
+    for line in lines:
+        if (own := own.less(line + "\n")).overdrawn:
+            break
+        kept.append(line)
+    return kept, room.less("\n".join([*kept, ""]))
+
+
+def _left_out(findings: int, lines: int) -> str:
+    counts = [count(number, noun) for number, noun in ((findings, "finding"), (lines, "other line")) if number]
+    return f"[No room for {' and '.join(counts) or 'whole lines'}. DIFFCHUNK_MAX_TOKENS=0 or --max-tokens 0 gives all.]"
 
 
 def as_markdown(review: Outcome) -> str:

@@ -13,6 +13,7 @@ from diffchunk.api.results import FileInfo
 from diffchunk.api.slips import check_slips
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
+from diffchunk.git import requests
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.patterns import Patterns
@@ -21,6 +22,7 @@ from diffchunk.review.checks import run_checks
 from diffchunk.review.policy import Policy, policy_from
 from diffchunk.review.remarks import split_output
 from diffchunk.review.reviewer import NOT_STARTED, Verdict, portions_of, run_reviewer
+from diffchunk.slips.model import SECRET_FILES
 from diffchunk.sources.loading import DiffFile, DiffStream
 from diffchunk.spelling import Spelling
 from diffchunk.text import one_line, some
@@ -91,6 +93,8 @@ def review(
         _check_uses(result, policy, merge, incoming)
     if policy.command and any(found.check == "privateKeys" and found.blocks for found in result.findings):
         result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
+    elif policy.command and any(found.check == SECRET_FILES and found.blocks for found in result.findings):
+        result.warnings.append("The reviewer was not run, so that it is not sent a file of secrets.")
     elif policy.command:
         result.verdicts = run_reviewer(opened, portions_of(opened, policy, navigator.budget), policy, navigator.cache)
         remarks = (found for verdict in result.verdicts for found in result.split(verdict)[0])
@@ -100,9 +104,11 @@ def review(
 
 
 def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Outcome) -> Merge | None:
-    """The merge that a range of the form A...B stands for."""
+    """The merge that a range of the form A...B, or a pull request, stands for."""
     resolved, levels = result.opened.resolved, {policy.levels["mergeConflicts"], policy.levels["brokenUses"]}
-    if not (isinstance(source, Revisions) and "..." in source.rev_range and resolved) or levels == {Level.OFF}:
+    if not (isinstance(source, Revisions) and resolved) or levels == {Level.OFF}:
+        return None
+    if not ("..." in source.rev_range or requests.parse(source.rev_range)):
         return None
     if NOTHING in (resolved.start, resolved.tip):
         return None
@@ -120,7 +126,7 @@ def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, resul
 
 def _check_uses(result: Outcome, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]) -> None:
     broken, severity = result.opened.code.broken(incoming), policy.levels[BROKEN_USES].severity
-    findings = findings_of(broken, severity)
+    findings = findings_of(broken if policy.reports_possible_uses else replace(broken, possible=[]), severity)
     if merge:
         known = {(finding.path, finding.text) for finding in findings}
         findings += [
