@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def serve(answer):
+def serve(answer, ending=b""):
     """`answer` gets each request and gives its events. The result is the address, and a list of the requests."""
     requests = []
 
@@ -17,7 +17,9 @@ def serve(answer):
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for event in answer(request):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            self.wfile.write(ending)
 
         def log_message(self, *_):
             pass
@@ -70,3 +72,28 @@ def openai(scripts):
         yield {"type": "response.completed", "response": {"id": "r", "usage": usage}}
 
     return serve(answer)
+
+
+def deepseek(scripts, title):
+    """`scripts` has the calls to make, as (tool, arguments), by a word of the latest prompt. Each is made once.
+
+    At the call `("compact", {})` the model runs a command and reports a full context.
+    """
+    pending = {word: list(enumerate(calls)) for word, calls in scripts.items()}
+
+    def answer(request):
+        prompts = [json.dumps(message) for message in reversed(request["messages"]) if message["role"] == "user"]
+        word = next((word for prompt in prompts for word in scripts if word in prompt), None)
+        delta, reason, tokens = {"content": "Done." if request.get("tools") else title}, "stop", 1
+        if request.get("tools") and pending.get(word):
+            step, (name, arguments) = pending[word].pop(0)
+            if name == "compact":
+                name, arguments, tokens = "bash", {"command": "true", "description": "Wait"}, 900_000
+            function = {"name": name, "arguments": json.dumps(arguments)}
+            call = {"index": 0, "id": f"{word.lower()}_{step}", "type": "function", "function": function}
+            delta, reason = {"tool_calls": [call]}, "tool_calls"
+        usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+        yield {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta}]}
+        yield {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}
+
+    return serve(answer, ending=b"data: [DONE]\n\n")

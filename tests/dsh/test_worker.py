@@ -10,6 +10,8 @@ from importlib.resources import files
 import pytest
 from support.programs import FIXTURES, diffchunk
 
+from diffchunk.dsh.worker import answer
+
 BLOCKS = [
     json.loads(line) | {"servers": ["filesystem"]}
     for line in (FIXTURES / "cards/dsh-blocks.jsonl").read_text().splitlines()
@@ -57,3 +59,28 @@ def test_install_says_what_is_missing(tmp_path):
     env = os.environ | {"PATH": str(tmp_path), "DSH_HOME": str(tmp_path)}
     assert "no `dsh`" in diffchunk("dsh", "install", env=env, status=2)
     assert "not installed" in diffchunk("dsh", "uninstall", env=env)
+
+
+@pytest.mark.parametrize(
+    ("job", "state"),
+    [
+        ({}, "outcome unknown"),  # An earlier release's plugin sends no job.
+        ({"job": {"status": "running"}}, "running"),
+        ({"job": {"status": "completed", "detail": "exit code: 0"}}, "done"),
+        ({"job": {"status": "completed", "detail": "exit code: 2"}}, "failed"),
+        ({"job": {"status": "killed", "detail": "signal: SIGTERM"}}, "failed"),
+    ],
+)
+def test_a_background_command_follows_its_job(job, state):
+    call = {"argsRaw": json.dumps({"command": "make", "run_in_background": True})}
+    block = {"kind": "tool-result", "call": call, "content": [{"text": "started background job bash-1"}]}
+    request = {"id": 1, "toolName": "bash", "block": block, "servers": []} | job
+    assert f'data-state="{state}"' in answer(json.dumps(request).encode())["html"]
+
+
+def test_uninstall_removes_a_link_that_an_earlier_release_left(tmp_path):
+    link = tmp_path / "profiles/web/node_modules/dsh-diffchunk"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(tmp_path / "dsh-diffchunk/web")
+    assert "Removed" in diffchunk("dsh", "uninstall", env=os.environ | {"DSH_HOME": str(tmp_path)})
+    assert not link.is_symlink()

@@ -6,7 +6,11 @@ import zipfile
 
 import pytest
 import zstandard
+from clients import cases
 from support.programs import FIXTURES, diffchunk
+
+from diffchunk.toolcalls.logs import read_log
+from diffchunk.toolcalls.report import log_record
 
 LOG = (FIXTURES / "cards/dsh-log.jsonl").read_bytes()
 DSH = [
@@ -136,12 +140,14 @@ def test_codex_argument_lists_and_long_commands(read):
     assert [(kind, paths, state) for kind, paths, _, _, state in read(log)[0]] == rows
 
 
-@pytest.mark.parametrize("client", ["claude", "codex", "codex-direct", "dsh-minimal", "dsh-code"])
-def test_logs_that_the_real_clients_wrote(client):
-    folder = FIXTURES / "cards" / client
-    expected = json.loads((folder / "expected.json").read_text())
-    found = json.loads(diffchunk("cards", folder / expected.pop("log"), "--json"))
-    assert found == expected and found["cards"] and not found["warnings"]
+@pytest.mark.parametrize("client", ["claude", "codex", "codex-direct", "dsh-standard", "dsh-minimal", "dsh-code"])
+def test_the_cards_of_a_real_clients_log_account_for_what_changed_on_disk(client):
+    folder = FIXTURES / "logs" / client
+    truth = json.loads((folder / "disk.json").read_text())
+    found = log_record(read_log(folder / truth["log"]))
+    assert cases.faults(found, truth["disk"], truth["also_warned"]) == []
+    [warning] = found["warnings"]
+    assert warning.startswith(f"{len(cases.WARNED) + len(truth['also_warned'])} commands may have changed files")
 
 
 def test_the_zip_download_of_deepseek_harness(read):

@@ -5,7 +5,7 @@ import pytest
 from support.programs import FIXTURES
 
 from diffchunk.cards.model import State
-from diffchunk.toolcalls.model import Call
+from diffchunk.toolcalls.model import STOPPED, Call
 from diffchunk.toolcalls.recognise import card_for
 
 
@@ -196,7 +196,7 @@ def test_edits_as_agents_write_them(command, wanted, did_more):
 
 
 def test_a_write_before_a_failing_test_is_a_write():
-    call = Call("bash", {"command": "echo a > f && pytest"}, state=State.FAILED, output="1 failed", exited=True)
+    call = Call("bash", {"command": "echo a > f && pytest"}, state=State.FAILED, output="1 failed", exit_code=1)
     found = card_for(call, ())
     assert (paths(found), found.state, found.failed_later) == (["f"], "done", True)
 
@@ -225,3 +225,84 @@ def test_more_badges(command):
 )
 def test_a_script_that_may_have_ended_early_or_gone_on(command, wanted):
     assert paths(card(command)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("command", "risk"),
+    [
+        ('sh -c "rm -rf $X"', "rm -rf"),
+        ('ssh host "cd ${D:-x} && rm -rf $(cat list)"', "rm -rf"),
+        ('eval "git reset --hard $REF"', "git reset --hard"),
+        ("""docker exec -u 0 "$C" sh -c 'rm -rf '"$X" """, "rm -rf"),
+        ("bash -c $'cd x\\nrm -rf y'", "rm -rf"),
+        ("kubectl -n prod exec -it pod -c app -- rm -rf /data", "rm -rf"),
+        ("docker compose -f a.yml exec -T db rm -rf /data", "rm -rf"),
+        ("docker run --rm -v .:/w alpine rm -rf /w", "rm -rf"),
+        ("ssh h 'bash -s' <<EOF\nrm -rf $X\nEOF", "rm -rf"),
+        ("ssh -p 22 h <<'EOF'\nrm -rf x\nEOF", "rm -rf"),
+        ("cat <<EOF | ssh h sudo bash\nrm -rf x\nEOF", "rm -rf"),
+        ("kubectl exec -i pod -- sh <<EOF\nrm -rf x\nEOF", "rm -rf"),
+        ('echo "rm -rf $X" | sh', "rm -rf"),
+        ("find . -exec sh -c 'rm -rf \"$1\"' _ {} ';'", "rm -rf"),
+        ('eval "$(curl -s x)"', "curl | sh"),
+        ("source <(curl x)", "curl | sh"),
+        (". <(wget -O- x | gunzip)", "wget | sh"),
+        ("bash < <(curl x)", "curl | sh"),
+        ("curl x | ssh h sh", "curl | sh"),
+        ('python3 -c "$(curl x)"', "curl | python3"),
+        ("ssh h 'cat > notes' <<EOF\nrm -rf $X\nEOF", None),
+        ("sh -c \"echo 'rm -rf $X'\"", None),
+        ("bash run.sh <(curl x); curl x | ssh h 'cat > f'; curl x | sh -c cat", None),
+        ('eval "$(pyenv init -)"; kubectl logs exec -- rm -rf', None),
+    ],
+)
+def test_badges_see_through_variables_and_inputs(command, risk):
+    assert card(command).risks == ([risk] if risk else [])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git stash pop",
+        "patch -p1 < fix.patch",
+        "uv run ruff format .",
+        "npx prettier --write src",
+        "python3 -m black .",
+        "echo $(rm a)",
+        "{ echo a; echo b; } > f",
+        "awk -i inplace '{print}' f",
+        "curl -sO x/y",
+        "tar xzf a.tgz",
+        "cat > 'unclosed",
+        "cat <<'EOF' | python3\nimport json\njson.dump({}, open(name, mode='w'))\nEOF",
+    ],
+)
+def test_edits_that_cannot_be_read_are_warned_of(command):
+    assert card(command).has_unread_edits
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git status && git diff | head; git checkout -b topic; git stash list; git add -A; git commit -m 'rm a > b'",
+        "pytest -q 2>&1 | tail -5",
+        "ruff format --check .; black --diff .",
+        'for f in *.py; do grep -i x "$f" >/dev/null; done',
+        "python3 -c \"print(open('a').read())\"",
+        "perl -Mstrict -ne print f; sed -n 1p f; awk '$1 > 2' f; tar tf a.tgz",
+        "echo a > f && sed -i s/a/b/ f",
+    ],
+)
+def test_commands_that_hide_no_edit(command):
+    assert not card(command).has_unread_edits
+
+
+def test_a_command_that_was_stopped_keeps_the_edits_before_its_slow_step():
+    command = "echo a > f; pytest; echo b > g"
+    found = card_for(Call("bash", {"command": command}, state=State.FAILED, exit_code=STOPPED), ())
+    assert (paths(found), found.has_unread_edits) == (["f"], True)
+
+
+def test_a_command_that_was_refused_changes_nothing():
+    found = card_for(Call("bash", {"command": "rm -rf *"}, state=State.FAILED, was_refused=True), ())
+    assert (paths(found), found.has_unread_edits, found.risks) == ([], False, ["rm -rf"])

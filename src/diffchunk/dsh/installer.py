@@ -41,12 +41,19 @@ def install(profile: str, servers: Collection[str], keep_built_in_views: bool) -
 
 def uninstall(profile: str) -> bool:
     folder = _folder(profile)
-    if not folder.exists():
+    home = folder.parent.parent
+    link = home / "profiles" / profile / "node_modules" / PACKAGE
+    if not folder.exists() and not os.path.lexists(link):
         return False
-    manifest = folder.parent.parent / "profiles" / profile / "package.json"
+    manifest = home / "profiles" / profile / "package.json"
     if manifest.exists() and PACKAGE.encode() in manifest.read_bytes():
         _plugin(_program(), profile, "remove", PACKAGE)
-    shutil.rmtree(folder)
+    if folder.exists():
+        shutil.rmtree(folder)
+        if not any(folder.parent.iterdir()):
+            folder.parent.rmdir()
+    if os.path.lexists(link) and not link.exists():  # pnpm leaves its link to the folder behind.
+        link.unlink()
     return True
 
 

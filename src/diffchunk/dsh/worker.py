@@ -1,6 +1,6 @@
 """Makes cards for the plugin, in JSON lines.
 
-A request is `{id, toolName, block, cwd, preset, servers}`. Its answer is `{id, html}`, where `html` is null if
+A request is `{id, toolName, block, cwd, preset, job, servers}`. Its answer is `{id, html}`, where `html` is null if
 the call gets no card, or `{id, error}`.
 """
 
@@ -19,7 +19,8 @@ def answer(line: bytes) -> dict[str, Any]:
     request: Any = None
     try:
         request = json.loads(line)
-        call = dsh_block(request["toolName"], request["block"], request.get("cwd"), request.get("preset"))
+        # The plugins of earlier releases send no job.
+        call = dsh_block(request["toolName"], request["block"], *map(request.get, ("cwd", "preset", "job")))
         card = card_for(call, request["servers"])
         return {"id": request["id"], "html": card and card_html(card, Links(call.workspace))}
     except (DiffchunkError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -19,19 +20,31 @@ _ZSTD, _ZIP = b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
 _PACKED_BLOCK = 4096  # A small block bounds what one step can unpack to.
 
 
-def logs_in(path: Path) -> Iterator[Iterator[bytes]]:
-    """The lines of each log in a file. A zip has the session's first, and then those of its subagents."""
+@dataclass(frozen=True, repr=False)
+class Log:
+    path: Path
+    unzipped: bytes | None = None  # The log itself, if the file at `path` is a zip that holds it.
+
+    def lines(self) -> Iterator[bytes]:
+        if self.unzipped is not None:
+            yield from _lines(io.BufferedReader(io.BytesIO(self.unzipped)))
+            return
+        with self.path.open("rb") as file:
+            yield from _lines(file)
+
+
+def logs_in(path: Path) -> list[Log]:
+    """A zip has the session's log first, and then those of its subagents."""
     _check_size(regular_file(path, "a log").st_size)
     with path.open("rb") as file:
         if not file.peek(4).startswith(_ZIP):
-            yield _lines(file)
-            return
+            return [Log(path)]
         try:
             with zipfile.ZipFile(file) as archive:
                 members = [m for m in archive.infolist() if m.filename.endswith((".jsonl", ".jsonl.zstd"))]
                 _check_size(sum(member.file_size for member in members))
-                for member in sorted(members, key=lambda member: member.filename.count("/")):
-                    yield _lines(io.BufferedReader(io.BytesIO(archive.read(member))))
+                members.sort(key=lambda member: member.filename.count("/"))
+                return [Log(path, archive.read(member)) for member in members]
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
             raise DiffchunkError(f"{path} is a zip that can't be read: {error}.", "Download it again.") from None
 

@@ -9,8 +9,10 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.patch import MOST_CONTEXT, hunks_between
 from diffchunk.text import as_bytes
 
+STOPPED = -1  # The exit code of a command that the host ended, as after a timeout.
 
-@dataclass
+
+@dataclass(eq=False)
 class Call:
     name: str
     arguments: dict[str, Any]
@@ -18,8 +20,14 @@ class Call:
     state: State = State.RUNNING
     output: str = ""
     reported: list[Change] | None = None  # what the host says has changed
-    exited: bool = False  # A command ran to its end, so a failure is its own and not a refusal or a timeout.
+    exit_code: int | None = None  # That of a command, if the host gives it.
+    was_refused: bool = False  # It failed before anything was run.
+    has_output: bool = True  # The log lacks what a command in the background printed, unless the agent asked for it.
+    id: str = ""  # It is empty where a host may use an id twice.
     folder_is_known: bool = True  # It is not where a shell keeps its folder, and went somewhere that can't be told.
+
+    def end(self, exit_code: int) -> None:
+        self.exit_code, self.state = exit_code, State.FAILED if exit_code else State.DONE
 
 
 def missing_extra(package: str) -> DiffchunkError:
@@ -49,4 +57,4 @@ def written(path: str, text: str, verb: str = "written") -> Change:
     """`verb` is added for a new file, appended, or written where nobody knows what was there before."""
     note = "Whatever the file held before is replaced, and is not known." if verb == "written" else ""
     lines = replacement("", text.removesuffix("\n") + "\n" if text else "")
-    return Change(path, verb, lines, numbered=verb != "appended", note=note)
+    return Change(path, verb, lines, numbered=verb != "appended", note=note, counts_are_unsure=verb == "written")

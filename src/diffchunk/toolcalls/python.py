@@ -1,6 +1,7 @@
 """A Python script that reads a file, replaces a block and writes it back. It is read with `ast`, never run."""
 
 import ast
+import posixpath
 import re
 import warnings
 from dataclasses import dataclass, replace
@@ -38,6 +39,26 @@ class PythonEdit:
     changes: list[Change]
     messages: list[str]  # What the script prints if it skips the edit or stops.
     may_stop_silently: bool
+    checks_after_writing: bool
+    first_writing_line: int
+    statements: list[ast.stmt]
+
+    def may_raise(self, line: int, error: str) -> bool:
+        """Whether this script can be the one whose traceback names this line and ends with this text."""
+        here = [node for root in self.statements for node in ast.walk(root) if _spans(node, line)]
+        if any(isinstance(node, ast.Raise) for node in here):
+            return True
+        if error.startswith("AssertionError"):
+            return any(isinstance(node, ast.Assert) for node in here)
+        if "[Errno" in error and error.endswith("'"):
+            return bool(here) and any(posixpath.basename(change.path) in error for change in self.changes)
+        # A script that is understood imports only the standard library, and calls little of it.
+        is_possible = re.match(r"Unicode|OSError|TypeError|NameError|LookupError|AttributeError|$", error)
+        return bool(is_possible) and any(isinstance(node, ast.Call | ast.Name) for node in here)
+
+
+def _spans(node: ast.AST, line: int) -> bool:
+    return isinstance(node, ast.stmt | ast.expr) and node.lineno <= line <= (node.end_lineno or node.lineno)
 
 
 def edit_in_python(code: str) -> PythonEdit | None:
@@ -49,8 +70,12 @@ def edit_in_python(code: str) -> PythonEdit | None:
         script.run(tree.body)
     except (SyntaxError, ValueError, MemoryError, RecursionError, Unknown):
         return None
-    is_whole = script.changes and len(script.changes) == len(script.touched)
-    return PythonEdit(script.changes, script.messages, script.may_stop_silently) if is_whole else None
+    if not script.changes or len(script.changes) != len(script.touched):
+        return None
+    first = min(script.touched.values())
+    return PythonEdit(
+        script.changes, script.messages, script.may_stop_silently, script.checks_after_writing, first, tree.body
+    )
 
 
 class _Script:
@@ -59,10 +84,13 @@ class _Script:
         self.may_stop_silently = False
         self.changes: list[Change] = []
         self._names: dict[str, _Value] = {}
-        self.touched: set[str] = set()  # opened for writing, so what they hold is no longer what was read
+        self.checks_after_writing = False
+        self.touched: dict[str, int] = {}  # The files that were opened for writing, and on which line.
+        self._line = 0
 
     def run(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
+            self._line = statement.lineno
             match statement:
                 case ast.Import(names) if all(
                     a.name in ("pathlib", "sys", "re", "os", "io") and not a.asname for a in names
@@ -98,6 +126,7 @@ class _Script:
             said = [n.value.strip() for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
             if (edits or stops) and (message := max(said, key=len, default="")):
                 self.messages.append(message)
+                self.checks_after_writing |= bool(self.touched)
             elif any(map(_fails, stops)):
                 self.may_stop_silently = True
             elif (edits or stops) and not (edits == [body] and _tests_for_block(test, body)):
@@ -152,7 +181,8 @@ class _Script:
     def _open(self, path: str, mode: str) -> _Handle:
         if mode not in ("r", "w", "a") or (mode != "r" and path in self.touched):
             raise Unknown
-        self.touched |= {path} if mode != "r" else set()
+        if mode != "r":
+            self.touched[path] = self._line
         return _Handle(path, mode)
 
     def _write(self, handle: _Handle, content: _Value) -> None:
@@ -163,7 +193,7 @@ class _Script:
         elif isinstance(content, _Text) and content.edits and (content.name, "w") == (handle.name, handle.mode):
             hunks = [hunk for old, new, _ in content.edits for hunk in replacement(old, new)]
             note = "" if all(once for *_, once in content.edits) else "It is replaced wherever it occurs."
-            self.changes.append(Change(handle.name, "modified", hunks, note=note))
+            self.changes.append(Change(handle.name, "modified", hunks, note=note, counts_are_unsure=True))
         else:
             raise Unknown
 

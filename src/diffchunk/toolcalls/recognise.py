@@ -8,11 +8,14 @@ from diffchunk.cards.model import Card, Change, State
 from diffchunk.text import as_bytes
 from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
 from diffchunk.toolcalls.risks import risks_in
-from diffchunk.toolcalls.shell import changes_in
+from diffchunk.toolcalls.shell import effects_of
 from diffchunk.toolcalls.syntax import parse
+from diffchunk.toolcalls.writers import powershell_may_write
 
 DEFAULT_SERVERS = ("filesystem",)
 SHELL_TOOL = "bash"
+POWERSHELL_TOOLS = ("pwsh", "powershell")
+SCRIPT_TOOL = "exec script"  # It stands for those calls of a Codex script that can't be read.
 PATCH_TOOL = "apply_patch"
 EDIT_TOOLS = ("edit", "write", "multiedit", "multi_edit", "notebookedit")
 EDITOR_TOOL = "str_replace_editor"
@@ -46,6 +49,10 @@ def card_for(call: Call, servers: Collection[str]) -> Card | None:
             card.changes = _on_server(tool, call) if server in servers else []
         elif tool == SHELL_TOOL:
             return _shell(card, call)
+        elif tool in (*POWERSHELL_TOOLS, SCRIPT_TOOL):
+            card.command = _text(call.arguments, "command")
+            card.has_unread_edits = not call.was_refused and (tool == SCRIPT_TOOL or powershell_may_write(card.command))
+            return card
         elif tool == PATCH_TOOL:
             card.changes = call.reported or []
         elif tool == EDITOR_TOOL:
@@ -88,7 +95,8 @@ def _from_arguments(tool: str, call: Call) -> list[Change]:
     arguments = call.arguments
     if tool == "notebookedit":
         lines = replacement("", _text(arguments, "new_source"))
-        return [Change(_text(arguments, "notebook_path"), "modified", lines, note="What the cell held is not known.")]
+        note = "What the cell held is not known."
+        return [Change(_text(arguments, "notebook_path"), "modified", lines, note=note, counts_are_unsure=True)]
     path = _text(arguments, "file_path")
     if tool == "write":
         created = re.search(r"^(Created file$|File created successfully)", call.output, re.MULTILINE)
@@ -96,14 +104,8 @@ def _from_arguments(tool: str, call: Call) -> list[Change]:
     edits = [arguments] if tool == "edit" else arguments["edits"]
     hunks = [hunk for edit in edits for hunk in replacement(_text(edit, "old_string"), _text(edit, "new_string"))]
     everywhere = any(edit.get("replace_all") for edit in edits)
-    return [
-        Change(
-            path,
-            "modified",
-            hunks,
-            note="Every occurrence is replaced; one is shown and counted." if everywhere else "",
-        )
-    ]
+    note = "Every occurrence is replaced; one is shown and counted." if everywhere else ""
+    return [Change(path, "modified", hunks, note=note, counts_are_unsure=everywhere)]
 
 
 def _on_server(tool: str, call: Call) -> list[Change]:
@@ -130,11 +132,10 @@ def _shell(card: Card, call: Call) -> Card:
     folder = call.arguments.get("workdir")
     card.folder = folder if isinstance(folder, str) else None
     card.folder_is_known = call.folder_is_known
-    if call.arguments.get("run_in_background") and card.state is State.DONE:
-        card.state = State.RUNNING
     if script := parse(card.command):
         card.risks = risks_in(script)
-        card.changes, card.did_more = changes_in(script, call)
+    effects = effects_of(call)
+    card.changes, card.did_more, card.has_unread_edits = effects.changes, effects.did_more, effects.has_unread_edits
     if card.changes and card.state is State.FAILED:
         card.state, card.failed_later = State.DONE, True
     card.label = "bash edit" if card.changes else "bash"

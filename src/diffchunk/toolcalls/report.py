@@ -39,11 +39,14 @@ def log_record(session: Session) -> dict[str, Any]:
             "state": card.state,
             "did_more": card.did_more,
             "failed_later": card.failed_later,
+            "unread_edits": card.has_unread_edits,
+            "counts_unsure": any(change.counts_are_unsure for change in card.changes),
+            "command": card.command,
         }
         for card in session.cards
     ]
     counts = {"other_calls": session.other_calls, "passed_over": session.passed_over, "unreadable": session.unreadable}
-    return {"cards": cards, **counts, "warnings": session.warnings}
+    return {"cards": cards, **counts, "missing_logs": session.missing_logs, "warnings": session.warnings}
 
 
 def _paths(card: Card) -> list[str]:

@@ -1,43 +1,44 @@
 """What a shell command did to files: the edits that are literal, sure to have run, and not known to have failed."""
 
 import posixpath
-import re
 from dataclasses import dataclass, field, replace
 
 from diffchunk.cards.model import Change, State
-from diffchunk.toolcalls.model import Call
+from diffchunk.toolcalls.complaints import Blame, Complaints
+from diffchunk.toolcalls.model import STOPPED, Call
 from diffchunk.toolcalls.programs import Unknown
 from diffchunk.toolcalls.steps import Step, step_of
 from diffchunk.toolcalls.syntax import Node, parse
 
-_SHELL_SAYS = re.compile(r"^(?:\S*/)?(?:ba|z|da|k)?sh:.*|^\(eval\):.*", re.MULTILINE)
-_CRASH = re.compile(r'File "<(stdin|string)>"')
-_CRASH_END = re.compile(r"^(Traceback |\w*(Error|Exception)\b)", re.MULTILINE)
+_KILLED = (STOPPED, 130, 137, 143)  # A shell adds 128 to the number of the signal.
 
 
-def changes_in(script: Node, call: Call) -> tuple[list[Change], bool]:
-    """The edits that are certain, and whether the command did more than those."""
-    walk = _walked(script, call)
-    if call.state is State.FAILED and not (call.exited and walk.explains_failure):
-        return [], True
-    return walk.changes, walk.did_more
+@dataclass
+class Effects:
+    changes: list[Change] = field(default_factory=list)  # The edits that are certain.
+    did_more: bool = False
+    has_unread_edits: bool = False  # Some of the rest may have changed files.
+    folder: str | None = ""  # Where the shell is left, from where it began. None if that can't be told.
 
 
-def folder_after(call: Call) -> str | None:
-    """Where the command leaves its shell, from where it began. None if that can't be told."""
+def effects_of(call: Call) -> Effects:
+    if call.was_refused:
+        return Effects()
     script = parse(str(call.arguments.get("command")))
-    walk = _walked(script, call) if script else _Walk(call)
-    return None if walk.folder and call.state is State.FAILED and not call.exited else walk.folder
-
-
-def _walked(script: Node, call: Call) -> "_Walk":
-    walk, statements = _Walk(call), script.get("Stmts", [])
     try:
-        for statement in statements:
-            walk.chain([*map(step_of, _links(statement))], is_last=statement is statements[-1])
+        if script is None:
+            raise Unknown
+        chains = [[*map(step_of, _links(statement))] for statement in script.get("Stmts", [])]
     except (Unknown, RecursionError):
-        return _Walk(call, folder=None)
-    return walk
+        return Effects(did_more=True, has_unread_edits=True, folder=None)
+    walk = _Walk(call, Complaints(call, [step for chain in chains for step in chain]))
+    for chain in chains:
+        walk.chain(chain, is_last=chain is chains[-1])
+    effects = walk.effects
+    if call.state is State.FAILED and (call.exit_code is None or not walk.explains_failure):
+        folder = None if effects.folder and call.exit_code is None else effects.folder
+        return Effects([], True, effects.has_unread_edits or bool(effects.changes), folder)
+    return effects
 
 
 def _links(statement: Node) -> list[Node]:
@@ -53,9 +54,8 @@ class _Walk:
     """Goes through a script in order, knowing only its exit status and its output."""
 
     call: Call
-    changes: list[Change] = field(default_factory=list)
-    folder: str | None = ""
-    did_more: bool = False
+    complaints: Complaints
+    effects: Effects = field(default_factory=Effects)
     explains_failure: bool = False  # Something other than the certain edits can have failed.
     stops_at_errors: bool = False
     may_have_stopped: bool = False
@@ -66,57 +66,58 @@ class _Walk:
         is_vouched = not has_failed and (is_last or (self.stops_at_errors and len(steps) == 1))
         has_run = not self.may_have_stopped
         for step in steps:
+            blame = self.complaints.about(step)
             is_proven = is_vouched and not step.hides_status
-            has_worked = has_run and not self._complains(step) and (is_proven or self._would_complain(step))
-            if step.program not in step.QUIET and not has_worked:
+            has_worked = has_run and blame is Blame.NONE and (is_proven or self._would_complain(step))
+            may_fail_by_pipe = step.is_piped_into and not is_proven and "pipefail" in self.call.arguments["command"]
+            has_passed = has_worked and not may_fail_by_pipe
+            if (step.program not in step.QUIET or blame is not Blame.NONE) and not has_passed:
                 self.explains_failure = True
-            self._take(step, has_run, has_worked)
-            has_run = has_run and (is_vouched or has_worked)
+            self._take(step, has_run, has_worked, blame)
+            may_have_left = step.may_exit or (step.exit_on_failure == "0" and not has_passed)
+            has_run = has_run and (is_vouched or has_passed) and not may_have_left
             if step.stops_at_errors is not None:
                 self.stops_at_errors = step.stops_at_errors
             ends_on_failure = self.stops_at_errors or step.exit_on_failure is not None
             may_have_ended = step.exit_on_failure == "0" or (has_failed and ends_on_failure)
-            self.may_have_stopped |= step.may_exit or (may_have_ended and not has_worked)
+            self.may_have_stopped |= step.may_exit or (may_have_ended and not has_passed)
+            self.may_have_stopped |= self.call.exit_code in _KILLED and not step.is_understood
+            if blame is Blame.SURE and not (step.hides_status or step.python or is_vouched):
+                self.effects.did_more |= step is not steps[-1]
+                return  # The rest of the chain was not run.
 
-    def _take(self, step: Step, has_run: bool, has_worked: bool) -> None:
+    def _take(self, step: Step, has_run: bool, has_worked: bool, blame: Blame) -> None:
+        effects, refused = self.effects, self.complaints.not_opened(step)
+        opened = [change for change in step.opened if change.path not in refused]
         # The shell opens the files of a command's output even if the command then fails.
-        is_opened = has_run and step.only_redirects and not self._complains(step, shell_only=True)
-        certain = (
-            [placed for change in step.changes if (placed := self._placed(change))] if has_worked or is_opened else []
-        )
-        self.changes += certain
-        self.did_more |= len(certain) < len(step.changes) or not (step.changes or step.program in step.QUIET)
-        if step.folder != "":
+        is_opened = has_run and not refused and self.call.has_output and not self.complaints.is_fatal
+        happened = step.changes if has_worked else opened if is_opened else []
+        possible = opened if blame is Blame.SURE else step.changes
+        certain = [placed for change in happened if (placed := self._placed(change))]
+        effects.changes += certain
+        effects.did_more |= len(certain) < len(step.changes) or not (step.changes or step.program in step.QUIET)
+        effects.has_unread_edits |= step.has_unread_edits or len(certain) < len(possible)
+        if step.folder != "" and blame is not Blame.SURE:
             is_known = (
-                has_worked and step.folder is not None and (self.folder is not None or step.folder.startswith("/"))
+                has_worked and step.folder is not None and (effects.folder is not None or step.folder.startswith("/"))
             )
-            self.folder = _joined(self.folder or "", step.folder or "") if is_known else None
+            effects.folder = _joined(effects.folder or "", step.folder or "") if is_known else None
 
     def _placed(self, change: Change) -> Change | None:
-        if self.folder is None and not all(path.startswith("/") for path in (change.path, *change.sources)):
+        folder = self.effects.folder
+        if folder is None and not all(path.startswith("/") for path in (change.path, *change.sources)):
             return None
-        sources = [_joined(self.folder or "", path) for path in change.sources]
-        return replace(change, path=_joined(self.folder or "", change.path), sources=sources)
+        sources = [_joined(folder or "", path) for path in change.sources]
+        return replace(change, path=_joined(folder or "", change.path), sources=sources)
 
     def _would_complain(self, step: Step) -> bool:
         """Whether a failure of the step would show in the output."""
+        if not self.call.has_output:
+            return step.program in step.QUIET and not step.changes and step.folder == ""
         if not step.python:
             return step.is_understood and not step.hides_errors
-        is_cut = step.hides_status and _CRASH_END.search(self.call.output)  # As by `2>&1 | tail -1`.
+        is_cut = step.hides_status and self.complaints.has_python_error  # As by `2>&1 | tail -1`.
         return not (step.hides_errors or step.python.may_stop_silently or is_cut)
-
-    def _complains(self, step: Step, *, shell_only: bool = False) -> bool:
-        output = self.call.output
-        names = [change.path for change in step.changes] + ([step.folder] if step.folder else [])
-        for line in _SHELL_SAYS.findall(output):
-            if any(name in line for name in (*names, "syntax error", f"{step.program}: ")):
-                return True
-        if shell_only:
-            return False
-        if step.python:
-            return bool(_CRASH.search(output)) or any(message in output for message in step.python.messages)
-        said = {"git": "fatal|error", "perl": "Can't|syntax error"}.get(step.program, f"{re.escape(step.program)}:")
-        return step.is_understood and bool(re.search(rf"^(\S*/)?({said})", output, re.MULTILINE))
 
 
 def _joined(folder: str, path: str) -> str:

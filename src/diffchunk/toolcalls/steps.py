@@ -7,30 +7,39 @@ from itertools import pairwise
 from typing import ClassVar
 
 from diffchunk.cards.model import Change
+from diffchunk.toolcalls.commands import commands_in
 from diffchunk.toolcalls.model import written
-from diffchunk.toolcalls.programs import Unknown, changes_by, printed_by
+from diffchunk.toolcalls.programs import EDITORS, Unknown, changes_by, printed_by
 from diffchunk.toolcalls.python import PythonEdit, edit_in_python
-from diffchunk.toolcalls.syntax import Node, heredoc, leading_text, literal, nodes, pipeline
+from diffchunk.toolcalls.syntax import Node, heredoc, literal, nodes, pipeline, with_gaps
+from diffchunk.toolcalls.writers import program_may_write, redirects_to_a_file
 
 _PYTHON = re.compile(r"(.*/)?python(3(\.\d+)?)?")
 _MOVES_THE_SHELL = ("cd", "pushd", "popd", "eval", "source", ".", "builtin", "command")
 _ENDS_THE_SHELL = ("exit", "return", "exec", "logout")
 _RUNS_ANOTHER = ("sudo", "env", "xargs", "sh", "bash", "zsh")
 _PASSES_ERRORS_ON = ("tail", "head", "cat", "tee")
-_SPEAKS_UP = ("cat", "chmod", "ls")  # These say so when they fail, and so do the programs that edit.
+# These say so when they fail, and so do the programs that edit.
+_SPEAKS_UP = ("cat", "chmod", "ls", "pwd", "head", "tail", "wc", "date", "unset", "umask")
 _WRITES = {">": "written", ">|": "written", "&>": "written", ">>": "appended", "&>>": "appended"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Step:
     QUIET: ClassVar = ("cd", "set", "echo", "printf", "true", ":")  # They are not worth a word on a card.
 
     program: str = ""
     changes: list[Change] = field(default_factory=list)
+    operands: list[str] = field(default_factory=list)  # The words that its complaints may name.
+    opened: list[Change] = field(default_factory=list)  # The shell opens these for its output, even if it then fails.
+    inputs: list[str] = field(default_factory=list)  # The shell opens these for its input.
+    has_unread_edits: bool = False  # It may change files in a way that `changes` lacks.
     python: PythonEdit | None = None
+    python_source: str = ""  # What a traceback calls that script.
     folder: str | None = ""  # Where it takes the shell. None if that can't be told.
     is_understood: bool = False  # It says so when it fails.
-    only_redirects: bool = False  # Its changes are the files that an unknown program's output goes to.
+    is_editor: bool = False  # The program changes files by itself, and `changes` says how.
+    is_piped_into: bool = False  # With `pipefail`, it fails when an earlier stage does.
     hides_status: bool = False
     hides_errors: bool = False
     stops_at_errors: bool | None = None  # What it makes of `set -e`, if anything.
@@ -45,19 +54,35 @@ def step_of(statement: Node) -> Step:
             raise Unknown
         if command.get("Op") == "||" and _programs(command["Y"]) in (["true"], [":"], ["exit"]):
             return replace(step_of(command["X"]), hides_status=True, exit_on_failure=_exit_status(command["Y"]))
-        return _pipeline(pipeline(statement))
+        return _pipeline(statement)
     except Unknown:
         programs = [] if command.get("Type") == "Subshell" else _programs(statement)
-        is_harmless = programs in (["source"], ["."]) and leading_text(command["Args"][-1]).endswith("activate")
-        moves = not is_harmless and any(name in _MOVES_THE_SHELL for name in programs)
-        return Step(folder=None if moves else "", may_exit=any(name in _ENDS_THE_SHELL for name in programs))
+        if programs in (["source"], ["."]) and with_gaps(command.get("Args", [{}])[-1]).endswith("activate"):
+            return Step(programs[0], operands=[with_gaps(command["Args"][-1])], is_understood=True)
+        return Step(
+            folder=None if any(name in _MOVES_THE_SHELL for name in programs) else "",
+            stops_at_errors=True if "set" in programs else None,
+            may_exit=any(name in _ENDS_THE_SHELL for name in programs),
+            has_unread_edits=_may_write_more(statement, {}),
+        )
+
+
+def _may_write_more(statement: Node, read: dict[int, Step]) -> bool:
+    """`read` has the step that was made of each stage, by the `id` of its node."""
+    for command in commands_in(statement):
+        step = read.get(id(command.statement))
+        if not step and redirects_to_a_file(command):
+            return True
+        if not (step and step.is_editor) and program_may_write(command):
+            return True
+    return False
 
 
 def _exit_status(statement: Node) -> str | None:
     """One that can't be told may be 0."""
     call = next(node for node in nodes(statement) if node.get("Type") == "CallExpr" and "Args" in node)
     name, *status = call["Args"]
-    if leading_text(name) != "exit":
+    if with_gaps(name) != "exit":
         return None
     return (literal(status[0]) or "0") if status else ""
 
@@ -73,22 +98,27 @@ def _errexit(arguments: list[str]) -> bool | None:
 
 def _programs(statement: Node) -> list[str]:
     return [
-        leading_text(node["Args"][0]) for node in nodes(statement) if node.get("Type") == "CallExpr" and "Args" in node
+        with_gaps(node["Args"][0]) for node in nodes(statement) if node.get("Type") == "CallExpr" and "Args" in node
     ]
 
 
-def _pipeline(stages: list[Node]) -> Step:
-    steps, piped = [], None
+def _pipeline(statement: Node) -> Step:
+    stages, steps, piped = pipeline(statement), [], None
     for stage in stages:
         step, piped = _simple(stage, piped)
         steps.append(step)
+    has_unread_edits = _may_write_more(statement, dict(zip(map(id, stages), steps, strict=True)))
     if len(steps) == 1:
-        return steps[0]
+        return replace(steps[0], has_unread_edits=has_unread_edits)
     at = next((at for at, step in enumerate(steps) if step.changes), 0)
     return replace(
         steps[at],
         changes=[change for step in steps for change in step.changes],
+        opened=[change for step in steps for change in step.opened],
+        inputs=[path for step in steps for path in step.inputs],
+        has_unread_edits=has_unread_edits,
         folder="",
+        is_piped_into=any(earlier.program not in Step.QUIET for earlier in steps[:at]),
         hides_status=at < len(steps) - 1,
         hides_errors=steps[at].hides_errors or any(step.program not in _PASSES_ERRORS_ON for step in steps[at + 1 :]),
     )
@@ -97,9 +127,15 @@ def _pipeline(stages: list[Node]) -> Step:
 def _simple(statement: Node, given: str | None) -> tuple[Step, str | None]:
     """One command, and what it prints, if that is known. `given` is the same for its input."""
     command = statement.get("Cmd", {"Type": "CallExpr"})
-    if command.get("Type") != "CallExpr" or command.get("Assigns"):
+    if _only_assigns(command) and not statement.get("Redirs"):
+        return Step(":", is_understood=True), ""
+    if command.get("Type") != "CallExpr" or ("Assigns" in command and "Args" not in command):
         raise Unknown
-    name, *arguments = [*map(_word, command.get("Args", []))] or [":"]
+    words = command.get("Args", [])
+    name, arguments = _word(words[0]) if words else ":", [*map(with_gaps, words[1:])]
+    is_literal = all(literal(word) is not None for word in words)
+    if not is_literal and (name in (*EDITORS, "cd", "set", "uv") or _PYTHON.fullmatch(name)):
+        raise Unknown
     if [name, *arguments[:2]] in (["uv", "run", "python"], ["uv", "run", "python3"]):
         name, *arguments = arguments[1:]
     redirects = statement.get("Redirs", [])
@@ -111,7 +147,7 @@ def _simple(statement: Node, given: str | None) -> tuple[Step, str | None]:
         and arguments[0][:1] not in ("-", "")
         and not any(path for path, _, _ in outputs)
     ):
-        return Step(name, folder=arguments[0], is_understood=True), None
+        return Step(name, operands=arguments, folder=arguments[0], is_understood=True), None
     if name in (*_MOVES_THE_SHELL, *_ENDS_THE_SHELL, *_RUNS_ANOTHER):
         raise Unknown
     for redirect in redirects:
@@ -119,13 +155,17 @@ def _simple(statement: Node, given: str | None) -> tuple[Step, str | None]:
             given = heredoc(redirect) if redirect["Op"].startswith("<<") and "N" not in redirect else None
     code = _python_code(arguments, given) if _PYTHON.fullmatch(name) else None
     step = Step(name, python=edit_in_python(code) if code else None, hides_errors=hides_errors)
+    step.operands = [word for word in arguments if not word.startswith("-")]
+    step.python_source = "<string>" if "-c" in arguments else "<stdin>"
     step.stops_at_errors = _errexit(arguments) if name == "set" else None
     changes = step.python.changes if step.python else changes_by(name, arguments)
-    printed = printed_by(name, arguments, given)
+    printed = printed_by(name, arguments, given) if is_literal else None
     if name == "tee":
         changes = [_write(change.path, change.verb, given) for change in changes]
     step.is_understood = bool(changes) or name in (*Step.QUIET, *_SPEAKS_UP)
-    step.only_redirects = not step.is_understood
+    step.inputs = [with_gaps(redirect["Word"]) for redirect in redirects if redirect["Op"] == "<"]
+    step.is_editor = bool(changes)
+    step.opened = [Change(path, verb) for path, verb, _ in outputs if path and not _is_device(path)]
     to_files = sum(is_standard for _, _, is_standard in outputs)
     changes = changes + [
         _write(path, verb, printed if is_standard and to_files == 1 else None)
@@ -134,6 +174,14 @@ def _simple(statement: Node, given: str | None) -> tuple[Step, str | None]:
     ]
     step.changes = [change for change in changes if not _is_device(change.path)]
     return step, None if to_files else printed
+
+
+def _only_assigns(command: Node) -> bool:
+    """Whether it sets variables and can't fail, as `A=1` and `export A="$(pwd)"` do, unlike `A=$(make)`."""
+    if command.get("Type") == "DeclClause":
+        return bool(command["Variant"]["Value"] != "local")
+    has_substitution = any(node.get("Type") == "CmdSubst" for node in nodes(command))
+    return "Assigns" in command and "Args" not in command and not has_substitution
 
 
 def _merges_errors(redirects: list[Node]) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 from typing import Any
 
@@ -15,6 +15,7 @@ from diffchunk.toolcalls.model import missing_extra
 Node = dict[str, Any]
 
 _LONGEST = 4 << 20
+_GAP = "…"
 _EXPANDS = re.compile(r"[*?\[]|\{.*(,|\.\.)")
 
 
@@ -29,6 +30,7 @@ def _shfmt() -> str:
     return program
 
 
+@lru_cache(maxsize=16)
 def parse(command: str) -> Node | None:
     """None for what is not valid bash."""
     if len(command) > _LONGEST:
@@ -78,14 +80,30 @@ def literal(word: Node) -> str | None:
     return None if _EXPANDS.search(bare) else text
 
 
-def leading_text(word: Node) -> str:
-    """As much of the start of a word as is known."""
-    known = ""
+def with_gaps(word: Node) -> str:
+    """A word's text, with an ellipsis for each part that the shell would fill in."""
+    text = ""
     for part in word.get("Parts", []):
-        if (text := literal({"Parts": [part]})) is None:
-            return f"{known}{part.get('Value', '')}…"
-        known += text
-    return known
+        value = part.get("Value", "")
+        if part["Type"] == "Lit":
+            text += re.sub(r"\\(.)", r"\1", value, flags=re.DOTALL)
+        elif part["Type"] == "SglQuoted":
+            text += value.replace("\\n", "\n").replace("\\'", "'") if part.get("Dollar") else value
+        elif part["Type"] == "DblQuoted":
+            text += re.sub(r'\\([$`"\\])', r"\1", _plain_with_gaps(part))
+        else:
+            text += _GAP
+    return text
+
+
+def heredoc_with_gaps(redirect: Node) -> str:
+    if redirect["Op"] == "<<<":
+        return with_gaps(redirect["Word"])
+    return heredoc(redirect) or re.sub(r"\\([$`\\])", r"\1", _plain_with_gaps(redirect.get("Hdoc", {})))
+
+
+def _plain_with_gaps(node: Node) -> str:
+    return "".join(part.get("Value", "") if part["Type"] == "Lit" else _GAP for part in node.get("Parts", []))
 
 
 def heredoc(redirect: Node) -> str | None:

@@ -23,17 +23,24 @@ window.__ModuleLoader__.load({
       );
     }
 
+    // The background job that a call started. Its id may belong to a later job once DSH has been restarted.
+    function jobOf(block, jobs) {
+      const id = block.content?.[0]?.text?.match(/^started background job (\S+)/)?.[1];
+      return id && jobs?.find((job) => job.id === id && job.startedAt <= block.time);
+    }
+
     const cardView = (ask) =>
       function Card({ toolName, block, cwd, openFile, sessionId, useSessions }) {
         const preset = useSessions?.((list) => list.byId[sessionId]?.agentPreset);
+        const job = useSessions?.((list) => jobOf(block, list.jobsBySession?.[sessionId]));
         const [answer, setAnswer] = useState({});
-        const moment = `${block.kind}:${(block.call ?? block).argsRaw}`;
+        const moment = `${block.kind}:${job?.status}:${(block.call ?? block).argsRaw}`;
         useEffect(() => {
           let wanted = true;
           let timer;
           // While the worker is down, the card asks again, a little later each time.
           const load = async (pause) => {
-            const request = { toolName, block: { ...block, subCalls: [] }, cwd, preset };
+            const request = { toolName, block: { ...block, subCalls: [] }, cwd, preset, job };
             const value = await ask("card", request).catch((error) => ({ error: String(error) }));
             if (!wanted) return;
             setAnswer({ ...value, moment });

@@ -1,14 +1,27 @@
 """What the readers of all hosts share."""
 
 import json
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from diffchunk.cards.model import State
+from diffchunk.toolcalls.log_files import Log
 from diffchunk.toolcalls.model import Call
 
 Record = dict[str, Any]
+
+_CUT_SHORT = re.compile(r"abort|interrupt|cancel|timed out|timeout|killed", re.IGNORECASE)
+_HELPER_ID = re.compile(r"[\w-]{1,100}")
+
+
+class Helper(NamedTuple):
+    """A subagent of the session."""
+
+    place: int  # How many of the session's calls came before it.
+    log: Log | None  # None if its log is missing.
 
 
 def text_of(content: Any) -> str:
@@ -25,13 +38,18 @@ def arguments_of(raw: Any) -> Record:
     return arguments
 
 
+def fail_without_status(call: Call) -> None:
+    """A call that has no exit status was refused, unless its output says that it was cut short."""
+    call.state, call.was_refused = State.FAILED, not _CUT_SHORT.search(call.output)
+
+
 class Host(ABC):
     """Reads the records of one log."""
 
     def __init__(self) -> None:
         self.calls: list[Call] = []
-        self.helpers: dict[str, int] = {}  # The id of each subagent, and how many calls came before it.
-        self.unreadable = 0  # Edits that the log speaks of, and that no call here tells.
+        self.session_id: str | None = None
+        self._helpers: dict[str, int] = {}  # The id of each subagent, and how many calls came before it.
         self.workspace: str | None = None
         self._waiting: dict[str, Call] = {}
 
@@ -39,11 +57,18 @@ class Host(ABC):
     def read(self, record: Record) -> bool:
         """Whether the record is one of this host's. One of a known type but another shape raises."""
 
-    def logs_of(self, helper: str, log: Path) -> Iterable[Path]:
+    def helpers(self, log: Log, zipped: list[Log]) -> Iterator[Helper]:
+        """The subagents of the log that was read. `zipped` has the other logs of its zip."""
+        for helper, place in self._helpers.items():
+            if _HELPER_ID.fullmatch(helper):
+                path = next((path for path in self._paths_of(helper, log.path) if path.is_file()), None)
+                yield Helper(place, Log(path) if path else None)
+
+    def _paths_of(self, helper: str, log: Path) -> Iterable[Path]:
         """Where a subagent's log may be, given that of the session."""
         return ()
 
     def _start(self, call_id: str, name: str, arguments: Any) -> Call:
-        call = self._waiting[call_id] = Call(str(name), arguments_of(arguments), self.workspace)
+        call = self._waiting[call_id] = Call(str(name), arguments_of(arguments), self.workspace, id=call_id)
         self.calls.append(call)
         return call

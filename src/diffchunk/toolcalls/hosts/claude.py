@@ -1,14 +1,16 @@
 """The transcripts of Claude Code."""
 
+import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from diffchunk.cards.model import Change, State
 from diffchunk.diff.document import Lines
 from diffchunk.text import as_bytes
-from diffchunk.toolcalls.hosts.base import Host, Record, text_of
-from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
+from diffchunk.toolcalls.hosts.base import Helper, Host, Record, fail_without_status, text_of
+from diffchunk.toolcalls.log_files import Log
+from diffchunk.toolcalls.model import STOPPED, Call, hunks_of, replacement, written
 
 _NOTIFICATION = re.compile(
     r"<task-notification>.*?<tool-use-id>([^<]+)<.*?<status>(\w+)<.*?<summary>([^<]*)", re.DOTALL
@@ -34,7 +36,14 @@ class Claude(Host):
                 return False
         return True
 
-    def logs_of(self, helper: str, log: Path) -> Iterable[Path]:
+    def helpers(self, log: Log, zipped: list[Log]) -> Iterator[Helper]:
+        """No result names a subagent that was interrupted, so every log in the session's folder counts."""
+        yield from super().helpers(log, zipped)
+        for path in sorted((log.path.with_suffix("") / "subagents").rglob("agent-*.jsonl")) if self.calls else ():
+            if path.stem.removeprefix("agent-") not in self._helpers:
+                yield Helper(len(self.calls), Log(path))
+
+    def _paths_of(self, helper: str, log: Path) -> Iterable[Path]:
         name = f"agent-{helper}.jsonl"
         return [log.with_suffix("") / "subagents" / name, log.with_name(name)]
 
@@ -51,15 +60,18 @@ class Claude(Host):
     def _settle(self, call_id: str, block: Record, result: object) -> None:
         call = self._waiting.pop(call_id)
         call.output = text_of(block.get("content"))
-        call.state = State.FAILED if block.get("is_error") else State.DONE
-        call.exited = call.output.startswith("Exit code ")
+        call.state = State.DONE
+        if block.get("is_error") and (status := re.match(r"Exit code (-?\d+)", call.output)):
+            call.end(int(status[1]))
+        elif block.get("is_error"):
+            fail_without_status(call)
         match result:
             case {"agentId": str(helper)}:
-                self.helpers.setdefault(helper, len(self.calls))
+                self._helpers.setdefault(helper, len(self.calls))
             case {"interrupted": True}:
-                call.state, call.exited = State.FAILED, False
+                call.end(STOPPED)
             case {"exitMeaning": str()}:  # Such as grep's 1, which this client does not call an error.
-                call.state, call.exited = State.FAILED, True
+                call.end(1)
             case {"filePath": str(path), "type": "create", "content": str(content)}:
                 call.reported = [written(path, content, "added")]
             case {"filePath": str(path), "structuredPatch": list(patch), **rest} if patch or rest.get("originalFile"):
@@ -69,15 +81,16 @@ class Claude(Host):
                 new = "" if mode == "delete" else str(rest.get("new_source") or "")
                 call.reported = [Change(path, "modified", replacement(old, new), note=f"Cell {rest.get('cell_id')}.")]
         is_backgrounded = isinstance(result, dict) and "backgroundTaskId" in result
-        if call.state is State.DONE and (is_backgrounded or call.arguments.pop("run_in_background", False)):
-            call.arguments.pop("run_in_background", None)
-            call.state, self._in_background[call_id] = State.RUNNING, call
+        if call.state is State.DONE and (is_backgrounded or call.arguments.get("run_in_background")):
+            call.state, call.has_output = State.UNKNOWN, False
+            self._in_background[call_id] = call
 
     def _notified(self, text: str) -> None:
         for call_id, status, summary in _NOTIFICATION.findall(text) if text.startswith("<task-notification>") else ():
             if call := self._in_background.pop(call_id, None):
-                is_fine = status == "completed" and not re.search(r"exit code [1-9]\d*\)?$", summary)
-                call.state, call.output = State.DONE if is_fine else State.FAILED, summary
+                call.output = html.unescape(summary)
+                code = re.search(r"exit code (\d+)\)?$", summary)
+                call.end(int(code[1]) if code else 0 if status == "completed" else STOPPED)
 
 
 def _structured(patch: list[Record]) -> list[Lines]:

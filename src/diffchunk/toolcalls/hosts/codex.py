@@ -1,34 +1,40 @@
-"""The logs of Codex. Most of its models wrap their calls in a script, and then only the items show what happened."""
+"""The logs of Codex. Most of its models wrap their calls in a script, and items then show what happened."""
 
 import json
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from diffchunk.cards.model import Change, State
-from diffchunk.text import as_bytes
-from diffchunk.toolcalls.hosts.base import Host, Record, text_of
-from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
+from diffchunk.cards.model import State
+from diffchunk.toolcalls.commands import SHELLS
+from diffchunk.toolcalls.hosts.base import Host, Record, arguments_of, fail_without_status, text_of
+from diffchunk.toolcalls.hosts.codex_cell import Cell
+from diffchunk.toolcalls.hosts.codex_patches import asked_for, reported_change
+from diffchunk.toolcalls.model import Call
 from diffchunk.toolcalls.recognise import PATCH_TOOL, SHELL_TOOL
-from diffchunk.toolcalls.risks import SHELLS
 
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
-_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)(?:\n\*\*\* Move to: (.+))?", re.MULTILINE)
-_VERBS = {"Add": "added", "Update": "modified", "Delete": "deleted"}
-_REFUSED = re.compile(r"apply_patch verification failed|patch rejected|Script failed")
 
 
 class Codex(Host):
     def __init__(self) -> None:
         super().__init__()
         self._told: set[str] = set()  # The ids of the calls that an item has settled.
-        self._scripts: dict[str, tuple[str, int]] = {}  # Each running script, and how many calls came before it.
+        self._cells: dict[str, Cell] = {}  # The running scripts, by the id of the call whose output comes next.
+        self._yielded: dict[str, Cell] = {}  # The scripts that outlived their call, by the id of their cell.
+        self._outliving: list[Call] = []  # Commands whose script ended first. Their items may still come.
+        self._first_own_record = 0
 
     def read(self, record: Record) -> bool:
+        if record.get("ordinal", self._first_own_record) < self._first_own_record:
+            return True  # A subagent's log starts with a copy of its parent's.
         match record:
-            case {"type": "session_meta" | "turn_context", "payload": {"cwd": str(folder)}}:
+            case {"type": "session_meta", "payload": {"cwd": str(folder)}}:
+                self.workspace, self.session_id = folder, self.session_id or record["payload"].get("id")
+                self._first_own_record = int(record["payload"].get("subagent_history_start_ordinal") or 0)
+            case {"type": "turn_context", "payload": {"cwd": str(folder)}}:
                 self.workspace = folder
             case {"type": "event_msg", "payload": {"type": "item_completed", "item": dict(item)}}:
                 return self._item(item)
@@ -38,7 +44,7 @@ class Codex(Host):
                 return False
         return True
 
-    def logs_of(self, helper: str, log: Path) -> Iterable[Path]:
+    def _paths_of(self, helper: str, log: Path) -> Iterable[Path]:
         """A subagent may have started on another day, which has another folder."""
         name = f"rollout-*-{helper}.jsonl"
         sessions = [folder for folder in log.resolve().parents if folder.name == "sessions"][:1]
@@ -53,9 +59,14 @@ class Codex(Host):
                 call.arguments["command"] = _command_line(call.arguments.get("cmd") or call.arguments["command"])
                 call.arguments.setdefault("workdir", call.arguments.get("working_directory"))
             case {"type": "custom_tool_call", "name": "exec", "input": str(script)}:
-                self._scripts[payload["call_id"]] = script, len(self.calls)
+                cell = self._cells[payload["call_id"]] = Cell(payload["call_id"], script, self.workspace)
+                self.calls += cell.calls
+            case {"type": "function_call", "name": "wait", "arguments": arguments} if (
+                cell_id := str(arguments_of(arguments).get("cell_id"))
+            ) in self._yielded:
+                self._cells[payload["call_id"]] = self._yielded.pop(cell_id)
             case {"type": "custom_tool_call", "name": "apply_patch", "input": str(patch)}:
-                self._start(payload["call_id"], PATCH_TOOL, {}).reported = _asked_for(patch)
+                self._start(payload["call_id"], PATCH_TOOL, {}).reported = asked_for(patch)
             case {"type": "function_call" | "custom_tool_call", "name": name}:
                 self._start(payload["call_id"], name, payload.get("arguments", {}))
             case {"type": "function_call_output" | "custom_tool_call_output", "call_id": call_id}:
@@ -71,33 +82,60 @@ class Codex(Host):
             case {"type": "FileChange", "id": call_id, "changes": dict(changes)}:
                 self._patched(call_id, changes, item["status"] == "completed", item.get("stderr"))
             case {"type": "CommandExecution", "id": call_id, "command": command}:
-                call = self._call_for(call_id, SHELL_TOOL)
-                call.arguments |= {"command": _command_line(command), "workdir": _path_of(item.get("cwd"))}
-                call.output, call.exited = text_of(item.get("aggregated_output")), item.get("exit_code") is not None
-                call.state = State.DONE if item.get("exit_code") == 0 else State.FAILED
+                self._executed(call_id, _command_line(command), item)
             case {"type": "SubAgentActivity", "agent_thread_id": str(helper)}:
-                self.helpers.setdefault(helper, len(self.calls))
+                self._helpers.setdefault(helper, len(self.calls))
+            case {"type": "CollabAgentToolCall", "tool": "spawn_agent", "receiver_thread_ids": list(helpers)}:
+                self._helpers = dict.fromkeys(map(str, helpers), len(self.calls)) | self._helpers
             case _:
                 return False
         return True
 
-    def _call_for(self, call_id: str, name: str) -> Call:
-        """A direct call and its item have the same id, and count once."""
-        call = self._waiting.get(call_id) or self._start(call_id, name, {})
-        call.name = name
-        self._told.add(call_id)
-        return call
+    def _executed(self, call_id: str, command: str, item: Record) -> None:
+        in_session = self._waiting.pop(f"session {item.get('process_id')}", None)
+        outliving = (call for call in self._outliving if call.arguments["command"] == command)
+        if in_session:
+            call = in_session
+            self._told.add(call_id)
+        else:
+            call = self._call_for(call_id, lambda cell: cell.claim_command(command), next(outliving, None))
+        if call in self._outliving:
+            self._outliving.remove(call)
+        call.name, call.output = SHELL_TOOL, text_of(item.get("aggregated_output"))
+        call.arguments |= {"command": command, "workdir": _path_of(item.get("cwd"))}
+        if item.get("exit_code") is None or (item["exit_code"] < 0 and "process_id" not in item):
+            fail_without_status(call)
+        else:
+            call.end(int(item["exit_code"]))
 
     def _patched(self, call_id: str, changes: Record, is_done: bool, errors: object) -> None:
-        call = self._call_for(call_id, PATCH_TOOL)
+        reported = [reported_change(path, change) for path, change in changes.items()]
+        call = self._call_for(call_id, lambda cell: cell.claim_patch(reported))
+        call.name, call.reported = PATCH_TOOL, reported
         call.state, call.output = State.DONE if is_done else State.FAILED, text_of(errors)
-        call.reported = [_change(path, change) for path, change in changes.items()]
         if not call_id:
-            del self._waiting[call_id]
+            self._waiting.pop(call_id, None)
+
+    def _call_for(self, call_id: str, claim: Callable[[Cell], Call | None], outliving: Call | None = None) -> Call:
+        """The call that an item tells of. A direct call has the item's id, and a script's is known by its text."""
+        self._told.add(call_id)
+        if call_id in self._waiting:
+            return self._waiting[call_id]
+        cells = [*self._cells.values(), *self._yielded.values()]
+        for cell in cells:
+            if call := claim(cell):
+                cell.tell(call)
+                return call
+        if outliving and not (cells and cells[0].computes_calls):
+            return outliving
+        call = self._start(call_id, SHELL_TOOL, {})
+        if cells:
+            cells[0].tell(call)
+        return call
 
     def _output(self, call_id: str, output: str) -> None:
-        if call_id in self._scripts:
-            self._end_script(*self._scripts.pop(call_id), output)
+        if call_id in self._cells:
+            self._script_printed(self._cells.pop(call_id), output)
         elif call_id in self._waiting and call_id not in self._told:
             # A long command is followed through calls that name its session, and its item may come at any time.
             session = self._waiting[call_id].arguments.get("session_id")
@@ -105,14 +143,17 @@ class Codex(Host):
             if call.state is State.RUNNING and (running := _settle(call, output)):
                 self._waiting[f"session {running}"] = call
 
-    def _end_script(self, script: str, calls_before: int, output: str) -> None:
-        """A patch that fails verification has no item."""
-        if "apply_patch(" not in script or any(call.name == PATCH_TOOL for call in self.calls[calls_before:]):
+    def _script_printed(self, cell: Cell, output: str) -> None:
+        cell.print(output)
+        if running := re.match(r"Script running with cell ID (\S+)", output):
+            self._yielded[running[1]] = cell
             return
-        if not _REFUSED.search(output):
-            self.unreadable += "Script running" not in output[:100]
-        elif asked := _asked_for(script.replace("\\n", "\n")):
-            self.calls.append(Call(PATCH_TOOL, {}, self.workspace, State.FAILED, output, asked))
+        ending = cell.end(has_failed=not output.startswith("Script completed"))
+        for call in ending.never_run:
+            self.calls.remove(call)
+        self.calls += [ending.unread] if ending.unread else []
+        self._waiting |= {f"session {session}": call for session, call in ending.sessions.items()}
+        self._outliving += [call for call in cell.calls if call.state is State.UNKNOWN]
 
 
 def _command_line(command: str | list[str]) -> str:
@@ -141,34 +182,8 @@ def _settle(call: Call, output: str) -> str | None:
         return running[1]
     status = _EXIT.search(head) or _EXIT.match(printed)  # A patch through the shell has it after the first "Output:".
     call.output += printed if status else output
-    call.exited = bool(status)  # With no status, it was refused.
-    call.state = State.DONE if (status and not int(status[1])) or output.startswith("Success.") else State.FAILED
+    if status or output.startswith("Success."):
+        call.end(int(status[1]) if status else 0)
+    else:
+        fail_without_status(call)
     return None
-
-
-def _asked_for(patch: str) -> list[Change]:
-    """What a patch in Codex's own format asks for."""
-    _, *pieces = _PATCHED_FILE.split(patch)
-    changes = []
-    for verb, path, moved_to, body in zip(*(pieces[at::4] for at in range(4)), strict=True):
-        blocks = [
-            [line for line in block.split("\n")[1:] if line[:1] in ("+", "-", " ")] for block in body.split("\n@@")
-        ]
-        sides = [["".join(line[1:] + "\n" for line in block if line[0] != other) for other in "+-"] for block in blocks]
-        hunks = [hunk for old, new in sides for hunk in replacement(old, new)]
-        if moved_to:
-            changes.append(Change(moved_to.strip(), "moved", hunks, sources=[path.strip()]))
-        else:
-            changes.append(Change(path.strip(), _VERBS[verb], hunks))
-    return changes
-
-
-def _change(path: str, change: Record) -> Change:
-    if change["type"] == "add":
-        return written(path, change["content"], "added")
-    if change["type"] == "delete":
-        return Change(path, "deleted", replacement(change.get("content", ""), ""), numbered=True)
-    text = change["unified_diff"]
-    hunks = hunks_of(as_bytes(text[text.index("@@ -") :].partition("\n\nMoved to: ")[0])) if "@@ -" in text else []
-    moved = change.get("move_path")
-    return Change(str(moved or path), "moved" if moved else "modified", hunks, True, [path] if moved else [])

@@ -1,0 +1,177 @@
+"""Every command that a script may run, also inside `sudo`, `sh -c`, `ssh`, `docker exec` and their like.
+
+Words in a string or a heredoc count only where a shell runs them.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
+
+from diffchunk.toolcalls.syntax import Node, heredoc_with_gaps, nodes, parse, pipeline, with_gaps
+
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
+INTERPRETER = re.compile(r"python[\d.]*|node|perl|ruby|php|bun|deno")
+
+# Programs that run the rest of their line, and their options that take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g", "-h", "-p", "--user", "--group"),
+    "doas": ("-u",),
+    "env": ("-u", "-C"),
+    "xargs": ("-n", "-I", "-P", "-d", "-L"),
+    "nice": ("-n",),
+    "timeout": ("-s", "-k"),
+    "npx": ("-p", "--package"),
+    "uvx": ("--from", "--with"),
+    **dict.fromkeys(("command", "exec", "nohup", "setsid", "stdbuf", "time", "busybox"), ()),
+}
+_CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc")
+_CONTAINER_VALUES = (
+    *("-u", "--user", "-w", "--workdir", "-e", "--env", "--env-file", "-c", "--container", "-n", "--namespace"),
+    *("-v", "--volume", "--mount", "-p", "--name", "--network", "--platform", "--context", "--kubeconfig", "-H"),
+    *("-f", "--file", "--profile"),
+)
+_SSH_VALUES = tuple(f"-{letter}" for letter in "BbcDEeFIiJLlmOopQRSWw")
+_FETCHERS = ("curl", "wget")
+_DEEPEST = 4
+
+
+@dataclass(frozen=True)
+class Command:
+    words: list[str]  # The bare name of the program that really runs, and its arguments. A block has none.
+    statement: Node
+    given: str | None = None  # The text of its input, where the script holds it.
+    fetcher: str | None = None  # The downloader whose output is its input.
+
+    @property
+    def program(self) -> str:
+        return self.words[0] if self.words else ""
+
+    @property
+    def runs_its_input(self) -> bool:
+        arguments = self.words[1:]
+        if INTERPRETER.fullmatch(self.program):
+            return arguments[:1] in ([], ["-"])
+        if self.program in ("source", "."):
+            return arguments[:1] == ["/dev/stdin"]
+        if self.program not in SHELLS or has_option(arguments, "nc"):
+            return False
+        return has_option(arguments, "s") or after_options(arguments, ("-o", "-eo", "-euo")) in ([], ["/dev/stdin"])
+
+
+def commands_in(root: Node, outer: Command | None = None, depth: int = 0) -> Iterator[Command]:
+    """`outer` is the command that hands this script to a shell. The script's commands share its input."""
+    earlier: dict[int, Node] = {}  # The stage before each stage of a pipeline.
+    read: dict[int, Command] = {}
+    for statement in nodes(root):
+        if "Cmd" not in statement and "Redirs" not in statement:
+            continue
+        earlier |= {id(stage): before for before, stage in pairwise(pipeline(statement))}
+        before = read.get(id(earlier.get(id(statement))))
+        command = read[id(statement)] = _command(statement, before, outer)
+        for inner in (command, *_run_by_find(command)):
+            yield inner
+            text, takes_input = _script_of(inner)
+            if text and depth < _DEEPEST and (script := parse(text)):
+                yield from commands_in(script, inner if takes_input else None, depth + 1)
+
+
+def has_option(arguments: list[str], letters: str, name: str = "") -> bool:
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    return any(word == name or re.fullmatch(rf"-[a-zA-Z]*[{letters}][a-zA-Z]*", word) for word in options)
+
+
+def after_options(words: list[str], with_values: tuple[str, ...]) -> list[str]:
+    at = 0
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in with_values else 1
+    return words[at:]
+
+
+def git_arguments(arguments: list[str]) -> list[str]:
+    """The subcommand of git, and what follows it."""
+    return after_options(arguments, ("-C", "-c", "--git-dir", "--work-tree"))
+
+
+def fetcher_in(word: Node, kind: str) -> str | None:
+    """The downloader in `$(curl …)`, whose kind is CmdSubst, or in `<(curl …)`, a ProcSubst."""
+    for node in nodes(word):
+        if node.get("Type") == kind and node.get("Stmts"):
+            words = _words(pipeline(node["Stmts"][0])[0])
+            return words[0] if words and words[0] in _FETCHERS else None
+    return None
+
+
+def _command(statement: Node, before: Command | None, outer: Command | None) -> Command:
+    given, fetcher = (outer.given, outer.fetcher) if outer else (None, None)
+    if before:
+        fetcher = before.program if before.program in _FETCHERS else before.fetcher
+        given = before.given if before.program in ("cat", "tee") else None
+        if before.program in ("echo", "printf"):
+            given = " ".join(after_options(before.words[1:], ())).replace("\\n", "\n")
+    for redirect in statement.get("Redirs", []):
+        if redirect["Op"].startswith("<<"):
+            given = heredoc_with_gaps(redirect)
+            fetcher = fetcher_in(redirect["Word"], "CmdSubst")
+        elif redirect["Op"] == "<":
+            given, fetcher = None, fetcher_in(redirect["Word"], "ProcSubst")
+    return Command(_words(statement), statement, given, fetcher)
+
+
+def _run_by_find(command: Command) -> Iterator[Command]:
+    for at, word in enumerate(command.words if command.program == "find" else ()):
+        if word in ("-exec", "-execdir"):
+            words = [*takewhile(lambda word: word not in (";", "+"), command.words[at + 1 :])]
+            yield replace(command, words=_unwrapped(words))
+
+
+def _script_of(command: Command) -> tuple[str | None, bool]:
+    """The text that a command hands to a shell, and whether that text can read the command's input."""
+    match command.words:
+        case ["eval", *rest]:
+            return " ".join(rest), True
+        case ["ssh", *rest]:
+            return " ".join(after_options(after_options(rest, _SSH_VALUES)[1:], _SSH_VALUES)) or "sh", True
+        case [name, *_] if command.runs_its_input and not INTERPRETER.fullmatch(name):
+            return command.given, False
+        case [name, *rest] if name in (*SHELLS, "su"):
+            return next((script for option, script in pairwise(rest) if re.fullmatch(r"-[a-z]*c", option)), None), True
+    return None, False
+
+
+def _words(statement: Node) -> list[str]:
+    command = statement.get("Cmd", {})
+    return _unwrapped([with_gaps(word) for word in command["Args"]]) if _is_call(command) else []
+
+
+def _is_call(command: Node) -> bool:
+    return command.get("Type") == "CallExpr" and "Args" in command
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    while words:
+        name, *rest = words[0].rpartition("/")[2], *words[1:]
+        if name == "command" and rest[:1] in (["-v"], ["-V"]):
+            return []
+        if name in _WRAPPERS:
+            while rest and re.match(r"-|\w+=|[\d.]+[smh]?$", rest[0]):
+                del rest[: 2 if rest[0] in _WRAPPERS[name] else 1]
+            words = rest
+        elif name in ("uv", "poetry", "pipenv", "pnpm", "bundle") and rest[:1] in (["run"], ["exec"]):
+            words = after_options(rest[1:], ("--with", "--extra", "--python", "--project"))
+        elif name in _CONTAINER_TOOLS and (inside := _in_container(name, rest)):
+            words = inside
+        else:
+            return [name, *rest]
+    return []
+
+
+def _in_container(tool: str, arguments: list[str]) -> list[str]:
+    arguments = after_options(arguments, _CONTAINER_VALUES)
+    if arguments[:1] in (["compose"], ["container"]):
+        arguments = after_options(arguments[1:], _CONTAINER_VALUES)
+    if arguments[:1] not in (["exec"], ["run"], ["debug"], ["rsh"]):
+        return []
+    if tool in ("kubectl", "oc") and "--" in arguments:
+        return arguments[arguments.index("--") + 1 :]
+    return after_options(after_options(arguments[1:], _CONTAINER_VALUES)[1:], _CONTAINER_VALUES)
