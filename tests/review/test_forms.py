@@ -4,8 +4,14 @@ import json
 import re
 
 import pytest
+from click.testing import CliRunner
 from fixtures.repos.builder import lines
 from support.programs import diffchunk
+
+from diffchunk.api.reviews import Reviews
+from diffchunk.cli import main
+from diffchunk.cli.review import FORMATS
+from diffchunk.records.model import Anchor, Finding
 
 MARKERS = "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"
 
@@ -87,3 +93,55 @@ def test_removed_lines_that_were_not_shown_are_not_read(repo):
     assert "Not yet served" in run(repo, "record", "show", review)
     run(repo, "chunk", "1", "--review", review)
     assert "Every part has been served" in run(repo, "record", "show", review)
+
+
+@pytest.fixture
+def in_process(repo, monkeypatch):
+    """Gives the exit status and the output of a command, without the cost of a new process."""
+    monkeypatch.chdir(repo.path)
+
+    def run_here(*words):
+        result = CliRunner().invoke(main, words)
+        assert result.exit_code < 2, result.output
+        return result.exit_code, result.output
+
+    return run_here
+
+
+def test_a_record_has_the_same_findings_and_verdict_in_every_format(repo, in_process, navigator):
+    repo.diverge({"n": "1\n"}, {"n": "2\n"}, {"a.py": "x = 1\ny = 2\nz = 3\n", "b.txt": MARKERS + "\n" * 9 + MARKERS})
+    reviews, first = Reviews(navigator), record(repo, "main...side")
+
+    def add(path, line, text, state):
+        finding, _ = reviews.add_finding(first, Finding(Anchor(path, line), text, "blocker"))
+        return reviews.update_finding(first, finding.id, state=state).id
+
+    still_open = add("a.py", 1, "STANDS", "open")
+    add("a.py", 2, "MENDED", "fixed")
+    add("a.py", 3, "WRONG", "dismissed")
+    add("b.txt", 1, "leftover conflict marker", "dismissed")
+    not_fixed = add("b.txt", 15, "leftover conflict marker", "fixed")
+    repo.git("checkout", "-q", "side")
+    repo.commit({"a.py": "x = 10\ny = 2\nz = 3\n"})
+    second = record(repo, "--since", first)
+
+    for format in (name for name in FORMATS if name != "html"):
+        status, printed = in_process("review", "--review", second, "--format", format)
+        assert status == 1 and "STANDS" in printed and "leftover conflict marker" in printed, format
+        assert "WRONG" not in printed and "MENDED" not in printed, format
+        assert format == "json" or "Blocked: 2 blocking findings." in printed, format
+    text = in_process("review", "--review", second)[1]
+    assert f"a.py:1 ({still_open}, to be rechecked): STANDS" in text and "b.txt:15: " in text
+
+    for finding in (still_open, not_fixed):
+        reviews.update_finding(second, finding, state="dismissed")
+    assert {in_process("review", "--review", second, "--format", format)[0] for format in FORMATS} == {0}
+
+
+def test_no_format_and_no_reviewer_gets_the_values_in_a_file_of_secrets(repo, in_process):
+    value = "q7Rm2" + "Zx9LpW4vK8t"
+    repo.commit({"a.txt": "one\n"})
+    repo.write({".env.local": f"API_TOKEN={value}\n", "a.txt": "two\n"})
+    for format in (name for name in FORMATS if name != "html"):
+        status, printed = in_process("review", "--format", format, "--review-command", "cat")
+        assert status == 0 and "file of secrets" in printed and value not in printed, format

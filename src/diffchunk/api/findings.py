@@ -1,7 +1,13 @@
-"""Broken uses as findings."""
+"""Broken uses as findings, and how the findings of checks join those of a record."""
 
+from contextlib import suppress
+from dataclasses import replace
+
+from diffchunk.api.anchors import checked
+from diffchunk.api.open_diff import OpenDiff
 from diffchunk.changes.model import BrokenUses
-from diffchunk.records.model import WARNING, Anchor, Finding
+from diffchunk.errors import DiffchunkError
+from diffchunk.records.model import DISMISSED, SEVERITIES, WARNING, Anchor, Finding
 from diffchunk.text import one_line
 
 BROKEN_USES = "brokenUses"
@@ -15,3 +21,28 @@ def findings_of(broken: BrokenUses, severity: str = WARNING) -> list[Finding]:
         for uses, its_severity, label in kinds
         for use in uses
     ]
+
+
+def with_recorded(opened: OpenDiff, found: list[Finding], recorded: list[Finding]) -> list[Finding]:
+    """A record's open findings, and then those of `found` that are neither among them nor dismissed.
+
+    One that was marked as fixed is raised again, since a check still finds it.
+    """
+    standing = {known.id: known for known in recorded if known.is_open}
+    new = []
+    for finding in found:
+        twins = [known for known in recorded if _repeats(opened, finding, known)]
+        if not any(known.is_open or known.state == DISMISSED for known in twins):
+            new.append(finding)
+        for known in (standing[twin.id] for twin in twins if twin.is_open):
+            graver = min(known.severity, finding.severity, key=SEVERITIES.index)
+            standing[known.id] = replace(known, severity=graver, check=finding.check)
+    return [*standing.values(), *new]
+
+
+def _repeats(opened: OpenDiff, finding: Finding, known: Finding) -> bool:
+    """A recorded finding that has lost its place is known by its quote, so the other needs one for the comparison."""
+    if known.outdated and (finding.path, finding.text) == (known.path, known.text):
+        with suppress(DiffchunkError):
+            finding = replace(finding, anchor=checked(opened, finding.anchor))
+    return finding.repeats(known)

@@ -10,8 +10,11 @@ from diffchunk.cli import options
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import FINDINGS, Command
 from diffchunk.cli.terminal import say, say_json
-from diffchunk.records.exports import JSON_FORMATS, exported
+from diffchunk.git.model import Revisions
+from diffchunk.records import exports
 from diffchunk.review.policy import REVIEW_INPUTS
+
+FORMATS = tuple(dict.fromkeys(["text", "markdown", "json", "html", *exports.FORMATS]))
 
 
 @click.command(
@@ -25,7 +28,7 @@ from diffchunk.review.policy import REVIEW_INPUTS
 @with_source
 @click.option(
     "--format",
-    type=click.Choice(["text", "markdown", "json", "html", *JSON_FORMATS]),
+    type=click.Choice(FORMATS),
     default="text",
     show_default=True,
 )
@@ -52,21 +55,24 @@ def review(job: Job, format: str, editor_url: str | None, **flags: object) -> No
     from diffchunk.review import page, report, run
 
     navigator = job.tools.navigator
-    policy = run.read_policy(navigator, job.repo or os.curdir)
+    source = navigator.spelled_out(job.source)  # A record may be of another repository than the one here.
+    policy = run.read_policy(navigator, source.repo_path if isinstance(source, Revisions) else job.repo or os.curdir)
     policy = replace(policy, **{name: value for name, value in flags.items() if value is not None})  # type: ignore[arg-type]
     result = run.review(navigator, job.source, policy, job.tools.settings)
     if format == "json":
         say_json(report.as_json(result))
     elif format == "html":
-        tools = replace(job.tools, editor_url=editor_url)
+        tools = replace(job.tools, settings=run.without_secret_files(job.tools.settings, result), editor_url=editor_url)
         click.echo(page.page_of(tools, job.source, result, report.remarks_of(result)), nl=False)
-    elif format in JSON_FORMATS:
+    elif format == "text":
+        say(report.as_text(result, navigator.budget))
+    elif format == "markdown":
+        say(report.as_markdown(result))
+    else:
         export = report.as_export(result, run.whole_change(navigator, job.source, result.opened))
-        say(exported(export, format))
+        say(exports.exported(export, format))
         if format == "rdjson":  # It has no place for a remark.
             click.echo("\n".join(export.remarks), err=True)
-    else:
-        say(report.as_text(result, navigator.budget) if format == "text" else report.as_markdown(result))
     sys.exit(FINDINGS if result.blocking else 0)
 
 

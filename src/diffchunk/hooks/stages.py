@@ -13,6 +13,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.files import holds_repository, read_plain
 from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, WORKING, Revisions
 from diffchunk.hooks.install import MERGE, PUSH
+from diffchunk.review.run import pattern_for
 from diffchunk.text import count, decode
 
 _MERGE_ADVICE = """\
@@ -128,8 +129,7 @@ class HookRun:
         if navigator.open(staged).by_file.sections.keys() >= set(self.arguments):
             return Subject("what is staged", staged)
         everything = Revisions(self.repository, f"{EMPTY_TREES[0]}..{WORKING}")
-        # In a pattern, `?` stands for a character that would mean something there.
-        patterns = ",".join(re.sub(r"[,{}\\]|^\s|\s$", "?", path) for path in self.arguments)
+        patterns = ",".join(map(pattern_for, self.arguments))
         if len(patterns) > limits.PATTERN_CHARACTERS:
             return Subject("all files, as if they were new", everything)
         title = f"{count(len(self.arguments), 'file')}, as if all lines were new"

@@ -11,7 +11,7 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.markdown import code_span, fenced
 from diffchunk.records.exports import Export
-from diffchunk.records.model import Finding
+from diffchunk.records.model import MERGED, Finding
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Outcome
 from diffchunk.review.shortening import rows_that_fit
@@ -57,7 +57,7 @@ def _titled(title: str, rows: list[str]) -> list[str]:
 
 
 def _finding_row(finding: Finding) -> str:
-    return f"  {_level(finding):5} {_place(finding)}: {one_line(finding.text)}"
+    return f"  {_level(finding):5} {_place(finding)}{_standing(finding)}: {one_line(finding.text)}"
 
 
 def _first_lines(lines: list[str], room: Budget, share: float) -> tuple[list[str], Budget]:
@@ -79,7 +79,10 @@ def as_markdown(review: Outcome) -> str:
     """All that comes from the diff stands in code spans and fences, where it can't become markup."""
     blocks = [f"## diffchunk review\n\n**{_verdict(review)}**"]
     if review.findings:
-        rows = (f"- **{_level(found)}** {code_span(_place(found))}: {_message(found)}" for found in review.findings)
+        rows = (
+            f"- **{_level(found)}** {code_span(_place(found))}{_standing(found)}: {_message(found)}"
+            for found in review.findings
+        )
         blocks += ["### Findings", "\n".join(rows)]
     blocks += ["### Summary", fenced(_summary(review))]
     for title, listed in _lists(review):
@@ -109,12 +112,14 @@ def as_json(review: Outcome) -> dict[str, Any]:
 
 def _finding_record(found: Finding) -> dict[str, object]:
     place = {"path": found.path, "line": found.line}
-    return {"check": found.check, "level": _level(found), **place, "message": found.text, "severity": found.severity}
+    record = {"check": found.check, "level": _level(found), **place, "message": found.text, "severity": found.severity}
+    recorded = {"id": found.id, "side": found.side, "end_line": found.end_line, "recheck": bool(found.recheck)}
+    return record | recorded if found.id else record
 
 
 def as_export(review: Outcome, whole: OpenDiff) -> Export:
-    """`whole` is all of the change with the usual context, as a code host shows it."""
-    findings = [replace(finding, anchor=placed(whole, finding.anchor)) for finding in review.findings]
+    """`whole` is all of the change with the usual context, as a code host shows it. A record has placed its own."""
+    findings = [found if found.id else replace(found, anchor=placed(whole, found.anchor)) for found in review.findings]
     return Export(findings, whole.resolved, remarks_of(review))
 
 
@@ -173,7 +178,7 @@ def _message(finding: Finding) -> str:
         "migrationEdits",
         "mergeConflicts",
     )
-    return finding.text if is_fixed_text else code_span(finding.text)
+    return finding.text if is_fixed_text else code_span(one_line(finding.text))
 
 
 def _level(finding: Finding) -> Level:
@@ -182,7 +187,12 @@ def _level(finding: Finding) -> Level:
 
 def _place(finding: Finding) -> str:
     """It is one that a terminal can link. The text says if it is after the merge."""
-    return one_line(replace(finding.anchor, side="new").place)
+    return one_line(replace(finding.anchor, side="new").place if finding.side == MERGED else finding.place)
+
+
+def _standing(finding: Finding) -> str:
+    """A record's finding has an id, and its code may have changed since it was last confirmed."""
+    return f" ({finding.id}{', to be rechecked' if finding.recheck else ''})" if finding.id else ""
 
 
 def _verdict(review: Outcome) -> str:

@@ -1,15 +1,17 @@
 """One review, from the source to the verdict."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
-from diffchunk.api.findings import BROKEN_USES, findings_of
+from diffchunk.api.findings import BROKEN_USES, findings_of, with_recorded
 from diffchunk.api.levels import PREFIX, Level
 from diffchunk.api.merging import Merge
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.results import FileInfo
+from diffchunk.api.reviews import Reviews
 from diffchunk.api.slips import check_slips
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
@@ -46,6 +48,10 @@ class Outcome:
         return split_output(verdict.output, self.opened.by_file.sections.keys() | others)
 
     @property
+    def secret_files(self) -> list[str]:
+        return [finding.path for finding in self.findings if finding.check == SECRET_FILES]
+
+    @property
     def reviewer_did_not_start(self) -> bool:
         return any(verdict.failure == NOT_STARTED for verdict in self.verdicts)
 
@@ -79,8 +85,12 @@ def review(
     """`incoming` names the commits whose merge the source is, if it is one that is not committed yet."""
     opened = navigator.use(distrusted(source), lambda opened, _: opened, settings)
     migrations = [opened.describe(file) for file in opened.sections if opened.category(file) == "migration"]
-    slips, warnings = check_slips(opened, policy.levels, policy.unchecked)
-    findings, spelling = run_checks(opened, policy) + slips, Tools(navigator, settings).spelling(source)
+    # A later round of a record shows only what is new, but its verdict is on the whole change.
+    checked = opened
+    if isinstance(source, Review) and navigator.pin_of(source.id, source.repo_path).is_narrowed:
+        checked = navigator.open(navigator.spelled_out(distrusted(source), whole=True), opened.settings)
+    slips, warnings = check_slips(checked, policy.levels, policy.unchecked)
+    findings, spelling = run_checks(checked, policy) + slips, Tools(navigator, settings).spelling(source)
     result = Outcome(opened, spelling, findings, opened.manifests, migrations, warnings=warnings)
     merge = _predicted_merge(navigator, navigator.spelled_out(source), policy, result)
     if merge and (level := policy.levels["mergeConflicts"]) is not Level.OFF:
@@ -90,17 +100,39 @@ def review(
             for conflict in merge.conflicts
         ]
     if policy.levels["brokenUses"] is not Level.OFF:
-        _check_uses(result, policy, merge, incoming)
-    if policy.command and any(found.check == "privateKeys" and found.blocks for found in result.findings):
-        result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
-    elif policy.command and any(found.check == SECRET_FILES and found.blocks for found in result.findings):
-        result.warnings.append("The reviewer was not run, so that it is not sent a file of secrets.")
-    elif policy.command:
-        result.verdicts = run_reviewer(opened, portions_of(opened, policy, navigator.budget), policy, navigator.cache)
-        remarks = (found for verdict in result.verdicts for found in result.split(verdict)[0])
-        result.findings += dict.fromkeys(remarks)
+        _check_uses(result, checked, policy, merge, incoming)
+    reviews = Reviews(navigator)
+    recorded = reviews.get(source.id).findings if isinstance(source, Review) else reviews.carried(source)
+    found, result.findings = result.findings, with_recorded(checked, result.findings, recorded)
+    if policy.command:
+        result.findings = with_recorded(checked, found + _ask_reviewer(navigator, result, policy), recorded)
     result.findings.sort(key=lambda finding: not finding.blocks)
     return result
+
+
+def _ask_reviewer(navigator: Navigator, result: Outcome, policy: Policy) -> list[Finding]:
+    """The findings of the user's own reviewer. Its verdicts go into the result."""
+    if any(found.check == "privateKeys" and found.blocks for found in result.findings):
+        result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
+        return []
+    opened = result.opened
+    if result.secret_files:
+        opened = opened.scoped(",".join(f"!{pattern_for(path)}" for path in result.secret_files))
+        result.warnings.append("The reviewer was not sent the files of secrets.")
+    result.verdicts = run_reviewer(opened, portions_of(opened, policy, navigator.budget), policy, navigator.cache)
+    return list(dict.fromkeys(found for verdict in result.verdicts for found in result.split(verdict)[0]))
+
+
+def pattern_for(path: str) -> str:
+    """A pattern for one changed file. `?` stands for each character that would mean something in a list of patterns."""
+    return re.sub(r"[,{}\\]|^\s|\s$", "?", path)
+
+
+def without_secret_files(settings: Settings | None, result: Outcome) -> Settings:
+    """The settings for a page of the review, which must not show the values in those files."""
+    settings = settings or Settings()
+    patterns = filter(None, [result.opened.settings.exclude_patterns, *map(pattern_for, result.secret_files)])
+    return replace(settings, exclude_patterns=",".join(patterns) or None)
 
 
 def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Outcome) -> Merge | None:
@@ -124,8 +156,10 @@ def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, resul
     return merge
 
 
-def _check_uses(result: Outcome, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]) -> None:
-    broken, severity = result.opened.code.broken(incoming), policy.levels[BROKEN_USES].severity
+def _check_uses(
+    result: Outcome, checked: OpenDiff, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]
+) -> None:
+    broken, severity = checked.code.broken(incoming), policy.levels[BROKEN_USES].severity
     findings = findings_of(broken if policy.reports_possible_uses else replace(broken, possible=[]), severity)
     if merge:
         known = {(finding.path, finding.text) for finding in findings}

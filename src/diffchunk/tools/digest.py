@@ -74,13 +74,11 @@ def _fresh_part(call: DiffCall, number: int, comments: bool) -> tuple[str, int]:
     parts = digest_parts(call.opened, call.budget, comments)
     require_in_range("part", number, len(parts))
     if call.review:
-        reviews, scope = (
-            Reviews(call.navigator),
-            f"{call.opened.scope} {call.opened.settings} {call.budget}{'' if comments else ' no comments'}",
-        )
-        served = reviews.note(call.review, store.SCOPED_PART, [f"{scope} {number}"])
-        if all(f"{scope} {other}" in served for other in range(1, len(parts) + 1)):
-            reviews.note(call.review, store.FILE, (file.path for file in call.opened.included))
+        scope = f"{call.opened.scope} {call.opened.settings} {call.budget}{'' if comments else ' no comments'}"
+        with call.counting() as reviews:
+            served = reviews.note(call.review, store.SCOPED_PART, [f"{scope} {number}"])
+            if all(f"{scope} {other}" in served for other in range(1, len(parts) + 1)):
+                reviews.note(call.review, store.FILE, (file.path for file in call.opened.included))
     return parts[number - 1].text, len(parts)
 
 
@@ -88,7 +86,7 @@ def _recorded_part(call: DiffCall, number: int) -> tuple[str, int]:
     """All readers of a record get the same parts, whatever their server's budget or version."""
     assert call.review
     reviews = Reviews(call.navigator)
-    plan = reviews.get(call.review).plan
+    plan = reviews.planned(call.review, lambda opened: digest_parts(opened, call.budget)).plan
     require_in_range("part", number, len(plan.parts))
     text = reviews.part(call.review, number)
     if not call.budget.less(_RECORDED_FRAME).fits(text):
@@ -97,7 +95,8 @@ def _recorded_part(call: DiffCall, number: int) -> tuple[str, int]:
             "and this one doesn't fit.",
             "Raise --max-tokens, start a record here, or read it with the pattern *.",
         )
-    reviews.note(call.review, store.PART, [str(number)])
+    with call.counting():
+        reviews.note(call.review, store.PART, [str(number)])
     return text, len(plan.parts)
 
 
