@@ -112,7 +112,13 @@ def as_json(review: Outcome) -> dict[str, Any]:
 
 def _finding_record(found: Finding) -> dict[str, object]:
     place = {"path": found.path, "line": found.line}
-    record = {"check": found.check, "level": _level(found), **place, "message": found.text, "severity": found.severity}
+    record: dict[str, object] = {
+        "check": found.check,
+        "level": _level(found),
+        **place,
+        "message": found.text,
+        "severity": found.severity,
+    }
     recorded = {"id": found.id, "side": found.side, "end_line": found.end_line, "recheck": bool(found.recheck)}
     return record | recorded if found.id else record
 
