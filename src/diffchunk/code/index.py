@@ -18,7 +18,6 @@ from diffchunk.code.surface import Surface
 from diffchunk.code.words import main_word, name_parts
 
 _MANY_FILES = 100  # A name of one word that more files have is looked for only near its home.
-_MOST_SUBTYPES = 500
 
 
 class Search(NamedTuple):
@@ -47,7 +46,8 @@ class Index:
         self.narrowed: set[str] = set()  # These names were too common to be looked for in all files.
         self._names: dict[str, Names] = {}
         self._surfaces: dict[str, Surface] = {}
-        self._subtypes: dict[Definition, list[Definition]] = {}
+        self._heirs: dict[Definition, list[Definition]] = defaultdict(list)  # The types that have one as a base.
+        self._read_for_heirs: set[str] = set()
 
     def names(self, language: Language) -> Names:
         if language.group not in self._names:
@@ -105,21 +105,13 @@ class Index:
 
     def subtypes(self, owner: Definition) -> list[Definition]:
         """The types that derive from one, at any depth."""
-        if owner not in self._subtypes:
-            names, found = self.names(owner.language), [owner]
-            for base in found:
-                paths = self.codebase.files_with(names.group, [base.symbol.short_name])[base.symbol.short_name]
-                self.codebase.load(paths)
-                for path in paths if len(found) < _MOST_SUBTYPES else ():
-                    outline = self.codebase.outline(path)
-                    for each in (Definition(path, s) for s in (outline.symbols if outline else ()) if s.bases):
-                        is_new = each.symbol.kind in TYPES and each not in found
-                        if is_new and any(
-                            isinstance(m, Found) and base in m.definitions for _, m in names.bases_of(each)
-                        ):
-                            found.append(each)
-            self._subtypes[owner] = found[1:]
-        return self._subtypes[owner]
+        names, found, generation = self.names(owner.language), {owner: None}, [owner]
+        while generation:
+            files = self.codebase.files_with(names.group, [base.symbol.short_name for base in generation])
+            self._note_heirs(names, {path for paths in files.values() for path in paths})
+            generation = [*{heir: None for base in generation for heir in self._heirs[base] if heir not in found}]
+            found |= dict.fromkeys(generation)
+        return list(found)[1:]
 
     def searches_for(self, definition: Definition) -> Iterator[Search]:
         """The names under which a definition may be used."""
@@ -174,6 +166,18 @@ class Index:
             ]
             found[path] = [*own, *(reference for references in by_name.values() for reference in references)]
         return found
+
+    def _note_heirs(self, names: Names, paths: set[str]) -> None:
+        unread = sorted(paths - self._read_for_heirs)
+        self._read_for_heirs |= paths
+        self.codebase.load(unread)
+        for path in unread:
+            outline = self.codebase.outline(path)
+            types = (each for each in (outline.symbols if outline else ()) if each.bases and each.kind in TYPES)
+            for heir in (Definition(path, each) for each in types):
+                for _, meaning in names.bases_of(heir):
+                    for base in meaning.definitions if isinstance(meaning, Found) else ():
+                        self._heirs[base].append(heir)
 
     def _may_mean(self, path: str, reference: Reference, definition: Definition) -> bool:
         """A call with the wrong arguments counts if all else speaks for it, and no overload takes them."""

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import ClassVar, NamedTuple
 
 from diffchunk.code.codebase import Codebase, Definition
@@ -55,6 +56,7 @@ class Names:
         self.codebase, self.group = codebase, language.group
         self._known: dict[tuple[Meaning, str], Meaning] = {}
         self._stars: dict[str, Stars] = {}
+        self._answers_to_any_name = cache(self.answers_to_any_name)
         self._depth = 0
 
     def resolve(self, path: str, expression: Expression) -> Meaning:
@@ -304,7 +306,7 @@ class Names:
             if owner.symbol.kind == "type" and "alias" in owner.symbol.modifiers and not owner.symbol.holds:
                 return Opaque.UNKNOWN  # The members of a union or the like are not worked out.
             outline = self.codebase.outline(owner.path)
-            if not outline or outline.is_open or self.answers_to_any_name(owner):
+            if not outline or outline.is_open or self._answers_to_any_name(owner):
                 missing = replace(missing, is_open=True)
             for written, base in self.bases_of(owner):
                 is_known = isinstance(base, Found) and base.definitions[0].symbol.kind in TYPES

@@ -1,6 +1,8 @@
 """What the exact readers of references share: following a local variable to what it was set to."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
+from functools import cache
 from typing import ClassVar, NamedTuple
 
 from tree_sitter import Node
@@ -25,7 +27,7 @@ class ScopedReferences(References, ABC):
 
     def __init__(self, language: Language, root: Node, source: bytes) -> None:
         super().__init__(language, root, source)
-        self._bindings: dict[tuple[str, int], list[Binding]] = {}
+        self._bindings_in = cache(self._find_bindings)
 
     @abstractmethod
     def use_at(self, name: Node) -> tuple[Node, Role] | None:
@@ -55,12 +57,6 @@ class ScopedReferences(References, ABC):
         """Whether a name that stands by itself is looked up in the scopes round it."""
         return True
 
-    def to(self, name: str) -> list[Reference]:
-        """Code that sets a member also refers to it, and does not need it to be there."""
-        found = super().to(name)
-        writes = [each for each in found if each.role is Role.SETS and len(each.expression) > 1]
-        return found + [each._replace(role=Role.GUARDED) for each in writes]
-
     def reference_at(self, name: Node) -> Reference | None:
         if not (found := self.use_at(name)):
             return None
@@ -88,13 +84,10 @@ class ScopedReferences(References, ABC):
     def variable(self, node: Node, depth: int) -> Expression:
         """A local name is replaced by what it was set to. A name from the top of the file stays."""
         name, scopes = text(node), self.scopes_of(node)
-        if not scopes:
-            return (name,)
-        if (key := (name, scopes[-1].id)) not in self._bindings:
-            found = map(self.binding_at, self.nodes_of(name, scopes[-1]))
-            self._bindings[key] = [binding for binding in found if binding and binding.scope]
-        for scope in scopes if self._bindings[key] else ():
-            bindings = [binding for binding in self._bindings[key] if binding.scope == scope]
+        for scope in scopes:
+            # Most names are set in their nearest scope, which is far quicker to search than the outermost.
+            searched = scope if scope == scopes[0] else scopes[-1]
+            bindings = self._bindings_in(searched, name).get(scope.id)
             if bindings and (value := self.bound_value(bindings, node, depth)):
                 return value
         return (name,)
@@ -110,3 +103,11 @@ class ScopedReferences(References, ABC):
 
     def scope_of(self, node: Node) -> Node | None:
         return next(iter(self.scopes_of(node)), None)
+
+    def _find_bindings(self, within: Node, name: str) -> dict[int, list[Binding]]:
+        """The bindings of a name inside a node, by the id of their scope."""
+        found = defaultdict(list)
+        for binding in map(self.binding_at, self.nodes_of(name, within)):
+            if binding and binding.scope:
+                found[binding.scope.id].append(binding)
+        return found
