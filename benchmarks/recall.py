@@ -59,9 +59,8 @@ def main(repo, folder, count, checker, seed):
             (clone / "node_modules").symlink_to(Path(repo, "node_modules"))
         navigator = Navigator(cache_dir=Path(scratch, "cache"))
         head = navigator.open(Revisions(clone, "HEAD..HEAD"))
-        paths = [
-            path for path in sorted((clone / folder).rglob("*.*")) if language_of(path.name) and "test" not in path.name
-        ]
+        paths = [path for path in sorted((clone / folder).rglob("*.*")) if "test" not in path.name]
+        paths = [path for path in paths if (language := language_of(path.name)) and language.family in PARAMETER]
         paths = [path.relative_to(clone).as_posix() for path in paths]
         known = errors(checker, clone)
         while totals["seeds"] < count:

@@ -350,6 +350,27 @@ IN_ONE_FILE = {
         "export type A = {\n  size: number;\n} & B;\n",
         None,
     ),
+    "an async function as a future": (
+        "lib.rs",
+        "pub async fn get() -> Vec<u8> {}\n",
+        "pub fn get() -> impl Future<Output = Vec<u8>> + Send {}\n",
+        None,
+    ),
+    "a future of something else": (
+        "lib.rs",
+        "pub async fn get() -> u8 {}\n",
+        "pub fn get() -> impl Future<Output = u16> {}\n",
+        "return type changed",
+    ),
+    "a future that promises less": (
+        "lib.rs",
+        "pub fn get() -> impl Future<Output = ()> + Send {}\n",
+        (" + Send", ""),
+        "return type changed",
+    ),
+    "a reference that may be null": ("A.cs", "public class A { public List<A> F() {} }", ("<A>", "<A?>?"), None),
+    "a number that may be null": ("A.cs", "public class A { public int F() {} }", ("int", "int?"), "return type"),
+    "a struct that may be null": ("A.cs", "public struct A { public A F() {} }", ("A F", "A? F"), "return type"),
     "a kept alias in Python": ("a.py", "def old" + BODY, "def new" + BODY + "old = new\n", None),
 }
 CASES |= {name: ({path: text}, edit, reason) for name, (path, text, edit, reason) in IN_ONE_FILE.items()}

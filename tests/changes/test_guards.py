@@ -23,6 +23,21 @@ CASES = {
         {"m.py": MAIL, "a.py": "import m\nif hasattr(m, 'notice'):\n    m.notice(1, 2)\n"},
         {"m.py": (MAIL, "")},
     ),
+    "a name that is asked for earlier in the function": (
+        {"m.py": MAIL, "a.py": "import m\ndef f():\n    has = hasattr(m, 'notice')\n    if has:\n        m.notice\n"},
+        {"m.py": (MAIL, "")},
+    ),
+    "a constructor that now comes from a library": (
+        {
+            "m.py": "class A:\n    def __init__(self, n): ...\n"
+            "class B(A, lib.C):\n    def f(self):\n        super().__init__(1)\n"
+        },
+        {"m.py": ("B(A, ", "B(")},
+    ),
+    "a parameter that is taken out of the rest": (
+        {"m.py": "def run(*args): ...\nrun(1, 2)\n"},
+        {"m.py": ("(*args", "(first, *args")},
+    ),
     "a module that makes names": (
         {"m.py": MAIL + "def __getattr__(name): ...\n", "a.py": "from m import notice  # POSSIBLE\n"},
         {"m.py": (MAIL, "")},

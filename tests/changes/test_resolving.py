@@ -176,7 +176,7 @@ CASES = {
     "a later base that overrides": (
         {
             "m.py": "class Base:\n    def run_all(self): ...\nclass A(Base): ...\n"
-            "class B(Base):\n    def run_all(self): ...\nclass C(A, B): ...\nC().run_all()\n"
+            "class B(Base):\n    def run_all(self): ...  # POSSIBLE\nclass C(A, B): ...\nC().run_all()\n"
         },
         {"m.py": ("class Base:\n    def run_all(self)", "class Base:\n    def run_all(self, how)")},
     ),

@@ -6,16 +6,18 @@ A false alarm costs more than a miss. So a use is sure only if every step resolv
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 from diffchunk import progress
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm, BrokenUse, BrokenUses
+from diffchunk.changes.overrides import broken_overrides
 from diffchunk.changes.possible_uses import possible_alarm
 from diffchunk.changes.stakes import Stakes
+from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
-from diffchunk.code.index import Index
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.signatures import misfit
@@ -32,7 +34,7 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
         if path in code.new.code_files and names:
             wanted[path] |= names - {""}
     references = index.references(wanted)
-    writes = _Writes(index, references)
+    writes = _Writes(code, references)
     result, unfollowed = BrokenUses(), set()
     for done, (path, found) in enumerate(references.items()):
         progress.report("Checking uses", done, len(references))
@@ -45,6 +47,7 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
                 )
             elif judge.is_unfollowed(reference):
                 unfollowed.add(f"{path}:{reference.line}")
+    result.possible += [use for use in broken_overrides(code) if only is None or use.path in only]
     languages = {file.language for file in code.files}
     result.sure, result.possible, result.not_parsed = (
         sorted(set(result.sure)),
@@ -63,15 +66,19 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
 class _Writes:
     """The places that give a name a meaning which no outline has."""
 
-    def __init__(self, index: Index, references: dict[str, list[Reference]]) -> None:
+    def __init__(self, code: CodeComparison, references: dict[str, list[Reference]]) -> None:
         self.of_name: dict[str, set[str]] = defaultdict(set)  # The files that set a name.
         self.of_member: dict[str, set[str]] = defaultdict(set)  # The files that set a member of something unknown.
         self.types_given: dict[str, set[Definition]] = defaultdict(set)  # The types that are given a member.
+        self.patched: set[tuple[str, str]] = set()  # Each file and name that an unchanged line of another file sets.
         for path, found in references.items():
-            for expression in (each.expression for each in found if each.role is Role.SETS):
-                name, names = expression[-1], index.names(language_for(path))
+            for write in (each for each in found if each.role is Role.SETS):
+                expression = write.expression
+                name, names = expression[-1], code.new_index.names(language_for(path))
                 holder = names.followed(names.resolve(path, expression[:-1])) if expression[:-1] else Scope(path)
-                if isinstance(holder, Scope | Module):
+                if isinstance(holder, Module) and holder.path != path and code.is_kept(path, write):
+                    self.patched.add((holder.path, name))
+                elif isinstance(holder, Scope | Module):
                     self.of_name[name].add(holder.path)
                 elif isinstance(holder, Instance | Found) and _type_of(holder).symbol.kind in TYPES:
                     self.types_given[name].add(_type_of(holder))
@@ -88,6 +95,8 @@ class _Judge:
         self._old, self._new = code.old_index.names(self._language), code.new_index.names(self._language)
 
     def alarm(self, reference: Reference) -> Alarm | None:
+        if reference.role is Role.LISTS:
+            return self._stale_export(reference)
         if reference.role not in (Role.USE, Role.IMPORT):
             return None
         name, now = reference.expression[-1], self._meaning(reference)
@@ -95,19 +104,8 @@ class _Judge:
             # If a module is gone or a name has an alias, the import alone needs mending.
             return self._missing(now, reference) if now.name == name or reference.role is Role.IMPORT else None
         if isinstance(now, Found):
-            return self._misfit(now, reference)
-        is_by_name = not self._language.is_resolved
-        if now is not Opaque.UNKNOWN or not (
-            is_by_name or (len(reference.expression) > 1 and reference.expression[0] != MODULE)
-        ):
-            return None
-        writers = (self._writes.of_name if is_by_name else self._writes.of_member)[name]
-        is_typed = self._language.checks_types and not is_by_name  # A value from another file has a declared type.
-        if self._path in writers if is_typed else writers or self._writes.types_given[name]:
-            return None
-        return possible_alarm(
-            self._code, self._path, reference, self._stakes.units.get((self._language.group, name), [])
-        )
+            return self._lost_part(now, reference) or self._misfit(now, reference) or self._left_behind(now, reference)
+        return self._unresolved(now, reference) if isinstance(now, Opaque) else None
 
     def is_unfollowed(self, reference: Reference) -> bool:
         """Whether it imports a name that is at stake from a module that can't be placed."""
@@ -116,6 +114,40 @@ class _Judge:
             return False
         module = self._new.resolve(self._path, reference.expression[:2])
         return module is Opaque.UNKNOWN or (isinstance(module, Missing) and module.is_unplaced)
+
+    def _stale_export(self, reference: Reference) -> Alarm | None:
+        listed = self._new.step(self._new.module_of(self._path), reference.expression[-1])
+        alarm = self._missing(listed, reference) if isinstance(listed, Missing) and not listed.is_open else None
+        return alarm and alarm._replace(doubt="nothing imports all names of this module")
+
+    def _unresolved(self, now: Opaque, reference: Reference) -> Alarm | None:
+        name, is_by_name = reference.expression[-1], not self._language.is_resolved
+        if not (is_by_name or (len(reference.expression) > 1 and reference.expression[0] != MODULE)):
+            return None
+        writers = (self._writes.of_name if is_by_name else self._writes.of_member)[name]
+        is_typed = self._language.checks_types and not is_by_name  # A value from another file has a declared type.
+        if self._path in writers if is_typed else writers or self._writes.types_given[name]:
+            return None
+        at_stake = self._stakes.units.get((self._language.group, name), [])
+        if now is Opaque.OUTSIDE:
+            at_stake = [unit for unit in at_stake if self._is_handed_back(reference, unit)]
+        return possible_alarm(self._code, self._path, reference, at_stake)
+
+    def _is_handed_back(self, reference: Reference, member: Unit) -> bool:
+        """A file must name a type to get a value of it from a library. Where a folder shares its names, all do."""
+        if self._language.folder_is_package or not member.symbol.owner:
+            return False
+        is_likely = self._code.new_index.is_handed_back(self._path, reference, member.definition, member.file.outline)
+        return is_likely and isinstance(self._new.resolve(self._path, (member.symbol.owner,)), Found)
+
+    def _left_behind(self, now: Found, reference: Reference) -> Alarm | None:
+        twins = tuple(filter(None, map(self._code.earlier, now.definitions)))
+        if not twins or not (reference.arguments or (reference.is_passed and twins[0].symbol.kind not in TYPES)):
+            return None
+        olds, news = self._old.callees(Found(twins, now.through_instance)), self._new.callees(now)
+        if not len(olds) == len(news) == 1:
+            return None
+        return left_behind(self._code, self._path, reference, olds[0], news[0])
 
     def _meaning(self, reference: Reference) -> Meaning:
         if not self._language.is_resolved:
@@ -128,9 +160,11 @@ class _Judge:
 
     def _missing(self, missing: Missing, reference: Reference) -> Alarm | None:
         name, holder = missing.name, missing.holder
-        is_default_constructor = name in self._language.constructors and reference.arguments == Arguments(0)
+        is_inherited_constructor = name in self._language.constructors and (
+            missing.unseen_base or reference.arguments == Arguments(0)
+        )
         if isinstance(holder, Instance | Found) and (
-            name in self._language.inherited_methods or is_default_constructor
+            name in self._language.inherited_methods or is_inherited_constructor
         ):
             return None  # Every class has one.
         earlier = (self._old.step(each, name) for each in self._earlier_holders(holder, reference.line))
@@ -165,6 +199,8 @@ class _Judge:
         """What may supply a missing name all the same."""
         if missing.is_open:
             return _UNSEEN
+        if isinstance(missing.holder, Scope | Module) and (missing.holder.path, missing.name) in self._writes.patched:
+            return "another file sets it first"
         # A method that overrides another can't be renamed, so a rename shows that no earlier base has the old name.
         is_renamed = old and old.twin and old.twin.symbol.short_name != missing.name
         owner = old.parent if old else None
@@ -204,7 +240,8 @@ class _Judge:
         moved = [unit.twin for unit in units if unit.twin and not unit.symbol.owner]
         if not (moved and isinstance(missing.holder, Module)) or missing.is_open:
             return None
-        if missing.holder.path in self._writes.of_name[missing.name]:
+        path = missing.holder.path
+        if path in self._writes.of_name[missing.name] or (path, missing.name) in self._writes.patched:
             return None
         if moved[0].symbol.name != missing.name:
             return Alarm(missing.name, f"{missing.name} is now {moved[0].symbol.name}")
@@ -223,12 +260,27 @@ class _Judge:
         elif isinstance(holder, Instance | Found) and (owner := self._code.earlier(_type_of(holder))):
             yield replace(holder, of=owner) if isinstance(holder, Instance) else Found((owner,))
 
-    def _misfit(self, now: Found, reference: Reference) -> Alarm | None:
+    def _before(self, reference: Reference) -> Meaning | None:
+        """What the same words meant on the old side."""
         old_path = self._code.old_path(self._path)
-        same_words = self._old.resolve(old_path, reference.expression) if old_path in self._code.old.files else None
-        if isinstance(same_words, Found) and (lost := self._new.lost_build(self._path, same_words, now)):
+        return self._old.resolve(old_path, reference.expression) if old_path in self._code.old.files else None
+
+    def _lost_part(self, now: Found, reference: Reference) -> Alarm | None:
+        """A name that had several definitions has lost one that the others can't stand in for."""
+        before = self._before(reference)
+        if not isinstance(before, Found) or len(before.definitions) <= len(now.definitions):
+            return None
+        if lost := self._new.lost_build(self._path, before, now):
             unit = self._code.unit(self._code.old, lost)
             return Alarm(lost.symbol.name, f"{unit and self._code.fate(unit)}, for the builds that take {lost.path}")
+        if reference.role is Role.IMPORT or not all(map(self._new.only_describes, now.definitions)):
+            return None
+        for lost in filterfalse(self._old.only_describes, before.definitions):
+            if (unit := self._code.unit(self._code.old, lost)) and (reason := self._code.fate(unit)):
+                return Alarm(lost.symbol.name, reason, "only its remaining declarations are meant")
+        return None
+
+    def _misfit(self, now: Found, reference: Reference) -> Alarm | None:
         if not (arguments := reference.arguments):
             return None
         for build in self._new.builds(self._path, now):
@@ -237,7 +289,7 @@ class _Judge:
             if not callees or not all(reasons):
                 continue
             twins = tuple(filter(None, map(self._code.earlier, build.definitions)))
-            before = Found(twins, now.through_instance) if twins else same_words
+            before = Found(twins, now.through_instance) if twins else self._before(reference)
             earlier = self._old.callees(before) if isinstance(before, Found) else []
             if fitted := [callee.definition for callee in earlier if not misfit(callee.signature, arguments)]:
                 called = callees[0].definition

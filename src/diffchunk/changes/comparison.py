@@ -11,10 +11,12 @@ from diffchunk.changes.model import NotParsed
 from diffchunk.changes.pairing import pair_by_name, pair_the_rest
 from diffchunk.changes.units import KeptLines, SourceFile, Unit
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import Import, Outline
+from diffchunk.code.facts import Import, Outline, Reference
 from diffchunk.code.index import Index
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Module
+from diffchunk.code.words import words_of
+from diffchunk.text import decode
 
 
 class ParsedChange(NamedTuple):
@@ -105,6 +107,13 @@ class CodeComparison:
         unit = self.unit(self.new, definition)
         return unit.twin.definition if unit and unit.twin else None
 
+    def later(self, definition: Definition) -> Definition | None:
+        """What a definition of the old side is on the new."""
+        if definition.path not in self._sources[self.old]:
+            return definition
+        unit = self.unit(self.old, definition)
+        return unit.twin.definition if unit and unit.twin else None
+
     def trace_import(self, old_path: str, old: Import, path: str, new: Import) -> tuple[bool | None, str, str]:
         """Whether two imports mean the same definition, if that can be told, and the files that they lead to."""
         names = self.old_index.names(language_for(path)), self.new_index.names(language_for(path))
@@ -125,6 +134,35 @@ class CodeComparison:
         old_place, place = (module.path if isinstance(module, Module) else "" for module in modules)
         is_same_module = self.new_path(old_place) == place if place else old.module == new.module
         return is_same or (is_same_module and old.name == new.name) or None, old_place, place
+
+    def is_kept(self, path: str, reference: Reference) -> bool:
+        """Whether the lines of a reference stood in the old file too, whatever their layout."""
+        if not (file := self._sources[self.new].get(path)):
+            return True
+        words = b" ".join(file.lines[reference.line - 1 : max(reference.line, reference.last_line)]).split()
+        old = self._sources[self.old].get(self.old_path(path))
+        return bool(old and b"".join(words) in old.without_whitespace)
+
+    def is_mentioned(self, words: set[str], apart_from: Definition) -> bool:
+        """Whether a new line has one of the words, though it neither belongs to the definition nor names it."""
+        symbol = apart_from.symbol
+        return any(
+            not (path == apart_from.path and symbol.start <= number <= symbol.end) and symbol.short_name not in own
+            for path, lines in self.new_lines.items()
+            for number, own in lines.items()
+            if not words.isdisjoint(own)
+        )
+
+    @cached_property
+    def new_lines(self) -> dict[str, dict[int, set[str]]]:
+        """The words on each line that its file did not have before, by path and number."""
+        found = {}
+        for _, _, old, new in self.files:
+            if new:
+                known = set(old.lines) if old else set()
+                lines = ((number, line) for number, line in enumerate(new.lines, 1) if line not in known)
+                found[new.path] = {number: set(map(decode, words_of(line))) for number, line in lines}
+        return found
 
     def origin(self, path: str, line: int) -> str | None:
         """The file that the definition round a new line came from."""

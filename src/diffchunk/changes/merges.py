@@ -52,13 +52,8 @@ def _bears_on(change: FileChange, theirs: Index, result: Codebase, needed: set[s
 
 def _needs_of_new_lines(code: CodeComparison) -> dict[str, set[str]]:
     """For each file, the names that its new lines use or import. Our side may be far ahead, and only these matter."""
-    words, numbers = {}, {}
-    for file in (file for file in code.files if file.new):
-        assert file.new
-        known = set(file.old.lines) if file.old else set()
-        lines = {number: line for number, line in enumerate(file.new.lines, 1) if line not in known}
-        numbers[file.new.path] = lines.keys()
-        words[file.new.path] = {word.decode("utf-8", "replace") for word in words_of(b"\n".join(lines.values()))}
+    numbers = code.new_lines
+    words = {path: set[str]().union(*lines.values()) for path, lines in numbers.items()}
     needs = {}
     for path, references in code.new_index.references(words).items():
         needs[path] = {step for each in references if each.line in numbers[path] for step in each.expression}

@@ -3,12 +3,15 @@
 from diffchunk.changes.api_breaks import is_misread
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm
+from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.by_name import Match, receiving_type, why_it_misfits
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import FUNCTIONS, MEMBERS, UNKNOWN_VALUE, Arguments, Reference
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Missing, Module
+from diffchunk.code.resolve import Callee
+from diffchunk.code.signatures import bound
 from diffchunk.code.words import name_parts
 
 
@@ -23,8 +26,12 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
     namesakes = code.new.definitions(language.group, unit.symbol.short_name)
     if language.is_constructor(unit.symbol.name):
         namesakes = [each for each in namesakes if each.symbol.parameters is not None]
-    if any(matcher.match(path, reference, each) >= _needed(each, matches[unit]) for each in namesakes):
-        return None
+    if fitting := [each for each in namesakes if matcher.match(path, reference, each) >= _needed(each, matches[unit])]:
+        if not (language.is_resolved and unit.twin and fitting == [unit.twin.definition]):
+            return None
+        old, new = (Callee(each.definition, bound(each.symbol.signature)) for each in (unit, unit.twin))
+        alarm = left_behind(code, path, reference, old, new)
+        return alarm and alarm._replace(doubt="it is called on something else")
     doubt = "it is called on something else" if unit.symbol.kind in MEMBERS else "a library or a macro defines it"
     if (
         unit.twin

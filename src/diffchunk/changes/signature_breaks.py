@@ -27,7 +27,7 @@ class Types:
         self._renamed = {} if set(before) <= set(after) else dict(zip(before, after, strict=False))
 
     def are_same(self, old: str, new: str) -> bool:
-        old, new = self._surface.plain_type(old, self._old), self._surface.plain_type(new, self._new)
+        old, new = self._plain(old, new)
         old, new = _bare(_WORD.sub(lambda word: self._renamed.get(word[0], word[0]), old)), _bare(new)
         if old == new or _WORD.sub("_", old) != _WORD.sub("_", new):
             return old == new
@@ -35,6 +35,7 @@ class Types:
 
     def new_accepts(self, old: str, new: str) -> bool:
         """Whether the new type takes all that the old one did, as far as their text shows."""
+        old, new = self._plain(old, new)
         if new in _ANYTHING or not old:
             return True
         return _is_optional(new) >= _is_optional(old) and all(
@@ -43,10 +44,10 @@ class Types:
 
     def has_other_result(self) -> bool:
         """A function may return less than it did, and a variable may take more."""
-        old, new = self._old.type, self._new.type
+        old, new = self._plain(self._old.type, self._new.type)
         if self._old.kind not in FUNCTIONS:
             return not self.new_accepts(old, new)
-        if old in (*_ANYTHING, "void") or not new:
+        if old in (*_ANYTHING, "void") or not new or self._surface.gives_as_much(self._old, self._new):
             return False
         return _is_optional(new) > _is_optional(old) or not all(
             any(self.are_same(a, b) for a in _options(old)) for b in _options(new)
@@ -66,6 +67,11 @@ class Types:
         return next(
             (f"new type parameter {each.name}" for each in new.parameters[len(old.parameters) :] if each.required), None
         )
+
+    def _plain(self, old: str, new: str) -> tuple[str, str]:
+        if old == new and self._old.owner == self._new.owner:
+            return old, new
+        return self._surface.plain_type(old, self._old), self._surface.plain_type(new, self._new)
 
     def _is_same_name(self, old: str, new: str) -> bool:
         """A path may be spelled more or less fully, and the old name may live on as an alias of the new."""

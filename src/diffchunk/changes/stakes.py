@@ -8,9 +8,9 @@ from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import TYPES
 from diffchunk.code.index import Search, folder_of
-from diffchunk.code.language import Language
-from diffchunk.code.meanings import Found, Instance
-from diffchunk.code.resolve import Names
+from diffchunk.code.language import Language, language_for
+from diffchunk.code.meanings import Found, Instance, Missing, Module
+from diffchunk.code.resolve import Names, folders_above
 from diffchunk.code.signatures import may_stop_fitting
 
 
@@ -34,6 +34,8 @@ class Stakes:
         new, is_resolved = old.twin, language.is_resolved
         if old.parent.parent and not old.parent.twin:
             return  # A use of the type itself is reported.
+        if not new and old.symbol.short_name in language.inherited_methods:
+            return  # Every object has one.
         is_gone = not new or old.parent.twin is not new.parent or old.local_name != new.local_name
         if new and is_resolved and old.symbol.kind in TYPES and old.lines != new.lines:
             self._add_type(language, old, new)
@@ -66,12 +68,10 @@ class Stakes:
             return
         language, old_path, path = file.language, file.old.path, file.new.path if file.new else ""
         before, after = self._code.old_index.names(language), self._code.new_index.names(language)
-        entries = [old_path, *(entry.path for entry in before.entries_above(old_path))]
-        near, folders = frozenset(map(before.module_word, entries)), frozenset([folder_of(old_path)])
         if path != old_path:
-            self.searches.add(
-                Search(language, before.module_word(old_path), near - {before.module_word(old_path)}, folders)
-            )
+            holders = frozenset(before.module_word(entry.path) for entry in before.entries_above(old_path))
+            word = before.module_word(old_path)
+            self.searches.add(Search(language, word, holders - {word}, frozenset([folder_of(old_path)])))
         if not file.new:
             return
         olds, news = file.old.outline, file.new.outline
@@ -88,18 +88,26 @@ class Stakes:
         self.in_file[path].update(name for name, _, _ in sources[0] - sources[1] if name)
         if sources[0] <= sources[1] and olds.exports == news.exports:
             return
-        for name in _offered(before, old_path) - _offered(after, path):
-            is_own_import = olds.exports is None or name not in (
-                *olds.exports,
-                *(each.alias for each in olds.imports if each.passed_on),
-            )
+        exported = {*(olds.exports or ()), *(each.alias for each in olds.imports if each.passed_on)}
+        through_stars = before.stars(old_path).modules.keys() - after.stars(path).modules.keys()
+        unlisted = (olds.exports or {}).keys() - (news.exports or {}).keys()
+        for name in _offered(before, old_path) - _offered(after, path) | through_stars | unlisted:
             self.in_file[path].add(name)
-            self.searches.add(Search(language, name, near, folders, only_near=is_own_import or name == "default"))
-        for name in (olds.exports or {}).keys() - (news.exports or {}).keys():
-            self.searches.add(Search(language, name, near, folders, only_near=name == "default"))
-        for name in before.stars(old_path).modules.keys() - after.stars(path).modules.keys():
-            self.in_file[path].add(name)
-            self.searches.add(Search(language, name, near, folders))
+            is_for_own_use = name not in through_stars and (olds.exports is None or name not in exported)
+            self.searches.add(self._search_from(old_path, name)._replace(only_near=is_for_own_use or name == "default"))
+
+    def _search_from(self, old_path: str, name: str) -> Search:
+        """Others got a name from its file, or from a package's entry that passed it on."""
+        language = language_for(old_path)
+        before = self._code.old_index.names(language)
+        above = before.entries_above(old_path)
+        entries = [entry.path for entry in above if not isinstance(before.step(entry, name), Missing)]
+        folders = {folder_of(old_path)}
+        for entry in (old_path, *entries):
+            below = folders_above(entry)[0]
+            if Module(entry) in before.entries_above(below + "_"):  # A relative import of an entry need not name it.
+                folders.update(folder_of(path) for path in self._code.new.code_files if path.startswith(below))
+        return Search(language, name, frozenset(map(before.module_word, [old_path, *entries])), frozenset(folders))
 
     def _add_needs_of_moved_code(self, file: ParsedChange) -> None:
         """Code that came from another file may use what only that one imports or defines."""

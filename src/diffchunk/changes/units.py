@@ -109,5 +109,9 @@ class SourceFile:
         return (source.replace(b"\r\n", b"\n") if b"\r" in source else source).split(b"\n")
 
     @cached_property
+    def without_whitespace(self) -> bytes:
+        return b"".join(self.source.split())
+
+    @cached_property
     def by_symbol(self) -> dict[Symbol, Unit]:
         return {unit.symbol: unit for unit in self.units}

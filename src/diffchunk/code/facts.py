@@ -16,6 +16,7 @@ UNKNOWN_VALUE = "<unknown>"  # It stands first, for a value whose type can't be 
 OUTSIDE_VALUE = "<outside>"  # It stands first, for a value that can't be of the repository's types, such as a string.
 MODULE = "<module>"  # It stands first, before a module's name as an import spells it.
 CALL = "<call>"
+RESULTS = (CALL, "<second>", "<third>", "<fourth>")  # These steps lead from a function to each of its results.
 INSTANCE = "<instance>"  # This step leads from a type to a value of it.
 SUPER = "<super>"  # This step leads from a class to an instance that sees only what the class inherits.
 MANY = "<many>"  # This step leads from a value to a list of such values.
@@ -79,6 +80,7 @@ class Symbol(NamedTuple):
     decorators: tuple[str, ...] = ()
     generics: Generics | None = None
     holds: Expression = ()  # What a variable holds, a function returns or a type stands for, where that is plain.
+    also_returns: tuple[Expression, ...] = ()  # The results of a function after its first.
 
     @property
     def short_name(self) -> str:
@@ -163,6 +165,7 @@ class Role(IntEnum):
     IMPORT = 1
     GUARDED = 2  # The code is ready for the name to be missing.
     SETS = 3  # It may give the name a meaning that no outline has, as a loop, an assignment or a macro can.
+    LISTS = 4  # It is a string in a list of the names that the file exports.
 
 
 class Reference(NamedTuple):
@@ -173,6 +176,8 @@ class Reference(NamedTuple):
     arguments: Arguments | None = None  # They are there if it is called.
     role: Role = Role.USE
     receiver: str = ""  # The word before the dot, which often hints at a type that is not known.
+    last_line: int = 0  # Where its call ends, in a language whose names are resolved.
+    is_passed: bool = False  # It is handed on as a value, say as an argument.
 
 
 class Failure(NamedTuple):

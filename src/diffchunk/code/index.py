@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from diffchunk.code.by_name import Match, NameMatcher, why_it_misfits
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import CALL, FUNCTIONS, MEMBERS, TYPES, Import, Reference, Role
+from diffchunk.code.facts import CALL, FUNCTIONS, MEMBERS, TYPES, Import, Outline, Reference, Role
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Opaque
 from diffchunk.code.resolve import Names
@@ -66,7 +66,8 @@ class Index:
         is_settable = definition.symbol.kind == "field" or "property" in definition.symbol.modifiers
         for path, references in self.references(self.candidates(self.searches_for(definition), everywhere)).items():
             for reference in references:
-                if reference.role is Role.SETS and not (is_settable and len(reference.expression) > 1):
+                is_write = reference.role is Role.SETS and not (is_settable and len(reference.expression) > 1)
+                if is_write or reference.role is Role.LISTS:
                     continue
                 meaning = names.resolve(path, reference.expression) if language.is_resolved else Opaque.UNKNOWN
                 if isinstance(meaning, Found):
@@ -74,7 +75,7 @@ class Index:
                     if definition in meaning.definitions or definition in run:
                         found.append(Referral(path, reference, definition, True))
                 elif (meaning is Opaque.UNKNOWN and self._may_mean(path, reference, definition)) or (
-                    meaning is Opaque.OUTSIDE and self._is_handed_back(path, reference, definition)
+                    meaning is Opaque.OUTSIDE and self.is_handed_back(path, reference, definition)
                 ):
                     found.append(Referral(path, reference, definition, False))
         return found
@@ -98,7 +99,7 @@ class Index:
                 found += [Referral(path, reference, each, False) for each in self._likeliest(path, reference)]
             elif meaning is Opaque.OUTSIDE and reference.arguments and CALL in reference.expression:
                 likely = (
-                    each for each in self._likeliest(path, reference) if self._is_handed_back(path, reference, each)
+                    each for each in self._likeliest(path, reference) if self.is_handed_back(path, reference, each)
                 )
                 found += [Referral(path, reference, each, False) for each in likely]
         return found
@@ -167,6 +168,10 @@ class Index:
             found[path] = [*own, *(reference for references in by_name.values() for reference in references)]
         return found
 
+    def is_handed_back(self, path: str, reference: Reference, member: Definition, home: Outline | None = None) -> bool:
+        """A library may return a value of the repository's, as `project = get_object_or_404(Project)` does."""
+        return CALL in reference.expression and self.matcher.match(path, reference, member, home) is Match.LIKELY
+
     def _note_heirs(self, names: Names, paths: set[str]) -> None:
         unread = sorted(paths - self._read_for_heirs)
         self._read_for_heirs |= paths
@@ -187,10 +192,6 @@ class Index:
         overloads = home.by_name.get(definition.symbol.name, []) if home else []
         is_likely = self.matcher.match_without_arguments(path, reference, definition) is Match.LIKELY
         return is_likely and all(why_it_misfits(reference, Definition(definition.path, each)) for each in overloads)
-
-    def _is_handed_back(self, path: str, reference: Reference, definition: Definition) -> bool:
-        """A library may return a value of the repository's, as `project = get_object_or_404(Project)` does."""
-        return CALL in reference.expression and self.matcher.match(path, reference, definition) is Match.LIKELY
 
     def _files_for(self, search: Search, everywhere: bool) -> list[str]:
         files = self.codebase.files_with(search.language.group, [search.name, *search.near])

@@ -15,6 +15,7 @@ from diffchunk.code.facts import (
     MANY,
     MODULE,
     OUTSIDE_VALUE,
+    RESULTS,
     SUPER,
     TYPES,
     UNKNOWN_VALUE,
@@ -251,6 +252,10 @@ class Names:
     def answers_to_any_name(self, owner: Definition) -> bool:
         return False
 
+    def inherits_from(self, owner: Definition, base: Found) -> bool:
+        """Whether a type gets the members of a base, and does not merely promise to have them."""
+        return True
+
     def may_inherit(self, base: str, name: str) -> bool:
         """Whether a type from outside the repository may have a member of this name."""
         return True
@@ -263,6 +268,10 @@ class Names:
         """What a name means in each build that takes this file. A call must fit them all."""
         return [found]
 
+    def only_describes(self, definition: Definition) -> bool:
+        """Whether it adds types to another definition of its name, and is nothing to call by itself."""
+        return False
+
     def lost_build(self, path: str, before: Found, now: Found) -> Definition | None:
         """An old definition whose build now has none, although other builds do."""
         return None
@@ -274,7 +283,7 @@ class Names:
             return self.module(holder.path, name)
         if name == ELEMENT and isinstance(holder, Instance) and holder.of.symbol.holds:
             return self.step(self.resolve(holder.of.path, holder.of.symbol.holds), name)
-        if name in (CALL, INSTANCE, SUPER, ELEMENT) and not isinstance(holder, Found):
+        if name in (*RESULTS, INSTANCE, SUPER, ELEMENT) and not isinstance(holder, Found):
             return Opaque.UNKNOWN
         if isinstance(holder, Module):
             return self.in_module(holder, name)
@@ -284,6 +293,9 @@ class Names:
         if symbol.kind in VARIABLES:
             value = self.followed(holder)
             return Opaque.UNKNOWN if value == holder or isinstance(value, Missing) else self.step(value, name)
+        if name in RESULTS[1:]:
+            results = symbol.also_returns[RESULTS.index(name) - 1 :]
+            return self.resolve(path, results[0]) if results and len(holder.definitions) == 1 else Opaque.UNKNOWN
         if symbol.kind in FUNCTIONS:
             is_property = "property" in symbol.modifiers
             has_overloads = len({other.symbol.holds for other in holder.definitions}) > 1
@@ -309,6 +321,8 @@ class Names:
             if not outline or outline.is_open or self._answers_to_any_name(owner):
                 missing = replace(missing, is_open=True)
             for written, base in self.bases_of(owner):
+                if isinstance(base, Found) and not self.inherits_from(owner, base):
+                    continue
                 is_known = isinstance(base, Found) and base.definitions[0].symbol.kind in TYPES
                 meaning = self.step(base, name) if is_known else Missing(holder, name)
                 if isinstance(meaning, Found) and not (missing.unseen_base and not inherited):

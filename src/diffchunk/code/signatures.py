@@ -36,13 +36,26 @@ def misfit(signature: Signature, call: Arguments) -> str | None:
     return f"does not pass the required {label_of(missing[0])}" if missing and not call.spread else None
 
 
+def shift(old: Signature, new: Signature, given: int) -> str | None:
+    """How one of the first `given` arguments now goes to another parameter, although its own is still there."""
+    before, after = by_place(old), [*by_place(new), *(each for each in new if each.passing is Passing.REST)]
+    old_names, new_names = ({each.name for each in signature} - {"", "_"} for signature in (old, new))
+    if old_names != new_names and [each.type for each in before] == [each.type for each in after]:
+        return None  # Parameters were renamed, and one took the name of another.
+    for was, now in zip(before[:given], after, strict=False):
+        if was.name != now.name and was.name in new_names and Passing.RECEIVER not in (was.passing, now.passing):
+            return f"its {label_of(was)} as {label_of(now)}"
+    return None
+
+
 def may_stop_fitting(old: Signature, new: Signature) -> bool:
     """Whether some call fits the old signature and not the new. Types play no part."""
     before, after = (
         [(p.name if p.passing in (Passing.EITHER, Passing.BY_NAME) else "", p.passing, p.required) for p in signature]
         for signature in (old, new)
     )
-    return after[: len(before)] != before or any(required for _, _, required in after[len(before) :])
+    needs_more = any(required for _, _, required in after[len(before) :])
+    return needs_more or after[: len(before)] != before or bool(shift(old, new, len(old)))
 
 
 def label_of(parameter: Parameter) -> str:

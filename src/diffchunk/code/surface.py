@@ -49,6 +49,10 @@ class Surface:
         """One spelling for all the ways to write a type in a definition."""
         return written
 
+    def gives_as_much(self, old: Symbol, new: Symbol) -> bool:
+        """Whether a function's new result serves as its old one did, though the two types are written differently."""
+        return False
+
     def why_type_breaks(self, old: Definition, new: Definition) -> str | None:
         """What a type of this tree has lost that only its language knows of."""
         return None

@@ -24,6 +24,7 @@ class Binding(NamedTuple):
 
 class ScopedReferences(References, ABC):
     SCOPES: ClassVar[frozenset[str]]
+    PASS_VALUES: ClassVar[tuple[str, ...]]  # The node types whose children are handed on, such as a list of arguments.
 
     def __init__(self, language: Language, root: Node, source: bytes) -> None:
         super().__init__(language, root, source)
@@ -70,9 +71,11 @@ class ScopedReferences(References, ABC):
             return None
         before = self.source[max(use.start_byte, name.start_byte - 60) : name.start_byte].decode("utf-8", "replace")
         receiver = before.rstrip(".?!() \t\r\n").rpartition(".")[2]
-        return Reference(
-            line_of(name), expression, self.arguments_of(use), role, receiver if receiver.isidentifier() else ""
-        )
+        arguments = self.arguments_of(use)
+        last_line = (use.parent if arguments and use.parent else name).end_point[0] + 1
+        is_passed = bool(use.parent and use.parent.type in self.PASS_VALUES)
+        receiver = receiver if receiver.isidentifier() else ""
+        return Reference(line_of(name), expression, arguments, role, receiver, last_line, is_passed)
 
     def held_by(self, kind: str, declared: Node | None, value: Node | None) -> Expression:
         found = self.instance_of(declared, 0) if declared else self.expression(None if kind in FUNCTIONS else value, 0)

@@ -3,11 +3,14 @@
 from tree_sitter import Node
 
 from diffchunk.code.facts import EFFECT, FUNCTIONS, Generics, Import, Outline, Parameter, Passing, Signature, Symbol
+from diffchunk.code.languages.go.references import GoReferences
 from diffchunk.code.parsing.declarations import Captures, Declarations
 from diffchunk.code.parsing.nodes import ancestors, field_text, line_of, own_lines, parts, text
 
 
 class GoDeclarations(Declarations):
+    references: GoReferences
+
     def signature(self, captured: list[Node]) -> Signature:
         return tuple(
             Parameter(name, self.code(node.child_by_field_name("type")), None, passing)
@@ -36,6 +39,12 @@ class GoDeclarations(Declarations):
         if result and result.type == "parameter_list":
             types = [each.type for each in self.signature([result])]
             symbol = symbol._replace(type=types[0] if len(types) == 1 else f"({', '.join(types)})")
+            declared = [
+                each.child_by_field_name("type")
+                for each in parts(result)
+                for _ in each.children_by_field_name("name") or [each]
+            ]
+            symbol = symbol._replace(also_returns=tuple(self.references.instance_of(each, 0) for each in declared[1:]))
         if symbol.kind == "method":
             symbol = symbol._replace(signature=(Parameter("receiver", passing=Passing.RECEIVER), *symbol.signature))
         return symbol._replace(type=symbol.type or "()") if not result else symbol

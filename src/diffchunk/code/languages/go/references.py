@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import CALL, ELEMENT, INSTANCE, MANY, OUTSIDE, UNKNOWN, Arguments, Expression, Role
+from diffchunk.code.facts import CALL, ELEMENT, INSTANCE, MANY, OUTSIDE, RESULTS, UNKNOWN, Arguments, Expression, Role
 from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 
@@ -32,6 +32,7 @@ class GoReferences(ScopedReferences):
             *("expression_case", "type_case", "default_case", "communication_case", *_TYPE_DEFINITIONS),
         }
     )
+    PASS_VALUES = ("argument_list", "literal_element", "expression_list")
 
     def use_at(self, name: Node) -> tuple[Node, Role] | None:
         parent = name.parent
@@ -118,8 +119,11 @@ class GoReferences(ScopedReferences):
         values = declaration.child_by_field_name("right") or declaration.child_by_field_name("value")
         if not values or declaration.type not in ("short_var_declaration", "var_spec"):
             return UNKNOWN
-        place = holder.named_children.index(name)
-        return self.expression(values.named_children[place], depth) if place < values.named_child_count else UNKNOWN
+        place, given = parts(holder).index(name), parts(values)
+        if place < len(given):
+            return self.expression(given[place], depth)
+        *called, last = self.expression(given[0], depth) if given else UNKNOWN
+        return (*called, RESULTS[place]) if last == CALL and place < len(RESULTS) else UNKNOWN
 
     def instance_of(self, declared: Node | None, depth: int) -> Expression:
         """Of several results, the first is taken."""

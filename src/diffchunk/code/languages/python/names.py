@@ -102,6 +102,10 @@ class PythonNames(Names):
         has_hook = any(self.own_member(owner, name) for name in ("__getattr__", "__getattribute__"))
         return has_hook or bool(_MAKES_MEMBERS.search(self.source_of(owner)))
 
+    def only_describes(self, definition: Definition) -> bool:
+        is_stub = definition.path.endswith(".pyi")
+        return not is_stub and any(each.rpartition(".")[2] == "overload" for each in definition.symbol.decorators)
+
     def may_inherit(self, base: str, name: str) -> bool:
         built_in = getattr(builtins, base.lower() if base in ("List", "Dict", "Set", "Tuple") else base, None)
         return not isinstance(built_in, type) or hasattr(built_in, name)

@@ -31,7 +31,7 @@ _PATTERNS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "dictionary_splat_pattern"}
 )
 _PARAMETERS = frozenset({"parameters", "lambda_parameters"})
-_CONDITIONS = ("if_statement", "conditional_expression", "boolean_operator")
+_MAY_ASK_FIRST = ("if_statement", "conditional_expression", "boolean_operator", "function_definition")
 _IMPORTS = ("import_statement", "import_from_statement")
 _WRAPPERS = ("Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired")
 _ANY_TYPE = ("Any", "object", "type", "Type", "Union", "Callable", "Literal", "TypeAlias", *_WRAPPERS)
@@ -68,6 +68,7 @@ def imports_in(node: Node) -> list[Import]:
 
 class PythonReferences(ScopedReferences):
     SCOPES = frozenset({"function_definition", "lambda", "class_definition", "type_alias_statement", *_COMPREHENSIONS})
+    PASS_VALUES = ("argument_list", "keyword_argument", "pair", "list", "tuple", "return_statement")
 
     @cached_property
     def _may_guard(self) -> bool:
@@ -86,6 +87,8 @@ class PythonReferences(ScopedReferences):
             if _is_quoted_type(parent):
                 return name, Role.USE
             statement = next((above for above in ancestors(name) if above.type in ("call", "assignment")), None)
+            if statement and field_text(statement, "left") == "__all__" and not self.scope_of(name):
+                return name, Role.LISTS
             return (parent, Role.SETS) if text(statement).startswith(("setattr(", "__slots__")) else None
         if parent.type == "global_statement":
             return name, Role.SETS
@@ -259,7 +262,7 @@ class PythonReferences(ScopedReferences):
             elif above.type in ("with_statement", "except_clause"):
                 if _EXPECTED_FAILURE.search(text(above).partition(":")[0]):
                     return True
-            elif name and above.type in _CONDITIONS and re.search(rf"hasattr\([^()]*[\"']{name}[\"']", text(above)):
+            elif name and above.type in _MAY_ASK_FIRST and re.search(rf"hasattr\([^()]*[\"']{name}[\"']", text(above)):
                 return True
             inner = above
         return False

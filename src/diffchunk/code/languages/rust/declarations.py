@@ -8,6 +8,7 @@ from diffchunk.code.facts import FUNCTIONS, Parameter, Passing, Signature, Symbo
 from diffchunk.code.parsing.declarations import Captures, Declarations, with_modifiers
 from diffchunk.code.parsing.nodes import field_text, parts, text
 
+FUTURE = re.compile(r"impl (?:\w+::)*Future<\s?Output ?=(.*?),?\s?>((?: ?\+ ?(?:use<[^<>]*>|[\w':]+))*)")
 _ATTRIBUTES = {
     "non_exhaustive": "non_exhaustive",
     "doc(hidden)": "hidden",
@@ -48,6 +49,8 @@ class RustDeclarations(Declarations):
             return symbol._replace(public=bool(keyword and text(keyword.prev_sibling) == "pub" and not symbol.local))
         if node.type == "struct_item":
             return symbol._replace(type=self._public_places(node))
+        if symbol.kind in FUNCTIONS and FUTURE.fullmatch(symbol.type):
+            symbol = with_modifiers(symbol, "async")
         if symbol.signature and symbol.signature[0].passing is Passing.RECEIVER:
             receiver = re.sub(r"'\w+ ", "", symbol.signature[0].type)
             symbol = with_modifiers(symbol, f"taking {receiver}") if receiver in ("self", "&mut self") else symbol

@@ -5,6 +5,7 @@ from functools import cache
 
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import TYPES, Symbol
+from diffchunk.code.languages.rust.declarations import FUTURE
 from diffchunk.code.resolve import Names, folders_above
 from diffchunk.code.surface import Surface
 
@@ -56,6 +57,13 @@ class RustSurface(Surface):
         written = re.sub(r"&'(?!static)\w+ ", "&", written)
         owner = re.escape(symbol.owner.rpartition(".")[2])
         return re.sub(rf"(?<![\w:]){owner}\b(<('\w+|[A-Z]|, )*>)?(?!<)", "Self", written) if owner else written
+
+    def gives_as_much(self, old: Symbol, new: Symbol) -> bool:
+        """An `async fn` may be written as one that returns `impl Future`, with more bounds if it likes."""
+        if "async" not in old.modifiers or "async" not in new.modifiers:
+            return False
+        (before, old_bounds), (after, new_bounds) = map(_awaited, (old, new))
+        return self.plain_type(before, old) == self.plain_type(after, new) and old_bounds <= new_bounds
 
     def why_type_breaks(self, old: Definition, new: Definition) -> str | None:
         if "macro" in new.symbol.modifiers:
@@ -134,6 +142,12 @@ class RustSurface(Surface):
         """The folder of the crate's first file."""
         files = self.codebase.files
         return next((own for own in folders_above(path) if own + "lib.rs" in files or own + "main.rs" in files), None)
+
+
+def _awaited(function: Symbol) -> tuple[str, set[str]]:
+    """What the future of a function gives, and the traits that it promises."""
+    future = FUTURE.fullmatch(function.type)
+    return (future[1].strip(), set(re.findall(r"\+ ?(\w+)", future[2]))) if future else (function.type, set())
 
 
 def _is_public(symbol: Symbol) -> bool:

@@ -123,6 +123,12 @@ class ScriptNames(Names):
             return b"Object.assign(this," in self.source_of(owner)
         return bool(_INDEX_SIGNATURE.search(self.source_of(owner))) or self._is_augmented(owner)
 
+    def inherits_from(self, owner: Definition, base: Found) -> bool:
+        return owner.symbol.kind != "class" or any(each.symbol.kind != "interface" for each in base.definitions)
+
+    def only_describes(self, definition: Definition) -> bool:
+        return definition.symbol.kind == "module"
+
     def builds(self, path: str, found: Found) -> list[Found]:
         """A class may have a static method and an ordinary one of the same name."""
         meant = tuple(

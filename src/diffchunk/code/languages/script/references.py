@@ -75,6 +75,7 @@ class ScriptReferences(ScopedReferences):
             "switch_body",
         }
     )
+    PASS_VALUES = ("arguments", "pair", "array", "jsx_expression", "return_statement")
 
     def to(self, name: str) -> list[Reference]:
         """The key in `{ size }` is a reference apart from the variable that it also names."""

@@ -1,5 +1,7 @@
 """References in Swift, where a closure after a call may or may not count as an argument."""
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from diffchunk.code.facts import Arguments
@@ -11,6 +13,14 @@ class SwiftReferences(References):
     ARGUMENT_LISTS = ("call_suffix", "constructor_suffix")
     NAME_WRAPPERS = ("user_type",)
     MAKES = r"([A-Z][\w.]*)(?:<.*>)?"
+
+    def nodes_of(self, name: str, within: Node | None = None) -> Iterator[Node]:
+        """A word such as `each` is a keyword to the grammar, inside the node that makes it a name."""
+        return (node if node.is_named else node.parent or node for node in super().nodes_of(name, within))
+
+    def is_name(self, node: Node, start: int, end: int) -> bool:
+        is_wrapped = node.parent and node.parent.type == "simple_identifier"
+        return super().is_name(node.parent if node.parent and is_wrapped else node, start, end)
 
     def is_defined(self, name: Node) -> bool:
         """The grammar has a type in the field `name` too, and an extension only uses its type's name."""

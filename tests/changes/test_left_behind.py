@@ -1,0 +1,156 @@
+"""Breaks that counting arguments does not show. A line ends in BROKEN or POSSIBLE if it must be reported so."""
+
+import pytest
+from support.uses import assert_uses
+
+SEND = "def send(text, retries=3):\n    return text\n"
+SHIFTED = {"m.py": ("(text,", "(user, text,")}
+TAKES = "from m import send\n"
+BASE = "from abc import abstractmethod\nclass Base:\n    @abstractmethod\n    def draw(self, pen): ...\n"
+HEIR = "from base import Base\nclass Dot(Base):{}\n    def draw(self, pen): ...{}\n"
+SHAPE = "export interface Shape {\n  draw(pen: Pen, at: number): void;\n}\n"
+DOT = "import { Shape } from './shape';\nexport class Dot implements Shape {%s\n  draw(pen: Pen) {}%s\n}\n"
+GO = {
+    "go.mod": "module example.com/hut\n",
+    "shape.go": "package hut\n\ntype Shape interface {\n\tDraw(pen int)\n\tArea() int\n}\n",
+}
+GO_DOT = "package hut\n\ntype Dot struct{}%s\n\nfunc (Dot) Draw(pen int) {}%s\n\nfunc (Dot) Area() int { return 0 }\n"
+GO_PAIR = "package hut\n\nfunc pair() (n, m int, d *Dot) { return }\n\nfunc join(a, b int, d *Dot) {}\n\n"
+OVERLOADS = "from typing import overload\n@overload\ndef get(a: int): ...\n@overload\ndef get(a: str): ...\n"
+CART = "class Cart:\n    size = 0\n    def add_item(self, item): ...\n"
+LOADS = "from lib import load\ndef f():\n    cart = load({})\n    cart.add_item(1){}\n"
+MARK = " // POSSIBLE"
+
+CASES = {
+    "arguments that slide to other parameters": (
+        {"m.py": SEND, "a.py": TAKES + "send('a', 1)  # POSSIBLE\nsend('a')  # BROKEN\nsend(\n    'b', 1)\n"},
+        SHIFTED | {"a.py": ("    'b', 1", "    me, 'b', 1")},
+    ),
+    "parameters that change places": (
+        {
+            "m.ts": "export function cut(from: number, to: number) {}\n",
+            "a.ts": "import { cut } from './m';\ncut(1, 2); // POSSIBLE\n",
+        },
+        {"m.ts": ("from: number, to:", "to: number, from:")},
+    ),
+    "a parameter that takes another's name": (
+        {"m.py": "def put(s, name): ...\nput(1, 2)\n"},
+        {"m.py": ("(s, name)", "(name, value)")},
+    ),
+    "arguments that slide on an object of unknown type": (
+        {"cart.py": CART.replace("item)", "item, n=1)"), "a.py": "def f(cart):\n    cart.add_item(1, 2)  # POSSIBLE\n"},
+        {"cart.py": ("self, item", "self, user, item")},
+    ),
+    "a function that is passed": (
+        {"m.py": "def send(text): ...\n", "a.py": TAKES + "map(send, [])  # POSSIBLE\nsend.__doc__\n"},
+        {"m.py": ("(text", "(text, user")},
+    ),
+    "a function that is passed to code that was mended": (
+        {"m.py": "def send(text): ...\n", "a.py": TAKES + "def run(f):\n    f(1)\nrun(send)\n"},
+        {"m.py": ("(text", "(text, user"), "a.py": ("f(1)", "f(1, user)")},
+    ),
+    "an override that was left as it was": (
+        {"base.py": BASE, "dot.py": HEIR.format("", "  # POSSIBLE")},
+        {"base.py": ("pen)", "pen, at)")},
+    ),
+    "an override that asks for more": (
+        {"base.py": BASE, "dot.py": HEIR.format("", "  # POSSIBLE")},
+        {"dot.py": ("pen)", "pen, at)")},
+    ),
+    "an override that was mended": (
+        {"base.py": BASE, "dot.py": HEIR.format("", "")},
+        {"base.py": ("pen)", "at, pen)"), "dot.py": ("pen)", "at, pen)")},
+    ),
+    "an abstract method that is renamed": (
+        {"base.py": BASE, "dot.py": HEIR.format("  # POSSIBLE", "")},
+        {"base.py": ("draw", "paint")},
+    ),
+    "an implementation that may ignore a new last parameter": (
+        {"shape.ts": SHAPE, "dot.ts": DOT % ("", "")},
+        {"shape.ts": ("number)", "number, z: number)")},
+    ),
+    "an implementation whose parameters slide": (
+        {"shape.ts": SHAPE, "dot.ts": DOT % ("", MARK)},
+        {"shape.ts": ("(pen", "(z: number, pen")},
+    ),
+    "a class gets no method from its interface": (
+        {"shape.ts": SHAPE, "dot.ts": DOT % (MARK, "") + "new Dot().draw(pen); // BROKEN\n"},
+        {"dot.ts": ("  draw(", "  paint(")},
+    ),
+    "a Go type that loses a method": (GO | {"dot.go": GO_DOT % (MARK, "")}, {"dot.go": ("Draw", "Paint")}),
+    "a Go interface that grows": (GO | {"dot.go": GO_DOT % (MARK, "")}, {"shape.go": ("}", "\tMove()\n}")}),
+    "a Go interface with another type": (GO | {"dot.go": GO_DOT % ("", MARK)}, {"shape.go": ("pen int", "pen Pen")}),
+    "a Go type that is only a part of others": (
+        GO | {"dot.go": GO_DOT % ("", "") + "type Big struct{ Dot }\n"},
+        {"shape.go": ("}", "\tMove()\n}")},
+    ),
+    "a Go type that never had all methods": (
+        GO | {"dot.go": (GO_DOT % ("", "")).replace("Area", "Width")},
+        {"dot.go": ("Draw", "Paint")},
+    ),
+    "a later result in Go": (
+        {"dot.go": GO_DOT % ("", ""), "a.go": GO_PAIR + "func f() {\n\t_, _, d := pair()\n\td.Area() // BROKEN\n}\n"},
+        {"dot.go": ("Area", "Width")},
+    ),
+    "results that are passed on in Go": (
+        {"a.go": GO_PAIR + "func f() {\n\tjoin(pair()) // POSSIBLE\n}\n"},
+        {"a.go": ("join(a,", "join(z, a,")},
+    ),
+    "a name that stays in __all__": (
+        {"m.py": "__all__ = [\n    'send',  # POSSIBLE\n]\n" + SEND},
+        {"m.py": (SEND, "")},
+    ),
+    "a module that stays in __all__": (
+        {"p/__init__.py": "from . import m\n__all__ = ['m']\n", "p/m.py": SEND},
+        {"p/__init__.py": ("from . import m", "")},
+    ),
+    "overloads without their function": (
+        {"m.py": OVERLOADS + "def get(a): return a\n", "a.py": "from m import get\nget(1)  # POSSIBLE\n"},
+        {"m.py": OVERLOADS},
+    ),
+    "a namespace without its class": (
+        {"a.ts": "class A {}\nnamespace A { export type B = 1; }\nnew A(); // POSSIBLE\nexport {};\n"},
+        {"a.ts": ("class A {}", "")},
+    ),
+    "a variable that a test patches": (
+        {"m.py": "WIDTH = 1\nprint(WIDTH)  # POSSIBLE\n", "a.py": "import m\nm.WIDTH = 2\n"},
+        {"m.py": ("WIDTH = 1", "")},
+    ),
+    "a value that a library hands back": (
+        {
+            "cart.py": CART,
+            "a.py": "from cart import Cart\n" + LOADS.format("Cart", "  # POSSIBLE"),
+            "b.py": LOADS.format("", ""),
+        },
+        {"cart.py": ("add_item", "put_item")},
+    ),
+    "a relative import from a package's entry, further down": (
+        {"p/__init__.py": "from os import sep\n", "p/q/__init__.py": "", "p/q/a.py": "from .. import sep  # BROKEN\n"},
+        {"p/__init__.py": "x = 1\n"},
+    ),
+    "a subclass among very many that has the method": (
+        {
+            "cart.py": CART,
+            "kinds.py": "from cart import Cart\n" + "".join(f"class K{n}(Cart): pass\n" for n in range(600)),
+            "last.py": "from kinds import K599\nclass Last(K599):\n    def add_item(self, item): ...\n",
+            "a.py": "from cart import Cart\ndef f(cart: Cart):\n    cart.add_item(1)  # POSSIBLE\n",
+        },
+        {"cart.py": "class Cart:\n    size = 0\n"},
+    ),
+    "a keyword as a method's name in Swift": (
+        {
+            "a.swift": "class Bag {\n  func each(f: F) {}\n}\n",
+            "b.swift": "func f(b: Bag) {\n  b.each { } // POSSIBLE\n}\n",
+        },
+        {"a.swift": ("each", "visit")},
+    ),
+    "a Kotlin class on one line": (
+        {"A.kt": "class Bag { fun addAll(a: Int) = 1 }\n", "B.kt": "fun f(b: Bag) {\n  b.addAll(1) // POSSIBLE\n}\n"},
+        {"A.kt": ("a: Int", "a: Int, b: Int")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_left_behind(navigator, repo, name):
+    assert_uses(navigator, repo, *CASES[name])
