@@ -131,6 +131,18 @@ def test_a_parent_branch_that_landed_leaves_no_conflict(navigator, tools, stacke
     assert "0 dropped, 2 now in the base" in tools.get_digest(stacked.range("main...side", "old"))
 
 
+def test_a_parent_branch_that_only_moved_files(navigator, repo):
+    repo.commit({"a.txt": lines("a"), "logo.png": b"\0logo"}, "Base")
+    repo.git("checkout", "-qb", "side")
+    moves = {"a.txt": None, "b.txt": lines("a"), "logo.png": None, "icon.png": b"\0logo"}
+    repo.commit(moves, "Parent")
+    repo.commit({"c.txt": "c\n"}, "Child")
+    repo.git("tag", "old")
+    on_main(repo, moves)
+    repo.git("rebase", "main")
+    assert navigator.open(repo.range("main...side", "old")).sections == []
+
+
 def test_what_did_not_land_with_the_parent_shows_as_undone(navigator, stacked):
     on_main(stacked, {"a.txt": lines("a", l3="parent", l9="nine")})
     stacked.git("rebase", "--onto", "main", "parent")

@@ -17,21 +17,27 @@ def apply_to(engine: Engine, base_changes: list[Delta], changes: Iterable[Delta]
     With `base_wins`, a clash is settled in favour of `base_changes`, and leaves no markers.
     """
     ours = {delta.old_path or delta.path: delta for delta in pair_renames(engine, base_changes)[0]}
-    result, conflicts = [], []
+    in_base = {delta.path: delta.new for delta in base_changes}
+    result: dict[bytes, Delta] = {}
+    conflicts = []
     for change in pair_renames(engine, list(changes))[0]:
         origin = change.old_path or change.path
         other = ours.get(origin, Delta(origin, change.old, change.old))
         version, is_clean = _merged(engine, change.old, other.new, change.new, base_wins)
-        if change.old_path:
-            result.append(Delta(other.path, other.new, None))
-            result.append(Delta(change.path, ours[change.path].new if change.path in ours else None, version))
-        else:
-            result.append(Delta(other.path, other.new, version))
+        if change.old_path and not other.new and in_base.get(change.path) == change.new:
+            continue  # The base has this move too, though it was not seen as one.
+        path = other.path
+        if change.old_path and change.path != other.path:
+            is_clean = is_clean and not other.old_path and in_base.get(change.path) in (None, version)
+            if not (base_wins and other.old_path):
+                path = change.path
+                result.setdefault(other.path, Delta(other.path, other.new, None))
+        result[path] = Delta(path, other.new if path == other.path else in_base.get(path), version)
         if not is_clean:
             is_merged_text = version not in (other.new, change.new)
             clashes = clashes_in(engine.read(version.id)) if version and is_merged_text else []
-            conflicts.append(Conflict(decode(result[-1].path), "content", clashes))
-    return Merged(conflicts, [], [delta for delta in result if delta.old != delta.new])
+            conflicts.append(Conflict(decode(path), "content", clashes))
+    return Merged(conflicts, [], [delta for delta in result.values() if delta.old != delta.new])
 
 
 def _merged(

@@ -100,7 +100,12 @@ def _lines_of_base(engine: Engine, start: str, base: str, paths: set[bytes]) -> 
 
 
 def _lines(engine: Engine, deltas: Iterable[Delta]) -> _Lines:
-    return {(path, line) for path, lines in lines_of(engine, deltas) for line in lines if line[1:].strip()}
+    """Where a change has no lines, as in a binary file, the file's new version stands for them."""
+    found: _Lines = set()
+    for delta in deltas:
+        lines = [line for _, lines in lines_of(engine, [delta]) for line in lines if line[1:].strip()]
+        found.update((delta.path, line) for line in lines or [f"+{delta.new}".encode()])
+    return found
 
 
 def _is_mostly_in(lines: _Lines, others: _Lines) -> bool:

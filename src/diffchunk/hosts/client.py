@@ -1,0 +1,76 @@
+"""Calling a host's API through gh or glab, which hold the user's login. No token passes through diffchunk."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from diffchunk import progress
+from diffchunk.errors import DiffchunkError
+from diffchunk.text import clip, decode
+
+_SECONDS = 120
+_STATUS = re.compile(rb"HTTP/[\d.]+ (\d{3})")
+_END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
+_FORCED_COLOUR = {"CLICOLOR_FORCE", "GH_FORCE_TTY"}
+_QUIET = {"NO_COLOR": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GLAB_CHECK_UPDATE": "false"}
+
+
+class Invalid(DiffchunkError):
+    """The host found fault with what was sent, and so kept none of it."""
+
+
+@dataclass(frozen=True)
+class Client:
+    program: str
+    hostname: str
+
+    @property
+    def name(self) -> str:
+        return Path(self.program).stem
+
+    def setting(self, name: str) -> str:
+        """A value from the program's own settings for the host. This asks no server."""
+        return decode(self._run("config", "get", name, "--host", self.hostname).stdout).strip()
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        """The body goes through standard input, so that no text of a user is ever an argument."""
+        progress.report(f"Asking {self.hostname}")
+        arguments = ["api", path, "--hostname", self.hostname, "--method", method, "--include"]
+        if body is None:
+            done = self._run(*arguments)
+        else:
+            arguments += ["--header", "Content-Type: application/json", "--input", "-"]
+            done = self._run(*arguments, given=json.dumps(body).encode())
+        if done.returncode:
+            status = _STATUS.match(done.stdout)
+            kind = Invalid if status and status[1] in (b"400", b"422") else DiffchunkError
+            raise kind(f"{self.name} failed: {clip(' '.join(decode(done.stderr).split()), 400)}", self._hint)
+        with self.reading():
+            return json.loads(_END_OF_HEADERS.split(done.stdout, maxsplit=1)[1])
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Within this, an answer of an unexpected shape is an error for the user and no traceback."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise DiffchunkError(f"{self.name} gave an answer that can't be read ({error!r}).", self._hint) from None
+
+    @property
+    def _hint(self) -> str:
+        return f"Check `{self.name} auth status`, and run this again. Nothing is posted twice."
+
+    def _run(self, *arguments: str, given: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+        env = {name: value for name, value in os.environ.items() if name not in _FORCED_COLOUR} | _QUIET
+        try:
+            return subprocess.run(
+                [self.program, *arguments], input=given, capture_output=True, env=env, timeout=_SECONDS, check=False
+            )
+        except subprocess.TimeoutExpired:
+            raise DiffchunkError(f"{self.name} gave no answer in {_SECONDS} seconds.", self._hint) from None

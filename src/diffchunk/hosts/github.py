@@ -1,0 +1,104 @@
+"""A pull request on GitHub, through gh."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import quote
+
+from diffchunk.hosts.client import Client, Invalid
+from diffchunk.hosts.model import Conversation, Details, Host, Note, Thread
+from diffchunk.records.exports import Export, github
+
+_PAGE = "pageInfo { hasNextPage endCursor }"
+_NOTE = "id body createdAt viewerDidAuthor author { login }"
+_THREAD = (
+    "id isResolved isOutdated subjectType path diffSide startDiffSide line startLine "
+    f"comments(first: 100) {{ {_PAGE} nodes {{ {_NOTE} }} }}"
+)
+_LIST = """query($id: ID!, $after: String) {
+  node(id: $id) { ... on %s { items: %s(first: 100, after: $after) { %s nodes { %s } } } }
+}"""
+_REPLY = """mutation($id: ID!, $body: String!) {
+  addPullRequestReviewThreadReply(input: {pullRequestReviewThreadId: $id, body: $body}) { comment { id } }
+}"""
+_RESOLVE = "mutation($id: ID!) { %s(input: {threadId: $id}) { thread { id } } }"
+
+
+@dataclass
+class GitHub(Host):
+    client: Client
+    project: str
+    number: int
+    name = "GitHub"
+    _node_id = ""
+
+    def details(self) -> Details:
+        found = self.client.call("GET", self._path)
+        with self.client.reading():
+            self._node_id, base = found["node_id"], found["base"]
+            is_open = found["state"] == "open"
+            return Details(found["title"], found["body"] or "", found["head"]["sha"], base["ref"], base["sha"], is_open)
+
+    def conversation(self) -> Conversation:
+        if not self._node_id:
+            self.details()
+        with self.client.reading():
+            threads = [*map(self._thread, self._all("PullRequest", self._node_id, "reviewThreads", _THREAD))]
+            said = [
+                node
+                for kind in ("reviews", "comments")
+                for node in self._all("PullRequest", self._node_id, kind, _NOTE)
+            ]
+            comments = [_note(node) for node in sorted(said, key=lambda node: node["createdAt"]) if node["body"]]
+        return Conversation([thread for thread in threads if thread.notes], comments)
+
+    def post_findings(self, export: Export, conversation: Conversation) -> None:
+        review = github.review(export)
+        try:
+            self.client.call("POST", f"{self._path}/reviews", review)
+        except Invalid:
+            if not review["comments"]:
+                raise
+            # GitHub's hunks may differ from ours, and it does not say which comment is out of place.
+            self.post_findings(replace(export, has_host_diff=False), conversation)
+
+    def post_comment(self, body: str) -> None:
+        self.client.call("POST", f"{self._path}/reviews", {"event": "COMMENT", "body": body})
+
+    def reply(self, thread: Thread, body: str) -> None:
+        self._graphql(_REPLY, id=thread.id, body=body)
+
+    def set_resolved(self, thread: Thread, is_resolved: bool) -> None:
+        self._graphql(_RESOLVE % ("resolveReviewThread" if is_resolved else "unresolveReviewThread"), id=thread.id)
+
+    @property
+    def _path(self) -> str:
+        return f"repos/{quote(self.project)}/pulls/{self.number}"
+
+    def _graphql(self, query: str, **variables: object) -> Any:
+        return self.client.call("POST", "graphql", {"query": query, "variables": variables})
+
+    def _all(self, kind: str, node_id: str, field: str, wanted: str, after: str | None = None) -> Iterator[Any]:
+        """The items of one of a node's lists, page after page."""
+        while True:
+            page = self._graphql(_LIST % (kind, field, _PAGE, wanted), id=node_id, after=after)["data"]["node"]["items"]
+            yield from filter(None, page["nodes"])
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            after = page["pageInfo"]["endCursor"]
+
+    def _thread(self, node: dict[str, Any]) -> Thread:
+        comments, page = node["comments"]["nodes"], node["comments"]["pageInfo"]
+        if page["hasNextPage"]:
+            comments += self._all("PullRequestReviewThread", node["id"], "comments", _NOTE, page["endCursor"])
+        thread = Thread(node["id"], [*map(_note, comments)], node["isResolved"], node["path"])
+        if node["isOutdated"] or node["subjectType"] == "FILE" or not node["line"]:
+            return thread
+        start = node["startLine"] if node["startDiffSide"] == node["diffSide"] else None
+        side = "old" if node["diffSide"] == "LEFT" else "new"
+        return replace(thread, line=start or node["line"], end_line=node["line"], side=side)
+
+
+def _note(node: dict[str, Any]) -> Note:
+    """A comment of a deleted account has no author."""
+    return Note(node["id"], (node["author"] or {"login": "ghost"})["login"], node["body"], node["viewerDidAuthor"])

@@ -1,0 +1,141 @@
+"""`diffchunk pr` from end to end: fetch a request, keep its record, bring its threads, and post."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from diffchunk.api.navigator import Navigator
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.reviews import Reviews
+from diffchunk.chunking.settings import Settings
+from diffchunk.digest.text.parts import Part
+from diffchunk.errors import DiffchunkError
+from diffchunk.git import git_command, requests
+from diffchunk.git.model import Revisions
+from diffchunk.hosts import posting, remotes
+from diffchunk.hosts.client import Client
+from diffchunk.hosts.fetching import Fetched, Layout, Refs
+from diffchunk.hosts.github import GitHub
+from diffchunk.hosts.gitlab import GitLab
+from diffchunk.hosts.model import Host
+from diffchunk.hosts.threads import Brought, Threads
+from diffchunk.records.model import Record
+from diffchunk.text import clip, count
+
+Cut = Callable[[OpenDiff], list[Part]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    request: requests.Request
+    fetched: Fetched
+    record: Record
+    is_new_round: bool
+    brought: Brought | None  # This is None if the host's API was not read.
+    posted: posting.Posted | None
+    warnings: list[str]
+
+
+def pull_request(
+    navigator: Navigator,
+    repo_path: str | Path,
+    name: str,
+    cut: Cut,
+    *,
+    remote: str = "",
+    base: str = "",
+    post: bool = False,
+) -> Outcome:
+    """`name` is a number or the address of a request's page. `cut` is as in `Reviews.start`."""
+    folder = navigator.top_folder(repo_path)
+    source, refs = _locate(folder, name.strip(), remote)
+    layout = refs.find()
+    warnings = []
+    try:
+        host = _host(source, layout, refs.request.number)
+        details = host.details()
+        conversation = host.conversation()
+    except DiffchunkError as error:
+        if post:
+            raise
+        host = details = None
+        warnings.append(f"The description and the threads were not brought. {error}")
+    fetched = refs.fetch(layout, details, base.strip())
+    if fetched.is_base_guessed:
+        warnings.append(
+            f"The base is taken to be {source.name}'s default branch. If it is another, give --base BRANCH."
+        )
+    reviews = Reviews(navigator)
+    before = _last_round(reviews, refs)
+    record = _round(reviews, refs, before, cut)
+    if before and before.id != record.id and before.unread_parts:
+        warnings.append(
+            f"This round holds only what is new, and {count(len(before.unread_parts), 'part')} of {before.id} went unread."
+        )
+    brought = posted = None
+    if host and details:
+        threads = Threads(reviews, record.id, host.name)
+        brought = threads.bring(details, conversation, is_hosts_base=fetched.is_hosts_base)
+        if post and details.head != fetched.head:
+            raise DiffchunkError(
+                f"{host.name} has the head {clip(details.head, 11)}, and git fetched {fetched.head[:10]}. Nothing was posted.",
+                "Somebody may be pushing. Run this again in a moment.",
+            )
+        if post:
+            posted = posting.post(host, threads, conversation, is_hosts_base=fetched.is_hosts_base)
+    is_new_round = not before or before.id != record.id
+    return Outcome(refs.request, fetched, reviews.get(record.id), is_new_round, brought, posted, warnings)
+
+
+def _locate(folder: Path, name: str, remote_name: str) -> tuple[remotes.Remote, Refs]:
+    if not (wanted := requests.parse(name) or requests.parse("#" + name.removeprefix("!"))):
+        raise DiffchunkError(f"Can't read {clip(name, 200)!r} as a request.", "Give its number, or its page's address.")
+    if not git_command.program():
+        raise DiffchunkError("Fetching a request needs the git program, and there is none on the PATH.", "Install git.")
+    remote = remotes.choose(folder, wanted, remote_name, name)
+    return remote, Refs(folder, remote.name, requests.Request(remote.project, wanted.number))
+
+
+def _host(remote: remotes.Remote, layout: Layout, number: int) -> Host:
+    """The API behind a remote. Where there is none that can be used, the error says why."""
+    by_hand = "To post, use `diffchunk record show ID --format markdown`."
+    if layout is Layout.BITBUCKET or not remote.host:
+        raise DiffchunkError(f"{remote.name} is on neither GitHub nor GitLab.", by_hand)
+    name = "glab" if layout is Layout.GITLAB else "gh"
+    if not (program := git_command.program(name)):
+        service = "GitLab" if layout is Layout.GITLAB else "GitHub"
+        raise DiffchunkError(
+            f"There is no {name} on the PATH.", f"For {service}, install it and run `{name} auth login`."
+        )
+    client = Client(program, remote.web_host())
+    if layout is Layout.GITLAB:
+        return GitLab(client, remote.path, number)
+    # Gitea and Forgejo have the same refs as GitHub, and must not be sent a token that is meant for GitHub.
+    if client.hostname not in ("github.com", os.environ.get("GH_HOST", "").lower()) and not client.setting("user"):
+        raise DiffchunkError(
+            f"gh does not know {client.hostname}.",
+            f"If that is a GitHub server, run `gh auth login --hostname {client.hostname}`.",
+        )
+    return GitHub(client, remote.path, number)
+
+
+def _last_round(reviews: Reviews, refs: Refs) -> Record | None:
+    """The newest of the request's records that the store has. An agent may have started a round since."""
+    store, kept = reviews.navigator.store, refs.rounds()
+    newest = next((listed.id for listed in store.list() if listed.id in kept), None)
+    return reviews.get(store.latest(newest)) if newest else None
+
+
+def _round(reviews: Reviews, refs: Refs, before: Record | None, cut: Cut) -> Record:
+    """The record of the request as it is now, which is started unless the last round is about just that."""
+    source = Revisions(refs.folder, str(refs.request))
+    now, then = reviews.navigator.pin(source).whole, before and before.pin.whole
+    assert now
+    if before and then and (then.old, then.new, then.new_layer) == (now.old, now.new, now.new_layer):
+        record = before
+    else:
+        source = Revisions(refs.folder, str(refs.request), before.id if before else "")
+        record = reviews.start(source, Settings(), cut, readers=1, max_read_tokens=0)
+    refs.keep_round(record.id, now.new)
+    return record
