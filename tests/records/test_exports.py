@@ -8,7 +8,12 @@ import pytest
 from fixtures.repos.builder import lines
 from support.programs import diffchunk
 
+from diffchunk.git.model import Resolved
+from diffchunk.records.exports import FORMATS, Export, exported, markers
+from diffchunk.records.findings import Anchor, Finding, Position, Recheck
+
 MARKUP = "/close @all <img src=x> [a](http://example.com) ``` #1"
+INERT = r"`/close` `@all` \<img src=x\> `[a](http://example.com`) ```` ``` ```` `#1`"
 
 
 @pytest.fixture
@@ -36,7 +41,9 @@ def test_github_gets_inline_only_what_lies_in_one_hunk(export, repo):
         {"path": "a b.txt", "line": 30, "side": "RIGHT"},
     ]
     assert "Outside the hunks." in payload["body"] and "Across two hunks." in payload["body"]
-    assert payload["comments"][2]["body"].endswith(f"````text\n{MARKUP}\n````")
+    assert re.fullmatch(
+        rf"\*\*warning\*\*\n\n{re.escape(INERT)}\n\n<!-- diffchunk f-.* -->", payload["comments"][2]["body"]
+    )
 
 
 def test_gitlab_positions(export, repo):
@@ -65,4 +72,73 @@ def test_sarif_rdjson_and_markdown_keep_every_finding(export):
         "location": {"path": "a b.txt"},
         "severity": "WARNING",
     }
-    assert f"````text\n{MARKUP}\n````" in export("markdown")
+    assert INERT in export("markdown")
+
+
+BRANCH = Resolved("a" * 40, "b" * 40, names=("main", "side"))
+
+
+def at(line, text="Text.", *, sign="+", **more):
+    position = Position(sign, line + 100, line)
+    return Finding(Anchor("a.py", line, first=position, last=position), text, id=f"f-{line}", **more)
+
+
+def as_json(format, *findings, sides=BRANCH):
+    return json.loads(exported(Export(list(findings), sides, []), format))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_only_open_findings_are_raised(format):
+    findings = [
+        at(1, "Mended", state="fixed"),
+        at(2, "Mistaken", state="dismissed"),
+        at(3, "Changed", severity="blocker", recheck=Recheck(("old",))),
+        Finding(Anchor("a.py"), "Filewide"),
+        Finding(Anchor(), "Everywhere"),
+    ]
+    text = exported(Export(findings, BRANCH, []), format)
+    assert [finding.text for finding in findings if finding.text in text] == ["Changed", "Filewide", "Everywhere"]
+    assert format in ("sarif", "rdjson") or "1 blocker, 2 warnings (1 to be rechecked); 1 fixed, 1 dismissed" in text
+
+
+def test_a_suggestion_takes_each_form_but_not_for_lines_that_changed():
+    finding, changed = at(3, suggestion="x = '```'"), at(3, suggestion="x", recheck=Recheck(()))
+    assert "````suggestion\nx = '```'\n````" in as_json("github", finding)["comments"][0]["body"]
+    assert "````suggestion:-0+0\n" in as_json("gitlab", finding)[1]["body"]
+    assert as_json("rdjson", finding)["diagnostics"][0]["suggestions"][0]["text"] == "x = '```'"
+    assert "fixes" in as_json("sarif", finding)["runs"][0]["results"][0]
+    assert "```suggestion\n```" in as_json("github", at(3, suggestion=""))["comments"][0]["body"]
+    assert "Suggestion:\n\n```text\nx\n" in as_json("github", changed)["comments"][0]["body"]
+
+
+def test_comments_are_capped_and_what_is_left_out_is_counted():
+    findings = [*(at(line, "@a " * 9000) for line in range(1, 100)), at(100, "`" * 99_000, severity="blocker")]
+    review = as_json("github", *findings)
+    bodies = [review["body"], *(comment["body"] for comment in review["comments"])]
+    assert len(bodies) == 31 and review["comments"][-1]["line"] == 100 and max(map(len, bodies)) <= 65_536
+    posted = {markers.owner(key) for body in bodies for key in markers.keys_in(body)}
+    assert f"{100 - len(posted)} more findings did not fit" in review["body"]
+    assert len(as_json("gitlab", *findings)) == 31
+
+
+def test_an_unchanged_line_is_put_as_each_host_wants():
+    assert as_json("github", at(3, sign=" "))["comments"][0].items() >= {"line": 3, "side": "RIGHT"}.items()
+    assert as_json("gitlab", at(3, sign=" "))[1]["position"].items() >= {"old_line": 103, "new_line": 3}.items()
+
+
+def test_of_one_commit_only_added_lines_get_comments():
+    review = as_json("github", at(3, sign="-"), at(4), sides=Resolved("a" * 40, "b" * 40))
+    assert [comment["line"] for comment in review["comments"]] == [4] and "a.py:3" in review["body"]
+
+
+def test_sarif_names_the_check_and_doubles_braces():
+    run = as_json("sarif", at(1, "Use {0}.", check="brokenUses"), at(2))["runs"][0]
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["brokenUses", "review"]
+    assert (run["results"][0]["ruleId"], run["results"][0]["message"]["text"]) == ("brokenUses", "Use {{0}}.")
+
+
+def test_an_annotation_is_one_line():
+    finding = Finding(Anchor("a,b:c.py", 2), "50%\n::error::no", severity="blocker")
+    assert exported(Export([finding], None, []), "annotations").splitlines()[1:] == [
+        "::error title=diffchunk%3A blocker,file=a%2Cb%3Ac.py,line=2,endLine=2::50%25%0A::error::no"
+    ]

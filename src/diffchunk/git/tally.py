@@ -81,11 +81,11 @@ def _landed(engine: Engine, gone: list[Commit], base: str) -> list[Commit]:
     changes = [deltas_of(engine, commit) for commit in gone]
     in_base = _lines_of_base(engine, start, base, {delta.path for deltas in changes for delta in deltas})
     own = [_lines(engine, deltas) for deltas in changes] if in_base else []
-    for length in range(len(own), 0, -1):
-        if own[length - 1] & in_base:
-            lasting = _lines(engine, engine.between(start, gone[length - 1].id))
-            if lasting and all(_is_mostly_in(lines & lasting, in_base) for lines in own[:length]):
-                return gone[:length]
+    for length in range(len(own), 0, -1) if any(lines & in_base for lines in own) else ():
+        progress.report("Comparing commits")
+        lasting = _lines(engine, engine.between(start, gone[length - 1].id))
+        if lasting & in_base and all(_is_mostly_in(lines & lasting, in_base) for lines in own[:length]):
+            return gone[:length]
     return []
 
 

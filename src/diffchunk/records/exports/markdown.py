@@ -70,7 +70,7 @@ def suggested(finding: Finding, tag: str = "") -> list[str]:
         return [fenced(text, tag)]
     if not finding.suggestion:
         return ["Suggestion: remove these lines."]
-    return ["Suggestion:", fenced(visible(finding.suggestion.replace("\r\n", "\n").removesuffix("\n")))]
+    return ["Suggestion:", fenced(visible(finding.suggestion))]
 
 
 def with_suggestion(text: str, finding: Finding, tag: str = "") -> str:

@@ -83,8 +83,7 @@ def plain_message(finding: Finding) -> str:
 
 
 def replacement(finding: Finding) -> str | None:
-    """The suggestion without its last line end, if it is safe to apply to the lines as they are now."""
+    """The suggestion, if it is safe to apply to the lines as they are now."""
     if finding.suggestion is None or finding.recheck or not current_lines(finding):
         return None
-    text = finding.suggestion.replace("\r\n", "\n").removesuffix("\n")
-    return text if visible(text) == text else None
+    return finding.suggestion if visible(finding.suggestion) == finding.suggestion else None

@@ -1,0 +1,131 @@
+"""A request through its rounds, with the real gh and glab and a stand-in for the host."""
+
+import json
+import shutil
+
+import pytest
+from fixtures.code_hosts import NUMBER, MockGitHub, MockGitLab, Note
+from fixtures.repos.builder import lines
+from support.programs import diffchunk
+
+from diffchunk.api.reviews import Reviews
+from diffchunk.records.findings import Anchor, Comment, Finding
+
+
+@pytest.fixture(params=[MockGitHub, MockGitLab])
+def host(request, project, tmp_path, monkeypatch):
+    if not shutil.which(request.param.program):
+        pytest.skip(f"{request.param.program} is not installed")
+    mock = request.param(project.remote)
+    (tmp_path / "login").mkdir()
+    for name, value in mock.log_in(tmp_path / "login").items():
+        monkeypatch.setenv(name, value)
+    project.move_to(f"https://{mock.hostname}/shop/app.git")
+    project.push(mock.head_ref)
+    yield mock
+    mock.close()
+
+
+@pytest.fixture
+def pr(project):
+    def run(*options, name=NUMBER, status=0):
+        output = diffchunk("pr", name, *options, "--json", cwd=project.clone.path, status=status)
+        return output if status else json.loads(output)
+
+    return run
+
+
+@pytest.fixture
+def reviews(navigator):
+    return Reviews(navigator)
+
+
+def test_three_rounds(project, host, pr, reviews, navigator):
+    def add(anchor, text, **more):
+        return reviews.add_finding(review, Finding(anchor, text, **more))[0].id
+
+    def finding(its_id):
+        return next(each for each in reviews.get(review).findings if each.id == its_id)
+
+    def assert_nothing_is_posted():
+        writes = host.writes
+        assert not any(pr("--post")["posted"].values()) and host.writes == writes
+        assert len(host.bodies) == len(set(host.bodies))
+
+    host.add_thread("ann", "Why this rate, @bob?", "a.txt", 30)
+    host.comments.append(Note("bob", "It ships on Monday."))
+    review = pr(name=host.page)["review"]
+    assert [file.path for file in navigator.open(project.clone.range(host.page)).sections] == ["a.txt"]
+    record = reviews.get(review)
+    assert record.description.startswith("Add tax\n\nIt adds tax.") and "It ships on Monday." in record.description
+    (anns,) = record.findings
+    assert (anns.author, anns.place, anns.line_text) == ("ann", "a.txt:30", "rate = 1")
+
+    blocker = add(Anchor("a.txt", 4, 5), "The `tax` is zero.", severity="blocker", suggestion="a\ntax = 1")
+    wrong = add(Anchor("a.txt", 30, side="old"), "Why is this gone?")
+    add(Anchor("a.txt", 29, side="old"), "An unchanged line.")
+    general = add(Anchor(), "There is no test.")
+    reviews.update_finding(review, add(Anchor("a.txt", 6), "Never mind."), state="dismissed")
+    reviews.update_finding(review, anns.id, reply=Comment("It is the law.\n/close"))
+    host.fail(after_writes=0, keeps=True)
+    assert "502" in pr("--post", status=2)
+    host.fail(after_writes=1 if host.program == "glab" else 0, keeps=False)
+    pr("--post", status=2)
+    pr("--post")
+    assert_nothing_is_posted()
+    for text in ("is zero", "Why is this gone", "An unchanged line", "There is no test", "It is the law.\n`/close`"):
+        assert sum(text in body for body in host.bodies) == 1
+    assert f"```{host.suggestion_tag}\na\ntax = 1\n```" in host.thread_with("is zero").notes[0].body
+    assert host.thread_with("An unchanged line").place and "Never mind" not in "".join(host.bodies)
+
+    # The author rebases, mends the blocker's line, and answers.
+    project.author.git("checkout", "-q", "main")
+    project.author.commit({"b.txt": lines("b", l1="main")})
+    project.author.git("rebase", "main", "side")
+    project.author.commit({"a.txt": lines("a", 40, l5="tax = 2", l30="rate = 1")}, "Mend")
+    project.push(host.head_ref)
+    host.thread_with("Why is this gone").notes += [Note("bob", f"It was dead, point {n}.") for n in range(4)]
+    host.thread_with("Why this rate").is_resolved = True
+    second = pr()
+    review = second["review"]
+    assert (second["round"], second["brought"]) == (2, {"threads": 0, "replies": 4, "resolved": 1, "reopened": 0})
+    assert finding(blocker).recheck and finding(anns.id).state == "fixed" and len(finding(wrong).replies) == 4
+    reviews.update_finding(review, blocker, state="fixed", reply=Comment("Thanks."))
+    reviews.update_finding(review, wrong, state="dismissed")
+    reviews.update_finding(review, general, severity="blocker")
+    add(Anchor("a.txt", 5), "Two is high.")
+    host.fail(after_writes=3 if host.program == "glab" else 2, keeps=True)
+    pr("--post", status=2)
+    pr("--post")
+    assert_nothing_is_posted()
+    assert [note.body.split("\n")[0] for note in host.thread_with("is zero").notes] == ["**blocker**", "Thanks."]
+    assert host.thread_with("is zero").is_resolved and host.thread_with("Why is this gone").is_resolved
+    assert finding(wrong).state == "dismissed" and sum("Updated: **blocker**" in body for body in host.bodies) == 1
+
+    # A colleague opens a thread again, and the author adds the test.
+    project.author.commit({"test.txt": "test\n"}, "Test")
+    project.push(host.head_ref)
+    host.thread_with("is zero").is_resolved = False
+    third = pr("--post")
+    review = third["review"]
+    assert third["round"] == 3 and finding(blocker).is_open and not any(third["posted"].values())
+    reviews.update_finding(review, general, state="fixed")
+    reviews.update_finding(review, anns.id, state="open")
+    posted = pr("--post")["posted"]
+    assert posted["replies"] + posted["resolved"] == posted["reopened"] == 1
+    assert not host.thread_with("Why this rate").is_resolved
+    assert_nothing_is_posted()
+    assert len(reviews.get(review).findings) == 7
+
+
+def test_lines_that_the_host_refuses_and_a_record_that_is_lost(project, host, pr, reviews, navigator):
+    project.author.git("branch", "parent", "main")
+    project.author.git("push", "-q", project.remote.path, "parent")
+    project.remote.git("branch", "-f", "main", host.head_ref)
+    host.base_branch, host.refuses_lines = "parent", True
+    for expected in (1, 0):
+        review = pr()["review"]
+        reviews.add_finding(review, Finding(Anchor("a.txt", 5), "The tax is zero."))
+        assert pr("--post")["posted"]["findings"] == expected
+        navigator.store.delete(review)
+    assert sum("`a.txt:5`\n\nThe tax is zero." in body for body in host.bodies) == 1
