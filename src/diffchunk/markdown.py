@@ -6,8 +6,8 @@ from itertools import groupby
 _FENCED = re.compile(r"^(?P<ticks>`{3,}+)[\w+#-]* *\n(?P<code>.*?)\n(?P=ticks) *$", re.MULTILINE | re.DOTALL)
 _CODE_SPAN = re.compile(r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)")
 # A host acts on these even after a backslash: mentions, references, addresses, emoji and quick actions.
-_LIVE = re.compile(r"[@`]|[#!%&$~^][\w\"]|://|www\.|\bGH-\d|:[\w+-]+:|^/|mailto:|xmpp:", re.IGNORECASE)
-_WORD = re.compile(r"(?P<before>\(*)(?P<word>.*?)(?P<after>[.,;?)]{0,3})")
+_LIVE = re.compile(r"[@`]|[#!%&$~^][\w\"]|://|www\.|(?<![a-z0-9])GH-\d|:[\w+-]+:|^/|mailto:|xmpp:", re.IGNORECASE)
+_WORD = re.compile(r"(?P<before>\(*+)(?P<word>(?:[^(]|\([^)]*+\)?+)*?)(?P<after>[.,;?)]{0,3})")
 _MARKUP = re.compile(r"[\\*\[\]<>&|~$#{}]|(?<![^\W_])_|_(?![^\W_])")
 _RULE = re.compile(r"[-=:+ \t]+")  # A line of these is a rule, or makes a heading or a table of the line above.
 
@@ -41,7 +41,8 @@ def _paragraphs(text: str) -> list[str]:
     for paragraph in re.split(r"\n[ \t]*\n", text):
         lines = [line for line in paragraph.split("\n") if line.strip()]
         for is_indented, run in groupby(lines, lambda line: line.startswith(("  ", "\t"))):
-            blocks.append(fenced("\n".join(run)) if is_indented else "\n".join(map(_line, run)))
+            together = "\n".join(line if is_indented else _line(line) for line in run)
+            blocks.append(fenced(together) if is_indented else together)
     return blocks
 
 

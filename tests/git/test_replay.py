@@ -122,7 +122,7 @@ def stacked(repo):
     return repo
 
 
-@pytest.mark.parametrize("later", [{}, {"l9": "changed again"}])
+@pytest.mark.parametrize("later", [{}, {"l9": "changed again"}, {"l9": "a line number 9"}])
 def test_a_parent_branch_that_landed_leaves_no_conflict(navigator, tools, stacked, later):
     squashed = {"l3": "parent", "l9": "nine", "l15": "check"}
     on_main(stacked, {"a.txt": lines("a", **squashed)}, {"a.txt": lines("a", **squashed | later)})

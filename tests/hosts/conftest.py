@@ -1,10 +1,14 @@
 """A project with a remote on this machine, its author's clone, and a reviewer's."""
 
+import json
 import os
 from dataclasses import dataclass
 
 import pytest
+from click.testing import CliRunner
 from fixtures.repos.builder import Repo, lines
+
+from diffchunk.cli import main
 
 
 @dataclass
@@ -21,6 +25,27 @@ class Project:
         """The clone's remote gets a host's address, and git goes on reading it from this machine."""
         self.clone.git("config", f"url.{self.remote.path}.insteadOf", address)
         self.clone.git("remote", "set-url", "origin", address)
+
+
+@pytest.fixture
+def diffchunk(project):
+    """Runs a command in the reviewer's clone, within this process, and gives its output or its error."""
+
+    def run(*arguments, status=0, folder=project.clone.path):
+        done = CliRunner().invoke(main, [*map(str, arguments), "-C", str(folder)])
+        assert done.exit_code == status and "Traceback" not in done.stderr, done.output
+        return done.stderr if status else done.stdout
+
+    return run
+
+
+@pytest.fixture
+def pr(diffchunk):
+    def run(*options, name=7, status=0, **more):
+        output = diffchunk("pr", name, *options, "--json", status=status, **more)
+        return output if status else json.loads(output)
+
+    return run
 
 
 @pytest.fixture

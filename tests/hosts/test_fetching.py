@@ -1,10 +1,7 @@
 """Fetching a request with git alone."""
 
-import json
-
 import pytest
 from fixtures.repos.builder import lines
-from support.programs import diffchunk
 
 from diffchunk import DiffchunkError
 from diffchunk.git.requests import parse
@@ -12,23 +9,19 @@ from diffchunk.git.requests import parse
 PULL = "refs/pull/7/head"
 
 
-def pr(project, *arguments):
-    return json.loads(diffchunk("pr", *arguments, "--json", cwd=project.clone.path))
-
-
 def paths(navigator, project, name="#7"):
     return [file.path for file in navigator.open(project.clone.range(name)).sections]
 
 
 @pytest.mark.parametrize("ref", [PULL, "refs/merge-requests/7/head", "refs/pull-requests/7/from"])
-def test_only_objects_and_our_own_refs_are_written(project, navigator, ref):
+def test_only_objects_and_our_own_refs_are_written(project, pr, navigator, ref):
     project.author.git("checkout", "-q", "main")
     base = project.author.commit({"c.txt": "c\n"})
     project.author.git("tag", "v1")
     project.author.git("push", "-q", project.remote.path, "v1")
     project.push(ref)
     before = project.clone.snapshot()
-    found = pr(project, "7")
+    found = pr()
     assert (found["range"], found["round"]) == (f"{base}...{project.author.git('rev-parse', 'side')}", 1)
     after = project.clone.snapshot()
     changed = {path.as_posix() for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
@@ -36,47 +29,47 @@ def test_only_objects_and_our_own_refs_are_written(project, navigator, ref):
     assert paths(navigator, project) == paths(navigator, project, "shop/app#7") == ["a.txt"]
 
 
-def test_a_round_outlasts_a_forced_push_and_gc(project, navigator, tools):
+def test_a_round_outlasts_a_forced_push_and_gc(project, pr, diffchunk):
     project.push(PULL)
-    first = pr(project, "7")["review"]
-    assert pr(project, "#7")["review"] == first
+    first = pr()["review"]
+    assert pr(name="#7")["review"] == first
     project.author.write({"b.txt": lines("b", l2="two")})
     project.author.git("commit", "-qa", "--amend", "--no-edit")
     project.push(PULL)
     project.clone.git("worktree", "add", "-q", "../other")
-    second = json.loads(diffchunk("pr", 7, "--json", "-C", project.clone.path / "../other"))
+    second = pr(folder=project.clone.path / "../other")
     assert second["round"] == 2 and first in second["warnings"][-1]
     project.clone.git("gc", "-q", "--prune=now")
     assert "tax = 0" in diffchunk("chunk", 1, "--review", first)
     assert "a.txt" not in diffchunk("files", "--review", second["review"])
 
 
-def test_the_base_comes_from_a_trial_merge_or_from_the_user(project, navigator):
+def test_the_base_comes_from_a_trial_merge_or_from_the_user(project, pr, navigator):
     project.author.git("branch", "parent")
     project.author.commit({"b.txt": lines("b", l2="two")})
     project.push(PULL)
     merge = project.author.git("commit-tree", "side^{tree}", "-p", "parent", "-p", "side", "-m", "Trial")
     project.author.git("push", "-q", project.remote.path, "parent", f"{merge}:refs/pull/7/merge")
-    pr(project, "7")
+    pr()
     assert paths(navigator, project) == ["b.txt"]
     project.author.commit({"c.txt": "c\n"})
     project.push(PULL)
-    assert "--base" in " ".join(pr(project, "7")["warnings"])  # The trial merge is stale now.
+    assert "--base" in " ".join(pr()["warnings"])  # The trial merge is stale now.
     assert paths(navigator, project) == ["a.txt", "b.txt", "c.txt"]
-    chosen = pr(project, "7", "--base", "parent")
-    assert pr(project, "7")["review"] == chosen["review"] and paths(navigator, project) == ["b.txt", "c.txt"]
+    chosen = pr("--base", "parent")
+    assert pr()["review"] == chosen["review"] and paths(navigator, project) == ["b.txt", "c.txt"]
 
 
-def test_a_merged_request_still_shows_its_change(project, navigator):
+def test_a_merged_request_still_shows_its_change(project, pr, navigator):
     project.author.git("checkout", "-q", "main")
     project.author.git("merge", "--no-ff", "--no-edit", "side")
     project.author.commit({"c.txt": "c\n"})
     project.push(PULL)
-    pr(project, "7")
+    pr()
     assert paths(navigator, project) == ["a.txt"]
 
 
-def test_each_mistake_gets_its_next_step(project, navigator):
+def test_each_mistake_gets_its_next_step(project, diffchunk, navigator):
     project.author.git("branch", "-f", "main", "side")
     project.push(PULL)
     for arguments, message in [
@@ -89,7 +82,7 @@ def test_each_mistake_gets_its_next_step(project, navigator):
         (["7", "--post"], "neither GitHub nor GitLab"),
         (["7"], "as --base"),
     ]:
-        assert message in diffchunk("pr", *arguments, cwd=project.clone.path, status=2)
+        assert message in diffchunk("pr", *arguments, status=2)
     for name in ("#7", "7"):
         with pytest.raises(DiffchunkError, match="`diffchunk pr 7`"):
             paths(navigator, project, name)

@@ -1,15 +1,13 @@
 """A request through its rounds, with the real gh and glab and a stand-in for the host."""
 
-import json
 import shutil
 
 import pytest
-from fixtures.code_hosts import NUMBER, MockGitHub, MockGitLab, Note
+from fixtures.code_hosts import MockGitHub, MockGitLab, Note
 from fixtures.repos.builder import lines
-from support.programs import diffchunk
 
 from diffchunk.api.reviews import Reviews
-from diffchunk.records.findings import Anchor, Comment, Finding
+from diffchunk.records.model import Anchor, Comment, Finding
 
 
 @pytest.fixture(params=[MockGitHub, MockGitLab])
@@ -24,15 +22,6 @@ def host(request, project, tmp_path, monkeypatch):
     project.push(mock.head_ref)
     yield mock
     mock.close()
-
-
-@pytest.fixture
-def pr(project):
-    def run(*options, name=NUMBER, status=0):
-        output = diffchunk("pr", name, *options, "--json", cwd=project.clone.path, status=status)
-        return output if status else json.loads(output)
-
-    return run
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ from support.programs import diffchunk
 
 from diffchunk.git.model import Resolved
 from diffchunk.records.exports import FORMATS, Export, exported, markers
-from diffchunk.records.findings import Anchor, Finding, Position, Recheck
+from diffchunk.records.model import Anchor, Finding, Position, Recheck
 
 MARKUP = "/close @all <img src=x> [a](http://example.com) ``` #1"
-INERT = r"`/close` `@all` \<img src=x\> `[a](http://example.com`) ```` ``` ```` `#1`"
+INERT = r"`/close` `@all` \<img src=x\> `[a](http://example.com)` ```` ``` ```` `#1`"
 
 
 @pytest.fixture

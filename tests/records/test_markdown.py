@@ -37,11 +37,10 @@ def test_no_text_becomes_markup_and_no_word_is_lost():
         *blocks, last = PARSER.parse(as_text(text) + "\n\n<!-- marker -->")
         tokens = [token for block in blocks for token in block.children or [block]]
         assert last.content == "<!-- marker -->", text
-        assert all(
-            HARMLESS.fullmatch(token.type) and token.info in ("", "text", *re.findall(r"\d+", text)) for token in tokens
-        ), text
+        assert all(HARMLESS.fullmatch(token.type) for token in tokens), text
+        assert all(token.info == "text" for token in tokens if token.type == "fence"), text
         prose = [token.content for token in tokens if token.type == "text"]
-        assert not any(re.search(r"@|#\w|://|GH-\d|:smile:", each) for each in prose), text
+        assert not any(re.search(r"@|#\w|://|\bGH-\d|:smile:", each) for each in prose), text
         assert not any(block.content.startswith("/") or "\n/" in block.content for block in blocks if block.children), (
             text
         )

@@ -9,10 +9,11 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git import requests, revisions
 from diffchunk.git.engine import Engine
 from diffchunk.git.layers import layer_of, with_layers
+from diffchunk.git.lost_commits import with_what_is_left
 from diffchunk.git.merge_text import apply_to
-from diffchunk.git.model import INDEX, NOTHING, WORKING, Commit, Delta, Merged, Resolved, Revisions
+from diffchunk.git.model import INDEX, NOTHING, WORKING, Delta, Merged, Resolved, Revisions
 from diffchunk.git.snapshot import base_and_changes
-from diffchunk.git.tally import compare_commits
+from diffchunk.git.tally import Landed, compare_commits
 from diffchunk.text import clip, decode, some
 
 _KEPT_REPLAYS = 4
@@ -28,9 +29,7 @@ def resolve(engine: Engine, source: Revisions) -> Resolved:
     if not (source.earlier or (since and is_branch)):
         return revisions.resolve(engine, source.rev_range, since)
     now = revisions.resolve(engine, source.rev_range, "")
-    if source.earlier:
-        _require_commits(engine, source.earlier)
-    earlier = source.earlier or _earlier_head(engine, now, since)
+    earlier, now = with_what_is_left(engine, source.earlier or _earlier_head(engine, now, since), now)
     key = (engine.location, engine.note, now, earlier, since)
     if now.new in (WORKING, INDEX) and key in _replays and _replays[key].conflicted:
         del _replays[key]  # How a conflict is shown depends on the files as they are now.
@@ -74,7 +73,7 @@ def _earlier_head(engine: Engine, now: Resolved, name: str) -> Resolved:
 def _since(engine: Engine, now: Resolved, earlier: Resolved, name: str, is_branch: bool) -> Resolved:
     engine.lend(earlier.new_layer.blobs)
     note = f"Since {clip(name, 60)}" + ("" if earlier.new.startswith(name) else f" ({earlier.new[:10]})")
-    landed: list[Commit] = []
+    landed = None
     if NOTHING not in (earlier.tip, now.tip) and is_branch:
         tally = compare_commits(engine, earlier, now)
         landed = tally.landed
@@ -109,19 +108,18 @@ def _replayed(engine: Engine, earlier: Resolved, base: str) -> Merged:
     return apply_to(engine, engine.between(start, base), _to_earlier(engine, start, earlier))
 
 
-def _replayed_after(engine: Engine, earlier: Resolved, base: str, landed: list[Commit]) -> Merged:
+def _replayed_after(engine: Engine, earlier: Resolved, base: str, landed: Landed) -> Merged:
     """Replay in two steps: the commits of which the base has its own version, and then the rest.
 
     The first step adds only what did not reach the base, so that this still shows as undone.
     """
-    start, middle = landed[0].parents[0], landed[-1].id
-    first = apply_to(engine, engine.between(start, base), engine.between(start, middle), base_wins=True)
-    to_base = with_layers(engine.between(middle, base), (), first.changes)
-    rest = apply_to(engine, to_base, _to_earlier(engine, middle, earlier))
+    first = apply_to(engine, engine.between(landed.start, base), landed.unsure, base_wins=True)
+    to_base = with_layers(engine.between(landed.end, base), (), first.changes)
+    rest = apply_to(engine, to_base, _to_earlier(engine, landed.end, earlier))
     warnings = []
     if first.conflicts:
         warnings.append(
-            f"The new base has its own version of the earlier commits up to {middle[:10]}. The two differ in "
+            f"The new base has its own version of the earlier commits up to {landed.end[:10]}. The two differ in "
             f"{some([conflict.path for conflict in first.conflicts])}, and there the old side follows the base."
         )
     return Merged(rest.conflicts, warnings, with_layers(first.changes, (), rest.changes))

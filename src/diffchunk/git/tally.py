@@ -18,18 +18,26 @@ _Lines = set[tuple[bytes, bytes]]  # Changed lines with their signs, each after 
 
 
 @dataclass(frozen=True)
+class Landed:
+    """The first commits of a branch, which the new base took in by a squash or a rebase."""
+
+    commits: int
+    start: str  # This is the parent of the first.
+    end: str
+    unsure: list[Delta]  # These are their changes to the files that the base has never had in just that version.
+
+
+@dataclass(frozen=True)
 class Tally:
     same: int
     amended: int
     new: int
     dropped: int
-    landed: list[
-        Commit
-    ]  # The first commits, if the new base took them in by a squash or a rebase. The oldest is first.
+    landed: Landed | None
 
     def __str__(self) -> str:
         text = f"commits {self.same} the same, {self.amended} amended, {self.new} new, {self.dropped} dropped"
-        return text + (f", {len(self.landed)} now in the base" if self.landed else "")
+        return text + (f", {self.landed.commits} now in the base" if self.landed else "")
 
 
 def compare_commits(engine: Engine, earlier: Resolved, now: Resolved) -> Tally:
@@ -55,8 +63,8 @@ def compare_commits(engine: Engine, earlier: Resolved, now: Resolved) -> Tally:
         if commit not in before or not commit.parents:
             break
         gone.append(commit)
-    landed = _landed(engine, gone, now.old) if gone and now.old not in (NOTHING, earlier.old) else []
-    return Tally(found["same"], found["amended"], len(after), len(before) - len(landed), landed)
+    landed = _landed(engine, gone, now.old) if gone and now.old not in (NOTHING, earlier.old) else None
+    return Tally(found["same"], found["amended"], len(after), len(before) - (landed.commits if landed else 0), landed)
 
 
 def _commits(engine: Engine, sides: Resolved, *bases: str) -> dict[str, Commit]:
@@ -72,31 +80,37 @@ def _without(commits: list[Commit], key: Callable[[Commit], object], taken: Coun
     return left
 
 
-def _landed(engine: Engine, gone: list[Commit], base: str) -> list[Commit]:
+def _landed(engine: Engine, gone: list[Commit], base: str) -> Landed | None:
     """The longest start of `gone` whose work the base has done too.
 
     A squash keeps only the lines that no later commit of that start replaced, so only those are looked for.
     """
     start = gone[0].parents[0]
     changes = [deltas_of(engine, commit) for commit in gone]
-    in_base = _lines_of_base(engine, start, base, {delta.path for deltas in changes for delta in deltas})
+    base_changes = _changes_of_base(engine, start, base, {delta.path for deltas in changes for delta in deltas})
+    in_base = _lines(engine, base_changes)
     own = [_lines(engine, deltas) for deltas in changes] if in_base else []
-    for length in range(len(own), 0, -1) if any(lines & in_base for lines in own) else ():
+    if not any(lines & in_base for lines in own):
+        return None
+    for length in range(len(gone), 0, -1):
         progress.report("Comparing commits")
-        lasting = _lines(engine, engine.between(start, gone[length - 1].id))
+        end = gone[length - 1].id
+        together = engine.between(start, end)
+        lasting = _lines(engine, together)
         if lasting & in_base and all(_is_mostly_in(lines & lasting, in_base) for lines in own[:length]):
-            return gone[:length]
-    return []
+            versions = {(delta.path, delta.new) for delta in base_changes}
+            return Landed(length, start, end, [each for each in together if (each.path, each.new) not in versions])
+    return None
 
 
-def _lines_of_base(engine: Engine, start: str, base: str, paths: set[bytes]) -> _Lines:
-    """The lines that the base has changed in some files, with those that it has changed again since."""
+def _changes_of_base(engine: Engine, start: str, base: str, paths: set[bytes]) -> set[Delta]:
+    """What the base has done to some files: in sum, and commit by commit, since it may have changed them again."""
     deltas = list(engine.between(start, base))
     commits = list(engine.walk(base, [start]))
     for commit in commits if len(commits) <= _MOST_BASE_COMMITS else ():
         progress.report("Comparing commits")
         deltas += deltas_of(engine, read_commit(engine, commit))
-    return _lines(engine, {delta for delta in deltas if delta.path in paths})
+    return {delta for delta in deltas if delta.path in paths}
 
 
 def _lines(engine: Engine, deltas: Iterable[Delta]) -> _Lines:

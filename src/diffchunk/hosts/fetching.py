@@ -133,7 +133,7 @@ class Refs:
         before = self._commit(f"{line[-1]}^1") if line else None
         if not before or before == head:
             raise DiffchunkError(
-                f"The base holds all commits of the request {self.request.number}, and no merge shows where they start.",
+                f"The base holds all commits of {self.request}, and no merge shows where they start.",
                 "Give the commit before its first as --base.",
             )
         return before

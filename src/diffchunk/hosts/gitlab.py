@@ -31,7 +31,8 @@ class GitLab(Host):
             )
 
     def conversation(self) -> Conversation:
-        threads, comments = [], []
+        threads: list[Thread] = []
+        comments: list[Note] = []
         with self.client.reading():
             for page in count(1):
                 discussions = self.client.call("GET", f"{self._path}/discussions?per_page={_PAGE_SIZE}&page={page}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from diffchunk.hosts.model import Conversation, Host
 from diffchunk.hosts.threads import Threads
 from diffchunk.records.exports import markdown, markers
-from diffchunk.records.findings import OPEN, Finding
+from diffchunk.records.model import OPEN, Finding
 from diffchunk.text import clip
 
 _TITLE_CHARACTERS = 80
@@ -56,7 +56,7 @@ def post(host: Host, threads: Threads, conversation: Conversation, *, is_hosts_b
 
 
 def _on_host(findings: list[Finding], conversation: Conversation) -> frozenset[str]:
-    """The ids of the findings that were posted. One from another record, as of an earlier CI job, is known by its words."""
+    """The ids of the findings that were posted. One that another record posted is known by its words."""
     keys, ids = set(conversation.keys), {finding.id for finding in findings}
     of_others = {key.partition("/")[2] for key in keys if markers.owner(key) not in ids}
     return frozenset(

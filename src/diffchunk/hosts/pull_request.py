@@ -52,6 +52,7 @@ def pull_request(
     source, refs = _locate(folder, name.strip(), remote)
     layout = refs.find()
     warnings = []
+    host: Host | None
     try:
         host = _host(source, layout, refs.request.number)
         details = host.details()
@@ -70,17 +71,16 @@ def pull_request(
     before = _last_round(reviews, refs)
     record = _round(reviews, refs, before, cut)
     if before and before.id != record.id and before.unread_parts:
-        warnings.append(
-            f"This round holds only what is new, and {count(len(before.unread_parts), 'part')} of {before.id} went unread."
-        )
+        unread = count(len(before.unread_parts), "part")
+        warnings.append(f"This round holds only what is new, and {unread} of {before.id} went unread.")
     brought = posted = None
     if host and details:
         threads = Threads(reviews, record.id, host.name)
         brought = threads.bring(details, conversation, is_hosts_base=fetched.is_hosts_base)
         if post and details.head != fetched.head:
             raise DiffchunkError(
-                f"{host.name} has the head {clip(details.head, 11)}, and git fetched {fetched.head[:10]}. Nothing was posted.",
-                "Somebody may be pushing. Run this again in a moment.",
+                f"{host.name} has the head {clip(details.head, 11)}, and git fetched {fetched.head[:10]}.",
+                "Somebody may be pushing, so nothing was posted. Run this again in a moment.",
             )
         if post:
             posted = posting.post(host, threads, conversation, is_hosts_base=fetched.is_hosts_base)

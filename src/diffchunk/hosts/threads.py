@@ -4,15 +4,14 @@ A thread may be resolved here or on the host. To tell which side changed, a find
 was seen on the host, and the last of them is the state that both sides had.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from diffchunk import limits, progress
 from diffchunk.api.reviews import Reviews
 from diffchunk.errors import DiffchunkError
 from diffchunk.hosts.model import Conversation, Details, Note, Thread
 from diffchunk.records.exports import markers
-from diffchunk.records.findings import FIXED, NOTE, OPEN, Anchor, Comment, Finding
-from diffchunk.records.model import Record
+from diffchunk.records.model import FIXED, NOTE, OPEN, Anchor, Comment, Finding, Record
 
 _CUT = "\n[The rest is on the request's page.]"
 

@@ -1,7 +1,7 @@
 """Workflow commands of GitHub Actions. They need no token, so they work for a pull request from a fork."""
 
 from diffchunk.records.exports.model import Export, current_lines, gravest_first, plain_message
-from diffchunk.records.findings import BLOCKER, NOTE, WARNING, Finding
+from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
 from diffchunk.text import visible
 
 _COMMANDS = {BLOCKER: "error", WARNING: "warning", NOTE: "notice"}

@@ -4,12 +4,17 @@ from typing import Any
 
 from diffchunk.records.exports import markdown
 from diffchunk.records.exports.model import Export, split_at_cap
-from diffchunk.records.findings import Finding, Position
+from diffchunk.records.model import Finding, Position
 
 
 def review(export: Export) -> dict[str, Any]:
-    inline, over_cap = split_at_cap([finding for finding in export.new if export.is_inline(finding)])
-    others = [finding for finding in export.new if not export.is_inline(finding)]
+    inline, others = [], []
+    for finding in export.new:
+        if export.is_inline(finding) and not finding.anchor.in_large_diff:
+            inline.append(finding)
+        else:
+            others.append(finding)
+    inline, over_cap = split_at_cap(inline)
     return ({"commit_id": export.head} if export.head else {}) | {
         "event": "COMMENT",
         "body": markdown.summary(export, over_cap + others),

@@ -4,7 +4,7 @@ from diffchunk import limits
 from diffchunk.markdown import as_text, code_span, fenced
 from diffchunk.records.exports import markers
 from diffchunk.records.exports.model import Export, gravest_first, replacement
-from diffchunk.records.findings import DEFAULT_AUTHOR, Comment, Finding
+from diffchunk.records.model import DEFAULT_AUTHOR, Comment, Finding
 from diffchunk.text import clip, count, one_line, visible
 
 COMMENT_CHARACTERS = 60_000  # GitHub takes 65,536, which leaves room for a last sentence and the marker.

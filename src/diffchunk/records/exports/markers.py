@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
 
-from diffchunk.records.findings import Comment, Finding
+from diffchunk.records.model import Comment, Finding
 from diffchunk.text import as_bytes
 
 # A key of the first kind tells a finding by its place and words, and one of the second by its severity and suggestion.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from diffchunk.git.model import Resolved
-from diffchunk.records.findings import DISMISSED, FIXED, SEVERITIES, Finding
+from diffchunk.records.model import DISMISSED, FIXED, SEVERITIES, Finding
 from diffchunk.text import count, visible
 
 _MOST_INLINE = 30  # Hosts refuse a client that makes many comments at once.

@@ -2,7 +2,7 @@
 
 from diffchunk.records.exports.markdown import prose
 from diffchunk.records.exports.model import Export, current_lines, plain_message, replacement
-from diffchunk.records.findings import BLOCKER, NOTE, WARNING, Finding
+from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
 
 _LEVELS = {BLOCKER: "ERROR", WARNING: "WARNING", NOTE: "INFO"}
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from diffchunk.records.exports import markers
 from diffchunk.records.exports.model import Export, current_lines, plain_message, replacement
-from diffchunk.records.findings import BLOCKER, NOTE, WARNING, Finding
+from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
 from diffchunk.text import as_bytes
 from diffchunk.version import __version__
 
@@ -35,8 +35,8 @@ def log(export: Export) -> dict[str, Any]:
     for finding in export.open:
         name = finding.id or markers.fingerprint(finding)
         times[name] += 1
-        results.append(_result(finding) | {"partialFingerprints": {"diffchunkFinding/v1": f"{name}:{times[name]}"}})
-    rules = [*map(_rule, dict.fromkeys(result["ruleId"] for result in results))]
+        results.append(_result(finding) | {"partialFingerprints": {"primaryLocationLineHash": f"{name}:{times[name]}"}})
+    rules = [*map(_rule, dict.fromkeys(finding.check or _NO_CHECK for finding in export.open))]
     notes = [{"level": "note", "message": _message(remark)} for remark in export.remarks]
     run = {
         "tool": {"driver": {"name": "diffchunk", "version": __version__, "rules": rules}},
