@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from glob import glob
@@ -17,6 +18,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_PROCESSES = 6
+_WATCH_SECONDS = 0.5
 _PIPE_BYTES = 1 << 20
 
 
@@ -27,13 +29,11 @@ def usable_cores() -> int:
 def map_in_order(function: Callable[[T], R], items: Sequence[T], most_processes: int) -> Iterator[R]:
     """Like `map`. It forks only where that is safe: on Linux, while no other thread works."""
     done = 0
-    if sys.platform == "linux" and _is_only_working_thread():
-        processes = min(usable_cores(), most_processes, _MOST_PROCESSES)
+    processes = min(usable_cores(), most_processes, _MOST_PROCESSES)
+    if sys.platform == "linux" and processes > 1 and _is_only_working_thread():
         with ExitStack() as children:
             try:
-                pipes: list[IO[bytes]] = []
-                for first in range(processes if processes > 1 else 0):
-                    pipes.append(_fork(function, items[first::processes], pipes, children))
+                pipes = [_fork(function, items[first::processes], children) for first in range(processes)]
                 for pipe, _ in zip(cycle(pipes), items, strict=False):
                     if not (message := receive(pipe)):
                         break
@@ -46,8 +46,14 @@ def map_in_order(function: Callable[[T], R], items: Sequence[T], most_processes:
 
 
 def _is_only_working_thread() -> bool:
-    """The threads are counted in /proc, since `threading` doesn't see native ones."""
-    return len(glob("/proc/self/task/*")) == 1 + sum(thread.name == LISTENER for thread in threading.enumerate())
+    if threading.active_count() > 1 + sum(thread.name == LISTENER for thread in threading.enumerate()):
+        return False
+    # Only /proc shows native threads. It also shows, for a moment, a thread that has just ended.
+    for _ in range(10):
+        if len(glob("/proc/self/task/*")) == threading.active_count():
+            return True
+        time.sleep(0.002)
+    return False
 
 
 if sys.platform == "linux":
@@ -61,11 +67,15 @@ if sys.platform == "linux":
                     os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)
 
-    def _fork(
-        function: Callable[[T], R], items: Sequence[T], others: list[IO[bytes]], children: ExitStack
-    ) -> IO[bytes]:
+    def _end_with(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(0)
+
+    def _fork(function: Callable[[T], R], items: Sequence[T], children: ExitStack) -> IO[bytes]:
         import fcntl
 
+        parent = os.getpid()
         reading, writing = os.pipe()
         pipe = children.enter_context(open(reading, "rb"))  # noqa: SIM115
         with open(writing, "wb", 1 << 16) as out:
@@ -74,8 +84,7 @@ if sys.platform == "linux":
                 children.callback(_end, child)
                 return pipe
             try:
-                for inherited in (pipe, *others):  # so that a write fails, and the child ends, once the parent is gone
-                    inherited.close()
+                threading.Thread(target=_end_with, args=[parent], daemon=True).start()
                 with progress.listening(lambda *_: None):  # Only the parent tells how far it is.
                     for item in items:
                         send(out, pickle.dumps(function(item)))

@@ -4,6 +4,8 @@ import difflib
 import threading
 from collections.abc import Callable
 
+import msgspec
+
 from diffchunk.api.environment import Environment
 from diffchunk.api.sides import Sides
 from diffchunk.api.surroundings import Surroundings, find_surroundings
@@ -29,6 +31,7 @@ class Code:
         self._loaded, self._encoding, self._environment, self._category = loaded, encoding, environment, category
         self._report: SymbolReport | None = None
         self._digests: dict[frozenset[int], tuple[Digest, BrokenUses]] = {}
+        self._retried_gaps: list[set[str]] = []
         self._lock = threading.Lock()
 
     def report(self) -> SymbolReport:
@@ -38,10 +41,20 @@ class Code:
 
     def digest(self, generated: frozenset[int]) -> tuple[Digest, BrokenUses]:
         """`generated` has the indexes of the sections that are only to be named."""
+        if made := self._digests.get(generated):
+            return made
         with holding(self._lock):
             if generated not in self._digests:
                 self._digests[generated] = self._recalled_or_made_digest(generated)
             return self._digests[generated]
+
+    def forget_degraded_digests(self) -> None:
+        """The same gaps get one more try, so that a file which always fails doesn't cost a digest each time."""
+        for generated, made in list(self._digests.items()):
+            if (gaps := _passing_gaps(*made)) and gaps not in self._retried_gaps:
+                with holding(self._lock):
+                    self._retried_gaps.append(gaps)
+                    self._digests.pop(generated, None)
 
     def broken(self, incoming: tuple[str, ...]) -> BrokenUses:
         names = (name for section in self._loaded.diff.sections for name in section.names)
@@ -135,14 +148,19 @@ class Code:
         cache, key = self._environment.cache, self.key("digest", sorted(generated))
         if known := cache.recall_as(key, tuple[Digest, BrokenUses]):
             return known
-        diff = self._loaded.diff
+        arguments = self._loaded.diff, self.changes(), set(generated)
         if self._loaded.built:
-            digest, broken = self._environment.ask(self.sides().digest, diff, self.changes(), set(generated))
+            packed, broken = self._environment.ask(self.sides().digest, *arguments)
         else:
-            from diffchunk.digest.build import build_digest
+            from diffchunk.digest.build import packed_digest
 
-            digest = self._environment.workers.call(build_digest, diff, self.changes(), set(generated), None)
-            broken = BrokenUses()
-        if not (digest.unread or any(file.may_pass for file in broken.not_parsed)):
-            cache.remember(key, (digest, broken))
+            packed, broken = self._environment.workers.call(packed_digest, *arguments, cache), BrokenUses()
+        digest = msgspec.msgpack.decode(packed, type=Digest)
+        if not _passing_gaps(digest, broken):
+            cache.remember(key, (msgspec.Raw(packed), broken))
         return digest, broken
+
+
+def _passing_gaps(digest: Digest, broken: BrokenUses) -> set[str]:
+    """The files that a digest lacks for a reason which may pass."""
+    return {*digest.unread, *(file.path for file in broken.not_parsed if file.may_pass)}

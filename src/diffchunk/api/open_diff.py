@@ -88,6 +88,7 @@ class OpenDiff:
         self.sections = self.matching(scope.pattern, scope.category)
         self.included = included_by(settings, self.sections)
         self._chunked: tuple[dict[Section, Skip], Pages] | None = None
+        self._digest: DigestView | None = None
         self._lock = threading.Lock()
 
     @property
@@ -290,21 +291,21 @@ class OpenDiff:
         names = {name for row in rows for name in (row.name, row.old_name)}
         return replace(report, symbols=rows, broken=self._uses_in_scope(report.broken, names))
 
-    @cached_property
+    @property
     def digest(self) -> DigestView:
         """What a careful reviewer must read of the included files, and the class of each of their changed lines."""
-        sections = self.diff.sections
-        generated = frozenset(
-            index
-            for index, file in enumerate(sections)
-            if file.path and self.settings.skip_generated and counts_as_generated(file.path, self._facts.generated)
-        )
-        digest, broken = self.code.digest(generated)
-        included = set(self.included)
-        files = {index: file for index, file in enumerate(sections) if file in included}
-        if not self._is_whole and (broken.sure or broken.possible):
-            broken = self.symbol_changes().broken
-        return DigestView(digest, files, broken, self._environment.room)
+        digest, broken = self.code.digest(self._only_named)
+        if not (self._digest and self._digest.whole is digest):
+            included = set(self.included)
+            files = {index: file for index, file in enumerate(self.diff.sections) if file in included}
+            if not self._is_whole and (broken.sure or broken.possible):
+                broken = self.symbol_changes().broken
+            self._digest = DigestView(digest, files, broken, self._environment.room)
+        return self._digest
+
+    def retry_digest(self) -> None:
+        """If a parser failed on the way to the digest, have it made again. Its parts may then be cut elsewhere."""
+        self.code.forget_degraded_digests()
 
     def definitions(self, path: str, name: str, side: str = FILE_SIDES[0]) -> list[Symbol]:
         """The definitions of a name in a file, as in `Cart.total`. The start of the name may be left out."""
@@ -392,6 +393,15 @@ class OpenDiff:
                 "Give a repository and a range.",
             )
         return self.resolved
+
+    @cached_property
+    def _only_named(self) -> frozenset[int]:
+        """The indexes of the generated files, which the digest does not show."""
+        return frozenset(
+            index
+            for index, file in enumerate(self.diff.sections)
+            if file.path and self.settings.skip_generated and counts_as_generated(file.path, self._facts.generated)
+        )
 
     @property
     def _is_whole(self) -> bool:

@@ -19,7 +19,6 @@ from diffchunk.changes.files import FileChange
 from diffchunk.changes.model import BrokenUses, SymbolReport
 from diffchunk.code.facts import Failure, Symbol
 from diffchunk.diff.document import Diff
-from diffchunk.digest.model import Digest
 from diffchunk.explain.model import Answer, Aspect, Origin
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import read_commit
@@ -48,13 +47,20 @@ class Sides:
 
     def digest(
         self, engine: Engine, diff: Diff, changes: dict[int, FileChange], generated: set[int]
-    ) -> tuple[Digest, BrokenUses]:
+    ) -> tuple[bytes, BrokenUses]:
+        """The packed digest, and the broken uses."""
         from diffchunk.changes.broken_uses import broken_uses
-        from diffchunk.digest.build import build_digest
+        from diffchunk.digest.build import packed_digest
 
         with self._compared(engine, list(changes.values())) as code:
             broken = broken_uses(code)
-            return build_digest(diff, changes, generated, code, lambda: _words_at(code.new, broken)), broken
+            still_used = _words_at(code.new, broken)
+            packed = packed_digest(
+                diff, changes, generated, self.cache, code, still_used, may_fork=engine.survives_fork
+            )
+            # The digest parses files too, and a parser may fail at that.
+            broken.not_parsed += [file for file in code.not_parsed() if file.may_pass and file not in broken.not_parsed]
+            return packed, broken
 
     def broken(self, engine: Engine, changes: list[FileChange], incoming: tuple[str, ...]) -> BrokenUses:
         """`incoming` names the commits that are being merged in. Those of a merge commit are known without it."""

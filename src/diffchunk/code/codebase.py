@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, Self
 import msgspec
 
 from diffchunk import limits, progress
-from diffchunk.cache import Cache
+from diffchunk.cache import Cache, key_of
 from diffchunk.chunking.generated import is_generated
 from diffchunk.code.facts import Failure, Outline, Reference, Symbol
 from diffchunk.code.language import Language, language_for, language_of
@@ -139,8 +139,14 @@ class Codebase:
 
     def structures(self, wanted: dict[str, list[int]]) -> dict[str, Structure]:
         """The structure of some files, with the shapes of some lines. A file that fails is left out."""
-        answers = self._ask(Task.STRUCTURE, wanted)
-        return {path: msgspec.msgpack.decode(data, type=Structure) for path, data in answers if isinstance(data, bytes)}
+        store = self._parsers.store
+        keys = {path: f"structure {key_of(self._key(path), lines)}" for path, lines in wanted.items()}
+        found = {path: packed for path, key in keys.items() if (packed := store.get(key))}
+        for path, answer in self._ask(Task.STRUCTURE, {path: wanted[path] for path in wanted if path not in found}):
+            if isinstance(answer, bytes):
+                store.put(keys[path], answer)
+                found[path] = answer
+        return {path: msgspec.msgpack.decode(packed, type=Structure) for path, packed in found.items()}
 
     def marks(self, paths: Iterable[str]) -> dict[str, Marks]:
         """What some files say about their tests and about debugging. A file that fails is in `not_parsed`."""

@@ -5,6 +5,8 @@ A *block* is a node that holds statements, such as a function's body. Each langu
 
 from typing import NamedTuple
 
+import msgspec
+
 SHORT_STATEMENT = 12  # A statement of up to this many lines is always taken as a whole.
 
 
@@ -21,12 +23,16 @@ class Shape(NamedTuple):
 
 
 class Structure(NamedTuple):
-    """The three `bytes` have an item for each line, and one before the first."""
+    """The first three have an item for each line, and one before the first."""
 
     starts: bytes  # It is 1 where a statement starts, or where one goes on after a block.
     levels: bytes  # How many blocks are round the line's first word.
     errors: bytes  # It is 1 where the parser did not understand the line.
-    shapes: dict[int, Shape]
+    shapes: bytes  # They are packed, since few are needed at a time.
+
+
+pack_shapes = msgspec.msgpack.encode
+unpack_shapes = msgspec.msgpack.Decoder(dict[int, Shape]).decode
 
 
 def statement_round(starts: bytes | bytearray, line: int) -> range:

@@ -15,8 +15,9 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.digest.model import ImportChange, Span
 from diffchunk.digest.syntax import Syntax
-from diffchunk.text import clip, decode
+from diffchunk.text import as_bytes, clip, decode
 
+_LINES_PER_PROCESS = 2500  # For fewer changed lines, a fork costs more than it saves.
 _CHANGES = re.compile(rb"[+\-][+\-\\]*")
 
 
@@ -43,7 +44,7 @@ class Side:
 
     def squeezed(self, numbers: Sequence[int]) -> bytes:
         """Some lines without any whitespace. It finds candidates, and proves nothing."""
-        return b"".join(self.text(numbers).split())
+        return b"".join((self.line(numbers[0]) if len(numbers) == 1 else self.text(numbers)).split())
 
     def ending(self, number: int) -> bytes:
         return self.odd_endings.get(number, b"\n")
@@ -86,6 +87,15 @@ class Side:
             unit = inner
         return unit if unit and unit.parent else None
 
+    def facts(self) -> tuple[object, ...]:
+        """All that lines are matched by, as plain values."""
+        facts = (as_bytes(self.path), sorted(self.changed), self.odd_endings, self.known)
+        if not self.source:
+            return facts
+        symbols = (unit.symbol for unit in self.source.units)
+        definitions = [(each.kind, each.line, each.start, each.end, each.parent) for each in symbols]
+        return *facts, self.source.source, definitions, self.syntax and self.syntax.structure
+
     def heading(self, number: int) -> str:
         """What git says about the hunk round a line, for a file that is not parsed."""
         at = bisect_right(self.headings, number, key=lambda heading: heading[0])
@@ -114,6 +124,11 @@ class File:
     def is_whole(self) -> bool:
         """Whether the file as a whole was added or deleted."""
         return self.section.status in ("added", "deleted")
+
+
+def processes_for(files: list[File]) -> int:
+    """How many processes the work on some files is worth."""
+    return min(len(files), sum(len(file.old.changed) + len(file.new.changed) for file in files) // _LINES_PER_PROCESS)
 
 
 def read_file(

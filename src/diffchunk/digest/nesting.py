@@ -53,9 +53,13 @@ def _parent(side: Side, number: int, known: dict[int, int]) -> int:
     depth = len(indentation_of(side.line(number))) + goes_on
     if not (syntax and depth) or syntax.in_literal(number):
         return 0
-    for above in range(number - 1, max(0, number - _FAR), -1):
-        line = side.line(above)
-        own = len(indentation_of(line))
+    assert side.source
+    lines = side.source.lines
+    for above in range(min(number - 1, len(lines)), max(0, number - _FAR), -1):
+        line = lines[above - 1]
+        own = len(line) - len(line.lstrip(b" \t"))
+        if not line or own > depth:
+            continue
         if own == depth and above in known and not (goes_on or _GOES_ON.match(line)):
             return known[above]
         if own >= depth or line.strip()[:1] in b"#" or line.strip() == b"}":

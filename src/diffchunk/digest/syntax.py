@@ -1,19 +1,22 @@
 """What the lines of one side are to a parser: tokens, statements and nesting."""
 
 from array import array
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from diffchunk.analysis.words import TOKEN
 from diffchunk.changes.units import SourceFile
 from diffchunk.chunking.directives import lines_that_tools_read
-from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, statement_round
+from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, statement_round, unpack_shapes
 from diffchunk.text import indentation_width
 
 BREAK = b"\0"  # This token stands for a line break in a string or a comment.
 
 _LITERAL, _COMMENT = b"\1", b"\2"
+_KEPT_FILES = 200
 _FAR = 500  # No line further above than this is looked for.
 
 
@@ -68,7 +71,8 @@ class Masked:
         return lines[number - 1] if 0 < number <= len(lines) else b""
 
     def _masked(self, number: int) -> bytes:
-        return self._mask[self._offsets[number - 1] : self._offsets[number] - 1]
+        offsets = self._offsets
+        return self._mask[offsets[number - 1] : offsets[number] - 1]
 
     def _opens_in(self, number: int) -> bytes:
         """The mark of the string or comment that is open at the line's start, if any."""
@@ -81,6 +85,9 @@ class Masked:
 
     @cached_property
     def _mask(self) -> bytes:
+        return self._new_mask()
+
+    def _new_mask(self) -> bytes:
         """The source, with one byte value in place of all in strings, and another for comments."""
         source, outline = self._source.source, self._source.outline
         mask = bytearray(source)
@@ -93,27 +100,39 @@ class Masked:
         return bytes(mask)
 
 
+class Recent:
+    """Masks and shapes are large and quick to make again, so only the files that were used last keep theirs."""
+
+    def __init__(self) -> None:
+        self._kept: deque[tuple[Syntax, str]] = deque()
+
+    def add(self, syntax: "Syntax", cached_name: str) -> None:
+        self._kept.append((syntax, cached_name))
+        if len(self._kept) > _KEPT_FILES:
+            delattr(*self._kept.popleft())
+
+
 class Syntax(Masked):
     """A file whose statements and nesting are known too."""
 
-    def __init__(self, source: SourceFile, structure: Structure) -> None:
+    def __init__(self, source: SourceFile, structure: Structure, recent: Recent) -> None:
         super().__init__(source)
-        self._structure = structure
+        self.structure, self._recent = structure, recent
 
     def is_idle(self, number: int) -> bool:
         """Whether it is a blank line that means nothing."""
         if self._line(number).strip() or self._opens_in(number) or self._line(number - 1).endswith(b"\\"):
             return False
-        return not (self._structure.errors[number] or self.is_read_by_tools(number))
+        return not (self.structure.errors[number] or self.is_read_by_tools(number))
 
     def is_read_by_tools(self, number: int) -> bool:
         return number - 1 in self._read_by_tools
 
     def statement(self, number: int) -> range:
         """The lines of the statement that a line belongs to. One that holds blocks is cut where they stand."""
-        lines = statement_round(self._starts, number)
-        last = min(lines.stop - 1, len(self._source.lines))
-        while last > number and not self._line(last).strip():
+        lines, texts = statement_round(self._starts, number), self._source.lines
+        last = min(lines.stop - 1, len(texts))
+        while last > number and not texts[last - 1].strip():
             last -= 1
         return range(lines.start, max(last, number) + 1)
 
@@ -124,7 +143,7 @@ class Syntax(Masked):
 
     def level(self, number: int) -> int:
         """How many blocks are round a line."""
-        return self._structure.levels[number]
+        return self.structure.levels[number]
 
     def opener(self, number: int, text: bytes) -> int:
         """In a statement of several lines: the nearest line above that is less indented than a text, or 0."""
@@ -145,16 +164,17 @@ class Syntax(Masked):
 
     def holder(self, number: int) -> int:
         """The first line of the condition, loop or definition whose block holds a line, or 0."""
-        level = self.level(number)
+        levels = self.structure.levels
+        level = levels[number]
         for above in range(number - 1, max(0, number - _FAR), -1) if level > 1 else ():
-            if self.level(above) < level and self._line(above).strip() and not self.is_comment(above):
+            if levels[above] < level and self._line(above).strip() and not self.is_comment(above):
                 lines = self.statement(above)
                 return next((n for n in lines if self._line(n).strip() not in (b"", b"}")), above)
         return 0
 
     def shape(self, numbers: Sequence[int]) -> Shape | None:
         """The tree on these lines. It is None where the parser did not understand them."""
-        shapes, errors = self._structure.shapes, self._structure.errors
+        shapes, errors = self._shapes, self.structure.errors
         if any(errors[number] or number not in shapes for number in numbers):
             return None
         if len(numbers) == 1:
@@ -165,15 +185,32 @@ class Syntax(Masked):
     @cached_property
     def _starts(self) -> bytearray:
         """Each line of a comment between statements is a statement of its own."""
-        starts = bytearray(self._structure.starts)
-        is_between = True
-        for number in range(len(self._source.lines), 0, -1):
-            if not is_between:
-                is_between = bool(starts[number])
-            elif masked := self._masked(number).strip():
-                starts[number] |= not masked.strip(_COMMENT)
-                is_between = bool(starts[number])
+        starts = bytearray(self.structure.starts)
+        end = len(self._source.lines) + 1
+        for number in self._lines_with_comments():
+            if not self._masked(number).strip().strip(_COMMENT):
+                following = next((n for n in range(number + 1, end) if starts[n] or self._masked(n).strip()), end)
+                starts[number] |= following == end or starts[following]
         return starts
+
+    def _lines_with_comments(self) -> Iterator[int]:
+        """From the last to the first."""
+        mask, offsets, end = self._mask, self._offsets, len(self._mask)
+        while (at := mask.rfind(_COMMENT, 0, end)) >= 0:
+            number = bisect_right(offsets, at)
+            end = offsets[number - 1]
+            if self._masked(number).strip():
+                yield number
+
+    @cached_property
+    def _mask(self) -> bytes:
+        self._recent.add(self, "_mask")
+        return self._new_mask()
+
+    @cached_property
+    def _shapes(self) -> dict[int, Shape]:
+        self._recent.add(self, "_shapes")
+        return unpack_shapes(self.structure.shapes)
 
     @cached_property
     def _read_by_tools(self) -> set[int]:

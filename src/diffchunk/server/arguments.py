@@ -9,7 +9,7 @@ from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
 from diffchunk.records.model import Review, is_record_id
-from diffchunk.server.project import project_repository
+from diffchunk.server.project import project_folder, project_repository
 from diffchunk.server.schemas import source_arguments
 from diffchunk.sources.loading import DiffFile
 from diffchunk.text import clip, one_line, some
@@ -30,7 +30,8 @@ def run_tool(tools: Tools, tool: Tool, arguments: dict[str, Any], host_has_apps:
     named = {name: _converted(name, given.get(name, ""), str) for name in source_arguments(tool)}
     is_named = any(named.get(name) for name in ("repo_path", "absolute_file_path", "review"))
     if not is_named and is_record_id(named.get("since", "")):
-        named["repo_path"] = os.path.abspath(tools.navigator.store.get(named["since"].strip()).pin.place)
+        place = tools.navigator.store.get(named["since"].strip()).pin.place
+        named["repo_path"] = os.path.abspath(place if os.path.exists(place) else project_folder())
     elif not is_named and tool.needs is not Needs.NOTHING:
         named["repo_path"] = project_repository(tools.navigator)
         notices.append(f"Repository: {one_line(named['repo_path'])}")
@@ -79,7 +80,7 @@ def _source(absolute_file_path: str, repo_path: str, rev_range: str, since: str,
     if review and (absolute_file_path or rev_range or since):
         raise DiffchunkError("review stands in place of a file, a range and since.", "Give one or the other.")
     if review:
-        return Review(review.strip())
+        return Review(review.strip(), repo_path=repo_path)
     if not absolute_file_path:
         return Revisions(_require_absolute("repo_path", repo_path), rev_range, since)
     if repo_path:

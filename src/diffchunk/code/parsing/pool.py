@@ -1,12 +1,15 @@
 """Parser processes on all cores. One that crashes or stalls is replaced, and only its one file goes unparsed."""
 
+import atexit
+import os
+import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
-from queue import Empty, SimpleQueue
 
 import msgspec
 
@@ -20,9 +23,15 @@ _BATCH_BYTES = 1 << 17
 _BATCHES_AHEAD = 8  # For each process.
 _FILES_PER_PROCESS = 20
 _MOST_PROCESSES = 16
+_KEPT_PROCESSES = 2
+_WORKER = "diffchunk.code.parsing.worker"
 
 Answer = bytes | Failure
 _ANSWERS: msgspec.msgpack.Decoder[Answer] = msgspec.msgpack.Decoder(Answer)
+
+
+# Processes that have nothing to do. A few outlast their pool, since starting one takes longer than a small change does.
+_idle: deque[Child] = deque()
 
 
 class ParserPool:
@@ -30,31 +39,22 @@ class ParserPool:
 
     def __init__(self) -> None:
         self._size = min(usable_cores(), _MOST_PROCESSES)
-        self._threads = ThreadPoolExecutor(self._size)
-        self._idle: SimpleQueue[Child] = SimpleQueue()
-        self._started: list[Child] = []
-        self._closed = False
 
     def close(self) -> None:
-        self._closed = True
-        for process in self._started:
-            process.stop()
-        self._threads.shutdown(cancel_futures=True)
-        for process in self._started:  # A thread may have started one more.
-            process.stop()
+        _stop_idle(keep=_KEPT_PROCESSES)
 
     def expect(self, files: int) -> None:
         """Start processes ahead of their jobs, if there will be many."""
-        for _ in range(min(self._size, files // _FILES_PER_PROCESS)):
-            self._idle.put(self._new_process())
+        for _ in range(min(self._size, files // _FILES_PER_PROCESS) - len(_idle)):
+            _idle.append(Child(_WORKER))
 
     def run(self, jobs: Iterable[Job], total: int) -> Iterator[Answer]:
-        """Start on the jobs, and give the answers in order. Only a few megabytes of jobs are taken ahead."""
-        submitted = (self._threads.submit(self._answer, batch) for batch in _batches(jobs))
-        pending = deque(islice(submitted, _BATCHES_AHEAD * self._size))
-
-        def answers() -> Iterator[Answer]:
-            done = 0
+        """Do the jobs, and give the answers in order. Only a few megabytes of jobs are taken ahead."""
+        done, run = 0, _Run()
+        # The threads end with the run, so that this process can fork afterwards.
+        with ThreadPoolExecutor(self._size) as threads, closing(run):
+            submitted = (threads.submit(run.answer, batch) for batch in _batches(jobs))
+            pending = deque(islice(submitted, _BATCHES_AHEAD * self._size))
             while pending:
                 progress.report("Parsing", done, total)
                 if wait([pending[0]], timeout=0.1).done:
@@ -63,21 +63,33 @@ class ParserPool:
                     done += len(batch)
                     yield from batch
 
-        return answers()
 
-    def _answer(self, batch: list[Job]) -> list[Answer]:
+class _Run:
+    """The processes that work for one call of `ParserPool.run`. Closing it stops those that are not done."""
+
+    def __init__(self) -> None:
+        self._busy: set[Child] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._busy:
+                process.stop()
+
+    def answer(self, batch: list[Job]) -> list[Answer]:
         """A job whose process dies gets a second one, since the process may have been killed from outside."""
         answers: list[Answer] = []
         died_at = None
-        while len(answers) < len(batch) and not self._closed:
-            process = self._process() if died_at is None else self._new_process()
+        while len(answers) < len(batch) and (process := self._take(is_new=died_at is not None)):
             process.send(msgspec.msgpack.encode(batch[len(answers) :]))
             started = time.monotonic()
             while len(answers) < len(batch) and (message := process.receive()):
                 answers.append(_ANSWERS.decode(message))
                 started = time.monotonic()
             if len(answers) == len(batch):
-                self._idle.put(process)
+                self._give_back(process)
                 break
             process.stop()
             limit = batch[len(answers)].seconds
@@ -89,14 +101,33 @@ class ParserPool:
                 died_at = len(answers)
         return answers
 
-    def _process(self) -> Child:
-        with suppress(Empty):
-            return self._idle.get_nowait()
-        return self._new_process()
+    def _take(self, *, is_new: bool) -> Child | None:
+        with self._lock:
+            if self._closed:
+                return None
+            try:
+                process = Child(_WORKER) if is_new else _idle.pop()
+            except IndexError:
+                process = Child(_WORKER)
+            self._busy.add(process)
+            return process
 
-    def _new_process(self) -> Child:
-        self._started.append(process := Child("diffchunk.code.parsing.worker"))
-        return process
+    def _give_back(self, process: Child) -> None:
+        with self._lock:
+            if not self._closed:
+                self._busy.remove(process)
+                _idle.append(process)
+
+
+def _stop_idle(keep: int = 0) -> None:
+    with suppress(IndexError):  # Another thread may take the last one.
+        while len(_idle) > keep:
+            _idle.popleft().stop()
+
+
+atexit.register(_stop_idle)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:

@@ -7,7 +7,7 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node, Query, QueryCursor
 
 from diffchunk.code.language import Language
-from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, statement_round
+from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, pack_shapes, statement_round
 
 _MOST_LEVELS = 255
 _BRACKETS_ONLY = "parenthesized_expression"  # The tree already says what such brackets group.
@@ -33,7 +33,8 @@ def structure_of(language: Language, grammar: Grammar, root: Node, source: bytes
             )
             first, stop = (statement.start, statement.stop) if is_short else (number, number + 1)
             is_wanted[first:stop] = b"\1" * (stop - first)
-    return Structure(bytes(starts), bytes(levels), _errors(root, len(starts)), _shapes(language, root, is_wanted))
+    shapes = pack_shapes(_shapes(language, root, is_wanted))
+    return Structure(bytes(starts), bytes(levels), _errors(root, len(starts)), shapes)
 
 
 @cache
