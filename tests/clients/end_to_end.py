@@ -113,6 +113,8 @@ SCRIPTS = {
     "computed": "for (const name of ['a', 'b']) text(await tools.exec_command({cmd: `touch DIR/${name}`}))",
     "computed-refused": "for (const name of ['a', 'b'])"
     " text(await tools.exec_command({cmd: `touch DIR/${name} && git add -A`}))",
+    "typed": "const shell = await tools.exec_command({cmd: 'sh', tty: true, yield_time_ms: 500});"
+    "await tools.write_stdin({session_id: shell.session_id, chars: 'echo x > DIR/new.txt; exit\\n'})",
     "skipped": "if (Date.now() < 0) await tools.exec_command({cmd: 'ls DIR'})",
     "yields": f'// @exec: {{"yield_time_ms": 50}}\nawait tools.exec_command({{cmd: "sleep 0.5; touch DIR/new.txt"}});'
     f"text(await tools.exec_command({{cmd: '{STAGE}'}}))",
@@ -163,7 +165,7 @@ def codex(work, is_direct=False):
     run.env |= {"CODEX_HOME": str(run.home / "config"), "KEY": "made-up"}
     run("codex", "exec", "-s", "workspace-write", *(["-m", "gpt-5.5"] if is_direct else []), "EDITS")
     logs = sorted(run.home.glob("config/sessions/*/*/*/*.jsonl"))
-    run.check_cards(logs, logs[0].parent, also_warned=() if is_direct else ["computed-refused"])
+    run.check_cards(logs, logs[0].parent, also_warned=() if is_direct else ["computed-refused", "typed"])
     if not is_direct:
         run("codex", "plugin", "marketplace", "add", CHECKOUT)
         run("codex", "plugin", "add", "diffchunk@diffchunk")

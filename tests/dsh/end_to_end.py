@@ -213,6 +213,8 @@ def logged(work, preset):
     if preset == "code":
         programs = (f"return await tools.{tool}({json.dumps(arguments)})" for tool, arguments in edits)
         edits = [("run_code", {"code": program, "description": "Run"}) for program in programs]
+        program = f"(await import('node:fs')).writeFileSync('{work / name}/project/case-no-tool/new.txt', 'x')"
+        edits.append(("run_code", {"code": program, "description": "Run"}))
     scripts = {
         "EDITS": edits,
         "HELPER": [bash("echo a >> case-helper/notes.txt")],
@@ -220,7 +222,7 @@ def logged(work, preset):
         "FORKED": [bash("echo a >> case-fork/notes.txt")],
         "SHRINK": [bash("printf '%9000s' x"), ("compact", {})],
     }
-    run = new_run(work, name, cases.seed([*own, "fork"]), scripts)
+    run = new_run(work, name, cases.seed([*own, "fork", "no-tool"]), scripts)
     download = run.home / "session.zip"
     with serving(run):
         session = new_session(run)
@@ -230,7 +232,7 @@ def logged(work, preset):
         export = f"http://127.0.0.1:{PORT}/api/session.export?sessionId={session}&includeDescendants=true"
         urllib.request.urlretrieve(export, download)
     logs = sorted(run.home.glob("dsh/sessions/*/*/session.jsonl.zstd"), key=lambda log: log.parent.name != session)
-    found = run.check_cards(logs, logs[0].parents[1])
+    found = run.check_cards(logs, logs[0].parents[1], also_warned=["no-tool"] if preset == "code" else [])
     assert json.loads(diffchunk("cards", download, "--json")) == found, "The zip gives other cards than the folder."
 
 

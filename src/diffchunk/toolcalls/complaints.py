@@ -27,6 +27,7 @@ class Blame(Enum):
 class Complaints:
     def __init__(self, call: Call, steps: list[Step]) -> None:
         self._output, self._steps = call.output.replace("\r\n", "\n"), steps
+        self._named_by: dict[str, list[Step]] = {}
         self._of_shell: list[str] = _SHELL_SAYS.findall(self._output)
         # With such a status, the shell's last words are about a program, though an earlier step may have written it.
         of_files = self._of_shell[:-1] if call.exit_code in _COULD_NOT_RUN else self._of_shell
@@ -66,11 +67,11 @@ class Complaints:
 
     def _share_of(self, step: Step, line: str) -> Blame:
         """A program's complaint belongs to the steps whose operands it names, or else to any that run the program."""
-        named = [
-            other
-            for other in self._steps
-            if other.program == step.program and any(_names(line, operand) for operand in other.operands)
-        ]
+        if line not in self._named_by:
+            self._named_by[line] = [
+                other for other in self._steps if any(_names(line, operand) for operand in other.operands)
+            ]
+        named = [other for other in self._named_by[line] if other.program == step.program]
         if named and step not in named:
             return Blame.NONE
         is_one_edit = sum(len(change.sources) or 1 for change in step.changes) - len(step.opened) <= 1

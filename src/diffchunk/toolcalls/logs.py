@@ -106,7 +106,7 @@ class _Reader:
                     is_known = True
                 elif not _ECHOES.fullmatch(record["type"]) and _HOLDS_AN_EDIT.search(line):
                     self._session.unreadable += 1
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
                 self._session.passed_over += 1
         return hosts if is_known or is_empty else None
 

@@ -29,7 +29,11 @@ EDITORS = (*_OPTIONS, "perl", "git")  # The programs whose arguments `changes_by
 
 def changes_by(name: str, arguments: list[str]) -> list[Change]:
     if name in ("sed", "perl"):
-        return [Change(path, "modified") for path in (_sed if name == "sed" else _perl)(arguments)]
+        paths, suffix = (_sed if name == "sed" else _perl)(arguments)
+        if "*" in suffix:
+            raise Unknown
+        backups = [Change(path + suffix, "copied", sources=[path]) for path in paths if suffix]
+        return [*backups, *(Change(path, "modified") for path in paths)]
     if name == "git" and arguments[:1] in (["mv"], ["rm"]):
         return changes_by(arguments[0], [word for word in arguments[1:] if word != "-q"])
     if name not in _OPTIONS:
@@ -72,27 +76,28 @@ def _split(name: str, arguments: list[str]) -> tuple[set[str], list[str]]:
     return {option for option, _ in options}, operands
 
 
-def _sed(arguments: list[str]) -> list[str]:
-    """GNU writes a backup's suffix onto -i. BSD wants it as the next word, which is nearly always ''."""
+def _sed(arguments: list[str]) -> tuple[list[str], str]:
+    """The files that are edited, and the suffix of their backups. GNU writes it onto -i, and BSD as the next word."""
     at = next((at for at, word in enumerate(arguments) if _IN_PLACE.fullmatch(word)), None)
     if at is None or (at and arguments[at - 1] in ("-e", "-f")):
-        return []
-    rest = arguments[at + 1 :]
+        return [], ""
+    rest, suffix = arguments[at + 1 :], _IN_PLACE.sub(r"\2\3", arguments[at]).removeprefix("=")
     has_script = any(word in ("-e", "-f") or not word.startswith("-") for word in arguments[:at])
     if arguments[at].endswith("i") and rest and re.fullmatch("" if has_script else r"(\.\w+)?", rest[0]):
-        rest = rest[1:]
+        suffix, *rest = rest
     options, operands = _split("sed", arguments[:at] + rest)
-    return operands if options & {"-e", "-f", "--expression", "--file"} else operands[1:]
+    return operands if options & {"-e", "-f", "--expression", "--file"} else operands[1:], suffix
 
 
-def _perl(arguments: list[str]) -> list[str]:
-    words = list(arguments)
+def _perl(arguments: list[str]) -> tuple[list[str], str]:
+    words, suffix = list(arguments), ""
     in_place = code = loops = False
     while words and words[0].startswith("-"):
         if not (switches := _PERL_SWITCHES.fullmatch(word := words.pop(0))):
-            return []
+            return [], ""
+        suffix = (switches["in_place"] or "")[1:] or suffix
         in_place |= bool(switches["in_place"])
         loops |= bool(re.match("-[^i]*[pn]", word))
         if switches["code"]:
             code, words = True, words[1:]
-    return words if in_place and code and loops else []
+    return words if in_place and code and loops else [], suffix

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from diffchunk.cards.model import Card, Change, State
 from diffchunk.text import as_bytes
+from diffchunk.toolcalls.javascript import loads_file_modules
 from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
 from diffchunk.toolcalls.risks import risks_in
 from diffchunk.toolcalls.shell import effects_of
 from diffchunk.toolcalls.syntax import parse
-from diffchunk.toolcalls.writers import powershell_may_write
+from diffchunk.toolcalls.writers import text_may_write
 
 DEFAULT_SERVERS = ("filesystem",)
 SHELL_TOOL = "bash"
@@ -51,8 +53,12 @@ def card_for(call: Call, servers: Collection[str]) -> Card | None:
             return _shell(card, call)
         elif tool in (*POWERSHELL_TOOLS, SCRIPT_TOOL):
             card.command = _text(call.arguments, "command")
-            card.has_unread_edits = not call.was_refused and (tool == SCRIPT_TOOL or powershell_may_write(card.command))
+            card.has_unread_edits = not call.was_refused and (tool == SCRIPT_TOOL or text_may_write(card.command))
             return card
+        elif tool == "write_stdin" and text_may_write(typed := _text(call.arguments, "chars")):
+            return replace(card, state=State.UNKNOWN, command=typed, has_unread_edits=True)
+        elif tool == "run_code" and loads_file_modules(code := _text(call.arguments, "code")):
+            return replace(card, command=code, has_unread_edits=True)
         elif tool == PATCH_TOOL:
             card.changes = call.reported or []
         elif tool == EDITOR_TOOL:

@@ -18,7 +18,15 @@ def log_page(session: Session, title: str, editor_url: str | None) -> str:
             card_html(card, Links(card.workspace, editor_url), anchor=f"c{number}", lazy=lazy),
             f"c{number}",
             _paths(card),
-            " ".join([card.label, card.state, card.command[:200], *card.risks]),
+            " ".join(
+                [
+                    card.label,
+                    card.state,
+                    card.command[:200],
+                    *card.risks,
+                    "edits not shown" if card.has_unread_edits else "",
+                ]
+            ),
             status=card.state,
             category=card.label,
         )

@@ -15,7 +15,7 @@ from diffchunk.toolcalls.model import missing_extra
 Node = dict[str, Any]
 
 _LONGEST = 4 << 20
-_GAP = "…"
+GAP = "…"  # It stands for a part of a word that the shell fills in.
 _EXPANDS = re.compile(r"[*?\[]|\{.*(,|\.\.)")
 
 
@@ -92,7 +92,7 @@ def with_gaps(word: Node) -> str:
         elif part["Type"] == "DblQuoted":
             text += re.sub(r'\\([$`"\\])', r"\1", _plain_with_gaps(part))
         else:
-            text += _GAP
+            text += GAP
     return text
 
 
@@ -103,7 +103,7 @@ def heredoc_with_gaps(redirect: Node) -> str:
 
 
 def _plain_with_gaps(node: Node) -> str:
-    return "".join(part.get("Value", "") if part["Type"] == "Lit" else _GAP for part in node.get("Parts", []))
+    return "".join(part.get("Value", "") if part["Type"] == "Lit" else GAP for part in node.get("Parts", []))
 
 
 def heredoc(redirect: Node) -> str | None:

@@ -8,26 +8,30 @@ from diffchunk.cards.model import Card
 from diffchunk.diff.ranges import PLUS
 from diffchunk.text import decode
 from diffchunk.toolcalls.commands import INTERPRETER, SHELLS, Command, commands_in, git_arguments, has_option
-from diffchunk.toolcalls.syntax import parse, with_gaps
+from diffchunk.toolcalls.syntax import GAP, parse, with_gaps
 
 _FILE_PROGRAMS = (
     *("rm", "mv", "cp", "touch", "tee", "ln", "unlink", "truncate", "install", "rsync", "scp", "shred", "rename"),
     *("patch", "apply_patch", "applypatch", "ed", "ex", "vi", "vim", "nvim", "sponge", "sd", "split", "wget"),
-    *("unzip", "gunzip", "gzip", "dos2unix", "unix2dos", "black", "isort", "rustfmt"),
+    *("unzip", "gunzip", "gzip", "dos2unix", "unix2dos", "black", "isort", "rustfmt", "mktemp", "csplit"),
 )
 _GIT_COMMANDS = (
     *("apply", "am", "checkout", "switch", "restore", "stash", "merge", "rebase", "pull", "cherry-pick", "revert"),
     *("clean", "mv", "rm", "clone"),
 )
 _ONLY_LOOKS = ("--check", "--dry-run", "--diff", "--help", "--version")
-_REWRITES = re.compile(r"--(write|fix|in-place|inplace|autocorrect|update-snapshots?)(=.*)?")
+_REWRITES = re.compile(r"--(write|fix|in-place|inplace|autocorrect|update-snapshots?|output-file|outfile)(=.*)?")
 _WRITING_CODE = re.compile(
     r"""(\bopen(Sync)?\b[^\n]{0,200}?[,=] *|\.open\()["'](([wax]|r[bt]?\+)[bt+]*["']|>)"""
     r"|\b(write_text|write_bytes|(write|append|copy)(Text)?File|createWriteStream|file_put_contents|inplace|to_csv"
     r"|(File|IO|Bun)\.write|FileUtils|shutil\.(copy|move|rmtree)|os\.(remove|replace|truncate|system)"
-    r"|(rm|cp|unlink|rename)Sync)|\b(unlink|rename|touch|save|extractall)\("
+    r"|(rm|cp|unlink|rename)Sync|subprocess|child_process|unlink)"
+    r"|\b(rename|touch|save|extractall|rm|rmtree|copyfile|system)\(|(?<!\.)\bremove\("
+    r"|\.replace\(([\w.]+|[\"'][^\"',]*[\"'])\)"  # With one argument, this moves a file.
 )
-_WRITING_SHELL = re.compile(r"\b(rm|mv|cp|tee|touch|patch|sed +-\w*i\w*|git +apply) |[^-=<>&]>>? *(?!/dev/)[\w$\"'./]")
+_WRITING_SHELL = re.compile(
+    r"\b(rm|mv|cp|tee|touch|patch|(sed|perl) +-\w*i\w*|git +apply) |[^-=<>&]>>? *(?!/dev/)[\w$\"'./]"
+)
 _WRITING_POWERSHELL = re.compile(
     r"\b((Set|Add|Clear)-Content|Out-File|(New|Remove|Move|Copy|Rename)-Item|WriteAll\w+|del|ren|move|copy)\b",
     re.IGNORECASE,
@@ -50,6 +54,8 @@ def program_may_write(command: Command) -> bool:
         return False
     if name.startswith("python") and arguments[:1] == ["-m"] and arguments[1:]:
         name, *arguments = arguments[1:]
+    if name == GAP:  # The program is known only when the command runs.
+        return True
     if name in _FILE_PROGRAMS or any(map(_REWRITES.fullmatch, arguments)):
         return True
     if name in ("sed", "gsed", "perl", "ruby", "yq", "clang-format", "yapf", "autopep8", "awk", "gawk") and any(
@@ -60,8 +66,8 @@ def program_may_write(command: Command) -> bool:
         return bool(_WRITING_CODE.search("\n".join([*arguments, command.given or ""])))
     match name.lower().removesuffix(".exe"):
         case "git":
-            return _git_may_write(git_arguments(arguments))
-        case "sort" | "curl":
+            return _git_may_write(git_arguments(arguments)) or any(word.startswith("--output") for word in arguments)
+        case "sort" | "curl" | "iconv" | "pandoc" | "shuf":
             return has_option(arguments, "oO", "--output") and "/dev/null" not in arguments
         case "gofmt" | "goimports" | "prettier" | "shfmt":
             return has_option(arguments, "w")
@@ -71,12 +77,16 @@ def program_may_write(command: Command) -> bool:
             return bool(arguments and re.match(r"-?[a-zA-Z]*[xc]|--(extract|create)", arguments[0]))
         case "awk" | "gawk":
             return any(re.search(r'\bprintf?\b[^;}]*>>? *"(?!/dev/)', word) for word in arguments)
+        case "sed" | "gsed":
+            return any(re.search(r"(^|[;/{\d$])\s*g?w +(?!/dev/)\S+$", word) for word in arguments)
+        case "uniq":
+            return sum(not re.match(r"-|\d+$", word) for word in arguments) > 1
         case "find":
             return "-delete" in arguments
         case "dd":
             return any(re.match("of=(?!/dev/)", word) for word in arguments)
         case "pwsh" | "powershell" | "cmd":
-            return powershell_may_write(" ".join(arguments))
+            return text_may_write(" ".join(arguments))
     return False
 
 
@@ -91,7 +101,8 @@ def _git_may_write(words: list[str]) -> bool:
     return bool(words) and words[0] in _GIT_COMMANDS
 
 
-def powershell_may_write(script: str) -> bool:
+def text_may_write(script: str) -> bool:
+    """A rough test, for text that is not parsed: PowerShell, or what is typed into a running program."""
     return any(pattern.search(script) for pattern in (_WRITING_POWERSHELL, _WRITING_SHELL, _WRITING_CODE))
 
 

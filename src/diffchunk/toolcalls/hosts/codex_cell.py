@@ -17,13 +17,12 @@ from diffchunk.toolcalls.hosts.codex_patches import asked_for
 from diffchunk.toolcalls.hosts.codex_script import Request, read_script
 from diffchunk.toolcalls.model import Call
 from diffchunk.toolcalls.recognise import PATCH_TOOL, SCRIPT_TOOL, SHELL_TOOL
+from diffchunk.toolcalls.writers import text_may_write
 
 # Codex takes a command of this form for a patch.
 _PATCH_COMMAND = re.compile(r"\s*(cd \S+ && )?apply_?patch <<.*\*\*\* End Patch\s+\w+\s*", re.DOTALL)
 _REFUSED_PATCH = re.compile(r"apply_patch verification failed|patch rejected")
-_DENIED = re.compile(
-    r"read-only file system|permission denied|operation not permitted|sandbox|truncated", re.IGNORECASE
-)
+_DENIED = re.compile(r"read-only file system|permission denied|operation not permitted|sandbox", re.IGNORECASE)
 _HEAD = re.compile(r"\AScript .*\n(Wall time .*\n)?(Output:\n)?")
 _MOST_FIELDS_DEEP = 4
 
@@ -77,7 +76,9 @@ class Cell:
             call.output = results[at]["output"] if is_paired else self._printed.strip()
             if is_paired:
                 ending.sessions[str(results[at]["session_id"])] = call
-        if self._may_hide_calls(len(results) - len(commands), has_failed):
+        # A command that is still running gets its item later.
+        spare_results = sum(isinstance(result.get("exit_code"), int) for result in results) - len(commands)
+        if self._may_hide_calls(spare_results, has_failed) or any(map(text_may_write, self._script.typed)):
             arguments, output = {"command": self._code}, self._printed.strip()
             ending.unread = Call(SCRIPT_TOOL, arguments, self._workspace, State.UNKNOWN, output, id=self._id)
         return ending
@@ -118,7 +119,7 @@ class Cell:
             alike = [result for result in results if result.get("exit_code") == call.exit_code]
             if same := [result for result in alike if result["output"] == call.output] or alike:
                 results.remove(same[0])
-        return [] if "write_stdin" in self._code else results
+        return [] if self._script.typed else results
 
     def _may_hide_calls(self, spare_results: int, has_failed: bool) -> bool:
         """Whether a call that is computed, or is made several times, may have left no item."""
@@ -130,7 +131,8 @@ class Cell:
         told_output = "\n".join(call.output for call in self._told)
         is_denied = len(_DENIED.findall(self._printed)) > len(_DENIED.findall(told_output))
         has_commands = any(call.name == SHELL_TOOL for call in self._told)
-        is_silent = not self._printed.strip() and has_commands
+        is_cut = "truncated" in self._printed and text_may_write(self._code)
+        is_silent = has_commands and (is_cut or not self._printed.strip())
         is_refused = has_failed and bool(_REFUSED_PATCH.search(self._printed))
         return spare_results > 0 or is_denied or is_silent or not (self._told or is_refused)
 
