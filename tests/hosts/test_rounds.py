@@ -118,3 +118,11 @@ def test_lines_that_the_host_refuses_and_a_record_that_is_lost(project, host, pr
         assert pr("--post")["posted"]["findings"] == expected
         navigator.store.delete(review)
     assert sum("`a.txt:5`\n\nThe tax is zero." in body for body in host.bodies) == 1
+
+
+def test_a_server_that_the_user_did_not_name_is_not_asked(project, host, pr):
+    project.move_to("https://other.localhost/shop/app.git")
+    assert f"{host.program} does not know other.localhost" in pr()["warnings"][0]
+    assert "auth login" in pr("--post", status=2)
+    project.move_to(f"https://{host.hostname}/shop/app.git")
+    assert "was fetched from other.localhost before" in pr(status=2)

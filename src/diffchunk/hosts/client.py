@@ -12,6 +12,7 @@ from typing import Any
 
 from diffchunk import progress
 from diffchunk.errors import DiffchunkError
+from diffchunk.git import git_command
 from diffchunk.text import clip, decode
 
 _SECONDS = 120
@@ -19,6 +20,21 @@ _STATUS = re.compile(rb"HTTP/[\d.]+ (\d{3})")
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 _FORCED_COLOUR = {"CLICOLOR_FORCE", "GH_FORCE_TTY"}
 _QUIET = {"NO_COLOR": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GLAB_CHECK_UPDATE": "false"}
+
+
+@dataclass(frozen=True)
+class Program:
+    """A host's own command line, and how it is told of a server."""
+
+    name: str
+    service: str
+    usual_host: str
+    host_variables: tuple[str, ...]
+    login_setting: str  # Logging in gives a server this setting.
+
+
+GH = Program("gh", "GitHub", "github.com", ("GH_HOST",), "user")
+GLAB = Program("glab", "GitLab", "gitlab.com", ("GITLAB_HOST", "GL_HOST", "CI_SERVER_HOST"), "api_host")
 
 
 class Invalid(DiffchunkError):
@@ -74,3 +90,22 @@ class Client:
             )
         except subprocess.TimeoutExpired:
             raise DiffchunkError(f"{self.name} gave no answer in {_SECONDS} seconds.", self._hint) from None
+
+
+def client_for(program: Program, hostname: str) -> Client:
+    """Only a server that the user has named to the program is asked, since any other would be sent the user's token.
+
+    Gitea and Forgejo, for one, have the same refs as GitHub.
+    """
+    log_in = f"`{program.name} auth login --hostname {hostname}`"
+    if not (path := git_command.program(program.name)):
+        raise DiffchunkError(
+            f"There is no {program.name} on the PATH.", f"For a {program.service} server, install it and run {log_in}."
+        )
+    client = Client(path, hostname)
+    named = [os.environ.get(name, "").lower().rpartition("://")[2].rstrip("/") for name in program.host_variables]
+    if hostname not in (program.usual_host, *named) and not client.setting(program.login_setting):
+        raise DiffchunkError(
+            f"{program.name} does not know {hostname}.", f"If that is a {program.service} server, run {log_in}."
+        )
+    return client

@@ -4,6 +4,7 @@ Under a request's own folder of refs are:
 
     head, base     the two ends of its range
     fetched/NAME   what the last fetch brought
+    host/NAME      the host that it came from, since a mirror has the same name and other requests
     onto/NAME      the base that the user chose, so that later rounds keep it
     rounds/ID      the head that a record is about, so that a forced push and `git gc` leave it
 """
@@ -13,6 +14,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from urllib.parse import quote
 
 from diffchunk import progress
 from diffchunk.errors import DiffchunkError
@@ -80,6 +82,19 @@ class Refs:
         updates = f"update {self.request.base_ref} {base}\nupdate {self.request.head_ref} {head}\n"
         git_command.run(self.folder, "update-ref", "--stdin", given=updates.encode())
         return Fetched(base, head, is_guessed, is_hosts_base)
+
+    def require_host(self, host: str) -> None:
+        """Another host's request of that name must not go on with this one's record."""
+        if host and (others := [name for name in self._names("host") if name != quote(host)]):
+            raise DiffchunkError(
+                f"{self.request} was fetched from {others[0]} before, and this remote is on {host}.",
+                f"If the project has moved, run `git update-ref -d {self.request.refs}/host/{others[0]}`. "
+                "If it is another request, review it in another clone.",
+            )
+
+    def keep_host(self, host: str, head: str) -> None:
+        if host:
+            self._git("update-ref", f"{self.request.refs}/host/{quote(host)}", head)
 
     def rounds(self) -> list[str]:
         """The ids of the request's records."""

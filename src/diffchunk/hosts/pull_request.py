@@ -1,6 +1,5 @@
 """`diffchunk pr` from end to end: fetch a request, keep its record, bring its threads, and post."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command, requests
 from diffchunk.git.model import Revisions
 from diffchunk.hosts import posting, remotes
-from diffchunk.hosts.client import Client
+from diffchunk.hosts.client import GH, GLAB, client_for
 from diffchunk.hosts.fetching import Fetched, Layout, Refs
 from diffchunk.hosts.github import GitHub
 from diffchunk.hosts.gitlab import GitLab
@@ -50,6 +49,7 @@ def pull_request(
     """`name` is a number or the address of a request's page. `cut` is as in `Reviews.start`."""
     folder = navigator.top_folder(repo_path)
     source, refs = _locate(folder, name.strip(), remote)
+    refs.require_host(source.web_host())
     layout = refs.find()
     warnings = []
     host: Host | None
@@ -63,6 +63,7 @@ def pull_request(
         host = details = None
         warnings.append(f"The description and the threads were not brought. {error}")
     fetched = refs.fetch(layout, details, base.strip())
+    refs.keep_host(source.web_host(), fetched.head)
     if fetched.is_base_guessed:
         warnings.append(
             f"The base is taken to be {source.name}'s default branch. If it is another, give --base BRANCH."
@@ -99,25 +100,14 @@ def _locate(folder: Path, name: str, remote_name: str) -> tuple[remotes.Remote, 
 
 def _host(remote: remotes.Remote, layout: Layout, number: int) -> Host:
     """The API behind a remote. Where there is none that can be used, the error says why."""
-    by_hand = "To post, use `diffchunk record show ID --format markdown`."
     if layout is Layout.BITBUCKET or not remote.host:
-        raise DiffchunkError(f"{remote.name} is on neither GitHub nor GitLab.", by_hand)
-    name = "glab" if layout is Layout.GITLAB else "gh"
-    if not (program := git_command.program(name)):
-        service = "GitLab" if layout is Layout.GITLAB else "GitHub"
         raise DiffchunkError(
-            f"There is no {name} on the PATH.", f"For {service}, install it and run `{name} auth login`."
+            f"{remote.name} is on neither GitHub nor GitLab.",
+            "To post, use `diffchunk record show ID --format markdown`.",
         )
-    client = Client(program, remote.web_host())
     if layout is Layout.GITLAB:
-        return GitLab(client, remote.path, number)
-    # Gitea and Forgejo have the same refs as GitHub, and must not be sent a token that is meant for GitHub.
-    if client.hostname not in ("github.com", os.environ.get("GH_HOST", "").lower()) and not client.setting("user"):
-        raise DiffchunkError(
-            f"gh does not know {client.hostname}.",
-            f"If that is a GitHub server, run `gh auth login --hostname {client.hostname}`.",
-        )
-    return GitHub(client, remote.path, number)
+        return GitLab(client_for(GLAB, remote.web_host()), remote.path, number)
+    return GitHub(client_for(GH, remote.web_host()), remote.path, number)
 
 
 def _last_round(reviews: Reviews, refs: Refs) -> Record | None:
