@@ -2,7 +2,7 @@
 
 from diffchunk.cards.digest_rows import moves_html
 from diffchunk.cards.links import Links
-from diffchunk.cards.markup import escape
+from diffchunk.cards.markup import escape, packed
 from diffchunk.cards.model import Card, Change, Link, State
 from diffchunk.cards.rows import lines_html
 from diffchunk.diff.cleanup import without_colour
@@ -24,7 +24,13 @@ _NO_FOLDER = "Its shell keeps its folder between commands, so it is not known wh
 def card_html(
     card: Card, links: Links, *, counts: tuple[int, int] | None = None, anchor: str = "", lazy: bool = False
 ) -> str:
-    """`counts` are given where the hunks are not all there. A `lazy` body is parsed when the card is opened."""
+    """`counts` are given where the hunks are not all there. A `lazy` body is unpacked when the card is opened."""
+    body = body_html(card, links)
+    return framed(card, links, packed(body) if lazy else body, counts, anchor)
+
+
+def framed(card: Card, links: Links, body: str, counts: tuple[int, int] | None, anchor: str) -> str:
+    """The card's head round a body. `anchor` is the card's address in a page."""
     links = links.for_card(card)
     additions, deletions = counts or (sum(c.additions for c in card.changes), sum(c.deletions for c in card.changes))
     badges = [f'<span class="dc-badge dc-risk">⚠ {escape(risk)}</span>' for risk in card.risks]
@@ -44,11 +50,9 @@ def card_html(
         if any(change.counts_are_unsure for change in card.changes):
             badges.append('<span class="dc-label">counted from the call</span>')
         badges.append(_counts(additions, deletions))
-    body = _body(card, links)
-    # All text in the body is escaped, so nothing in it can end the script element.
-    body = f'<script type="text/html">{body}</script>' if lazy else body
+    address = f' data-address="{escape(anchor)}"' if anchor else ""
     return (
-        f'<details class="dc-card" data-kind="{card.kind}" data-state="{card.state}"{anchor and f" id={anchor}"}>'
+        f'<details class="dc-card" data-kind="{card.kind}" data-state="{card.state}"{address}>'
         f'<summary><span class="dc-title">{_title(card, links)}</span> {" ".join(badges)}</summary>'
         f'<div class="dc-body">{body}</div></details>'
     )
@@ -82,7 +86,8 @@ def _name(change: Change, links: Links, happens: bool) -> str:
     return f'<span class="dc-name">{sources and sources + " → "}{name}{verb}</span>'
 
 
-def _body(card: Card, links: Links) -> str:
+def body_html(card: Card, links: Links) -> str:
+    links = links.for_card(card)
     out = [
         _note(_STATE_NOTES.get(card.state, "") if card.changes else ""),
         _note(_INTENT if card.command and card.changes else ""),
@@ -93,7 +98,7 @@ def _body(card: Card, links: Links) -> str:
         if len(card.changes) > 1:
             counts = _counts(change.additions, change.deletions) if change.hunks and card.takes_effect else ""
             out.append(f'<div class="dc-file">{_name(change, links, card.takes_effect)} {counts}</div>')
-        out += [_note(change.note), moves_html(change.moves), lines_html(change)]
+        out += [_note(change.note), moves_html(change.folds.moves), lines_html(change)]
     has_lines = any(change.hunks for change in card.changes)
     run = f'<pre class="dc-command">{escape(card.command)}</pre>' if card.command else ""
     if card.output and (card.command or card.state is State.FAILED or not has_lines):

@@ -1,6 +1,8 @@
 """Cards for the files of an open diff, and the bounded set of them that an MCP host shows."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from diffchunk.analysis.rollup import total
@@ -12,42 +14,87 @@ from diffchunk.cards.model import Card, Change, State
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.trim import narrowed_to
-from diffchunk.records.model import Finding
+from diffchunk.records.findings import Finding
 from diffchunk.render.pieces import line_endings
 from diffchunk.text import count
 
 APP_BYTES = 300_000
+BULK = ("translation", "generated")  # Few people read these categories line by line.
 _APP_LINES = 1500
 
 
-def file_card(opened: OpenDiff, reader: Reader, file: Section, most_lines: int) -> Card:
+@dataclass(frozen=True)
+class File:
+    """What one card shows of a diff. A file that becomes a link, or the reverse, has two sections."""
+
+    sections: tuple[Section, ...]
+
+    @property
+    def path(self) -> str:
+        return self.sections[-1].path
+
+    @property
+    def status(self) -> str:
+        return self.sections[0].status if len(self.sections) == 1 else "modified"
+
+    @property
+    def is_binary(self) -> bool:
+        return any(section.binary for section in self.sections)
+
+    @property
+    def lines(self) -> int:
+        return sum(section.lines for section in self.sections)
+
+    @property
+    def size(self) -> int:
+        return sum(section.size for section in self.sections)
+
+    @property
+    def counts(self) -> tuple[int, int] | None:
+        sums = total("", list(self.sections))
+        return None if self.is_binary else (sums.additions, sums.deletions)
+
+
+def sections_on_page(opened: OpenDiff, pattern: str) -> list[Section]:
+    """A page may be passed on, so what was excluded is not in it."""
+    included = set(opened.included)
+    return [file for file in opened.matching(pattern) if file in included]
+
+
+def files_of(sections: list[Section]) -> list[File]:
+    files: list[File] = []
+    for _, group in groupby(sections, lambda section: (section.path, section.commit)):
+        same = tuple(group)
+        changes_type = [section.status for section in same] == ["deleted", "added"]
+        files += [File(same)] if changes_type else [File((section,)) for section in same]
+    return files
+
+
+def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int) -> Card:
     """Of a file with more lines, only the first are shown, and the card says so."""
-    hunks = list(_first_lines(reader, file, most_lines))
-    notes = ["binary file" if file.binary else "", file.warning]
+    hunks = list(_first_lines(reader, file.sections, most_lines))
+    last = file.sections[-1]
+    notes = ["binary file" if file.is_binary else "", last.warning]
     if file.lines > most_lines:
         notes.append(f"Only {sum(len(hunk.lines) for hunk in hunks):,} of its {file.lines:,} lines fit here.")
-    sources = [file.old_path] if file.old_path else []
+    sources = [last.old_path] if last.old_path else []
     change = Change(file.path, file.status, hunks, True, sources, "; ".join(filter(None, notes)))
-    change.is_coloured = opened.category(file) not in ("generated", "translation")
-    labels = ["binary" if file.binary else "", file.remark, line_endings(hunks), opened.skipped.get(file)]
-    return Card(" · ".join(filter(None, [*labels, file.commit and file.commit[:10]])), State.DONE, [change])
+    change.is_coloured = opened.category(last) not in BULK
+    labels = ["binary" if file.is_binary else "", *(section.remark for section in file.sections), line_endings(hunks)]
+    labels += [opened.skipped.get(last, ""), (last.commit or "")[:10]]
+    return Card(" · ".join(dict.fromkeys(filter(None, labels))), State.DONE, [change])
 
 
-def counts_of(file: Section) -> tuple[int, int] | None:
-    return None if file.binary else (file.additions, file.deletions)
-
-
-def facts_of(files: list[Section]) -> list[str]:
-    sums = total("", files)
-    return [count(sums.files, "file"), sums.signed]
+def facts_of(sections: list[Section]) -> list[str]:
+    return [count(len(files_of(sections)), "file"), total("", sections).signed]
 
 
 def app_cards(
-    opened: OpenDiff, files: list[Section], findings: list[Finding], editor_url: str | None
+    opened: OpenDiff, sections: list[Section], findings: list[Finding], editor_url: str | None
 ) -> tuple[str, bool]:
     """Cards of a bounded size, and whether they hold everything."""
-    links = Links(opened.worktree, editor_url)
-    out = [f'<p class="dc-note">{escape(" · ".join([opened.name[-200:], *facts_of(files)]))}</p>']
+    links, files = Links(opened.worktree, editor_url), files_of(sections)
+    out = [f'<p class="dc-note">{escape(" · ".join([opened.name[-200:], *facts_of(sections)]))}</p>']
     bytes_left, lines_left, whole = APP_BYTES - 3000, _APP_LINES, True
     with opened.diff.open() as reader:
         for done, file in enumerate(files):
@@ -57,7 +104,7 @@ def app_cards(
             while True:
                 card = file_card(opened, reader, file, most_lines)
                 card.changes[0].findings = [finding for finding in findings if finding.path == file.path]
-                html = card_html(card, links, counts=counts_of(file))
+                html = card_html(card, links, counts=file.counts)
                 size = len(html.encode("utf-8", "replace"))
                 if not most_lines or size <= (bytes_left if is_last else bytes_left * 0.8):
                     break
@@ -78,8 +125,8 @@ def page_note(path: Path) -> str:
     return f'<p class="dc-note">Not all of it fits here. The full page is {name} {button}</p>'
 
 
-def _first_lines(reader: Reader, file: Section, most: int) -> Iterator[Lines]:
-    for hunk in reader.content(file) if most else ():
+def _first_lines(reader: Reader, sections: tuple[Section, ...], most: int) -> Iterator[Lines]:
+    for hunk in (hunk for section in sections for hunk in reader.content(section)) if most else ():
         if len(hunk.lines) >= most:
             yield from narrowed_to(hunk, [(0, most)])
             return

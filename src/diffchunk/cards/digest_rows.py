@@ -1,12 +1,13 @@
-"""The digest for people: moved code against where it came from, and repeated edits with their exceptions on top."""
+"""The digest for people: moved code against where it came from, and repeated edits with their places."""
 
 from collections.abc import Iterator
 
-from diffchunk.cards.markup import escape
-from diffchunk.digest.model import Edit, Fate, FileDigest, Kind, Line, Move, Oddity, Piece, Repeat, Slip
+from diffchunk.cards.markup import escape, place_link
+from diffchunk.digest.model import Edit, Fate, FileDigest, Kind, Line, Move, Piece, Repeat
 from diffchunk.digest.text.notation import shortened, span
-from diffchunk.digest.text.repeats import where
-from diffchunk.text import count
+from diffchunk.text import clip, count
+
+_QUOTED = 80
 
 
 def edits_in_moves(file: FileDigest) -> list[Edit]:
@@ -30,21 +31,17 @@ def moves_html(moves: list[Edit]) -> str:
     )
 
 
-def repeats_html(repeats: list[Repeat], oddities: list[Oddity]) -> str:
-    """The exceptions stand outside what is collapsed."""
-    if not (repeats or oddities):
+def repeats_html(repeats: list[Repeat]) -> str:
+    if not repeats:
         return ""
-    titles = [
-        count(len(found), noun) for found, noun in ((repeats, "repeated edit"), (oddities, "possible slip")) if found
-    ]
-    is_open = " open" if 0 < len(oddities) <= 5 else ""
-    body = "".join([*map(_oddity, oddities), *map(_repeat, repeats)])
-    return f'<details class="panel" id="repeats"{is_open}><summary>{", ".join(titles)}</summary>{body}</details>'
+    places = sum(len(repeat.places) for repeat in repeats)
+    title = f"{count(len(repeats), 'repeated edit')}, folded at {count(places, 'place')}"
+    return f'<details class="panel" id="repeats"><summary>{title}</summary>{"".join(map(_repeat, repeats))}</details>'
 
 
 def _rows(edit: Edit) -> Iterator[str]:
     if edit.move:
-        yield f'<div class="dc-gap">{escape(_told(edit.move))}</div>'
+        yield f'<div class="dc-gap"><span>{_told(edit.move)}</span></div>'
     elif edit.kind is Kind.EDITED:
         yield _row("dc-same", edit.new[0], _marked(edit.pieces), edit.spacing)
     elif edit.kind in (Kind.SAME, Kind.SPACED):
@@ -62,7 +59,8 @@ def _told(move: Move) -> str:
         return f"{'Parts of ' if move.is_partial else ''}{lines} changed places with {span(*move.passed)}"
     was = f" (was {move.old_name})" if move.old_name != move.name else ""
     nesting = f", {move.nesting}" if move.nesting else ""
-    return f"{move.name or 'Lines'}{was} {lines} moved from {move.old.path}:{move.old.first}{nesting}"
+    origin = place_link(move.old.path, move.old.first, is_old=True)
+    return f"{escape((move.name or 'Lines') + was)} {lines} moved from {origin}{escape(nesting)}"
 
 
 def _row(kind: str, line: Line, code: str, remark: str = "") -> str:
@@ -72,18 +70,24 @@ def _row(kind: str, line: Line, code: str, remark: str = "") -> str:
 
 
 def _repeat(repeat: Repeat) -> str:
-    pieces = repeat.example.pieces if repeat.is_example_enough else repeat.changes
-    summary = f"<summary>{len(repeat.places):,}× <code>{_marked(pieces)}</code></summary>"
-    return f'<div class="repeat"><details>{summary}<p>In {escape(where(repeat.places))}</p></details></div>'
-
-
-def _oddity(oddity: Oddity) -> str:
-    lead = {Slip.LACKS: "Lacks the usual", Slip.DIFFERS: "Differs from the usual", Slip.REMAINS: "Remains, in spite of"}
+    paths = {place.path for place in repeat.places}
+    spread = f"{count(len(repeat.places), 'place')} in {count(len(paths), 'file')}"
+    summary = f"Edit {repeat.number}, at {spread}: {' and '.join(map(_in_words, repeat.changes))}"
+    example = "".join(_rows(repeat.example))
+    links = " ".join(place_link(place.path, place.first) for place in repeat.places)
     return (
-        f'<p class="repeat exception" data-file="{escape(oddity.path)}" data-line="R{oddity.line}">'
-        f"{lead[oddity.slip]} <code>{_marked([oddity.usual])}</code>: "
-        f"<code>{escape(oddity.path)}:{oddity.line} {escape(oddity.text)}</code></p>"
+        f'<details class="repeat" data-address=":repeat{repeat.number}"><summary>{summary}</summary>'
+        f'<p>For example:</p><div class="dc-lines">{example}</div><p class="places">{links}</p></details>'
     )
+
+
+def _in_words(change: Piece) -> str:
+    old, new = (escape(clip(" ".join(text.split()), _QUOTED)) for text in (change.old, change.new))
+    if old and new:
+        return f"replaces <del>{old}</del> with <ins>{new}</ins>"
+    if not (old or new):
+        return "changes whitespace"
+    return f"adds <ins>{new}</ins>" if new else f"removes <del>{old}</del>"
 
 
 def _marked(pieces: list[Piece]) -> str:

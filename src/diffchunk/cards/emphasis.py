@@ -11,8 +11,7 @@ from diffchunk.text import decode, shared_start
 Stretch = tuple[int, int]  # A start and an end, in characters.
 
 _EDIT = re.compile(rb"(-+)\\?(\++)")
-_LONGEST_LINE = 5000
-_BEFORE_A_DIFFERENCE = 200
+_MOST_COMPARED = 500_000  # In a longer line, one mark runs from the first difference to the last.
 _LEAST_SHARED = 0.4  # Below this, emphasis would mark nearly everything.
 
 
@@ -30,21 +29,9 @@ def partners(hunk: Lines) -> Iterator[tuple[int, int]]:
             old_done, new_done = old_end, new_end
 
 
-def shortened(line: bytes, other: bytes = b"") -> bytes:
-    """A long line is cut round the first place where it differs from its other version."""
-    if len(line) <= _LONGEST_LINE:
-        return line
-    same = shared_start(line, other)
-    start = same - _BEFORE_A_DIFFERENCE if same > _LONGEST_LINE - _BEFORE_A_DIFFERENCE else 0
-    left = max(0, len(line) - start - _LONGEST_LINE)
-    tail = shared_start(line[::-1], other[::-1]) if other else 0
-    text = line[start : start + _LONGEST_LINE].decode("utf-8", "ignore")
-    head = f"[line cut: {start:,} bytes that are the same] " if start else ""
-    foot = f" [line cut: {left:,} more bytes{', with more changes' if other and tail < left else ''}]" if left else ""
-    return (head + text + foot).encode()
-
-
 def emphasis(old: bytes, new: bytes) -> tuple[list[Stretch], list[Stretch]]:
+    if max(len(old), len(new)) > _MOST_COMPARED:
+        return _outermost(decode(old), decode(new))
     sides = TOKEN.findall(old), TOKEN.findall(new)
     spans: list[tuple[int, int, int, int]] = []
     for span in token_differences(*sides):
@@ -62,3 +49,9 @@ def emphasis(old: bytes, new: bytes) -> tuple[list[Stretch], list[Stretch]]:
     return [(before[a], before[b]) for a, b, _, _ in spans if a < b], [
         (after[c], after[d]) for _, _, c, d in spans if c < d
     ]
+
+
+def _outermost(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
+    start = shared_start(old, new)
+    tail = shared_start(old[start:][::-1], new[start:][::-1])
+    return [(start, len(old) - tail)], [(start, len(new) - tail)]

@@ -62,8 +62,15 @@ class Links:
         """With no line, it is no link."""
         shown, real = self.resolve(path)
         folder, slash, name = one_line(shown).rpartition("/")
-        text = f'<span class="dc-dir">{escape(folder + slash)}</span>{escape(name)}' if slash else escape(name)
+        text = f'<span class="dc-base">{_breakable(name)}</span>'
+        if slash:
+            text = f'<span class="dc-dir">{_breakable(folder + slash)}</span>{text}'
         if not real or line is None:
             return f'<span class="dc-path">{text}</span>'
         url = editor_link(self.editor_url or DEFAULT_EDITOR_URL, real, line)
         return f'<a class="dc-path" href="{escape(url)}" data-path="{escape(str(real))}">{text}</a>'
+
+
+def _breakable(path: str) -> str:
+    """A path that is too long for its row breaks between its words."""
+    return re.sub(r"(?<=[/_])(?=[^/_])", "<wbr>", escape(path))

@@ -7,7 +7,7 @@ from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.digest.model import Edit
 from diffchunk.digest.reading import Run
-from diffchunk.records.model import Finding
+from diffchunk.records.findings import Finding
 
 
 class State(StrEnum):
@@ -29,6 +29,16 @@ class Link(Enum):
 
 
 @dataclass
+class Folds:
+    """What the digest says about one file. A line is named by its sign and its number."""
+
+    runs: list[Run] = field(default_factory=list)  # The class of each changed line.
+    moves: list[Edit] = field(default_factory=list)  # What there is to say about the code that moved here.
+    other_ends: dict[tuple[str, int], tuple[str, int]] = field(default_factory=dict)  # A moved line's other place.
+    repeats: dict[tuple[str, int], list[int]] = field(default_factory=dict)  # The repeated edits that explain a line.
+
+
+@dataclass
 class Change:
     """What happens to one path. `verb` is a word for people, such as modified, appended or moved."""
 
@@ -38,10 +48,10 @@ class Change:
     numbered: bool = False  # Whether the hunks' line numbers are the file's.
     sources: list[str] = field(default_factory=list)  # What it was moved or copied from.
     note: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    runs: list[Run] = field(default_factory=list)  # The digest's class of each changed line.
-    moves: list[Edit] = field(default_factory=list)  # What the digest says about the code that moved here.
-    text: bytes | None = None  # The whole new file, if it is known.
+    findings: list[Finding] = field(default_factory=list)  # A page leaves these out, and places its threads itself.
+    folds: Folds = field(default_factory=Folds)
+    text: bytes | None = None  # The whole new file, if more of it can be shown.
+    keeps_long_lines: bool = False  # What is cut from a long line stays in the card, where it can be opened.
     is_coloured: bool = True
     link: Link = Link.LINE
     counts_are_unsure: bool = False  # The lines are those of the call, and the file may have changed in more or fewer.

@@ -1,29 +1,43 @@
-"""Whole documents: the self-contained page, and the view of the MCP App."""
+"""Whole documents: the page, as one file or live, and the view of the MCP App."""
 
 import base64
 import hashlib
+import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 
-from diffchunk.cards.markup import asset, escape
-from diffchunk.text import as_bytes, count, one_line
+from diffchunk.cards.markup import address_of, asset, escape
+from diffchunk.text import as_bytes, one_line
 
-EAGER_LINES = 3000  # a page with more makes its cards' bodies lazy
+EAGER_LINES = 3000  # A page with more lines packs the bodies of its cards.
+
+_SHARED_SCRIPTS = ("base.js", "lines.js", "places.js", "files.js", "threads.js", "composer.js", "keys.js")
+
+
+class Mode(Enum):
+    """Where a page gets its cards, and where its remarks go."""
+
+    READING = "reading"  # It is one file, and takes no remarks.
+    FILE = "file"  # It is one file, and the browser keeps its remarks.
+    LIVE = "live"  # A server gives the cards, and a review record keeps the remarks.
 
 
 @dataclass(frozen=True)
 class Item:
     html: str
-    anchor: str
+    anchor: str  # This is its address in the page.
     paths: list[str]
-    text: str = ""  # what else the filter looks at
+    text: str = ""  # The filter looks at this too.
     status: str = ""
     category: str = ""
-    findings: list[str] = field(default_factory=list)
     identity: str = ""  # It changes with the content, so that a "viewed" tick outlasts only what is the same.
-    packed_text: str = ""  # The whole file, for more context: zlib, in base64.
+    context: str = ""  # This is the whole file as packed HTML, with a line for each line.
     commit: str = ""
     message: str = ""  # That of its commit, as HTML, if it is the commit's first file.
+    lines: int = 0  # Room is kept for this many until its body is there.
+    starts_open: bool = False
 
 
 @dataclass
@@ -32,44 +46,42 @@ class _Folder:
     files: dict[str, list[str]] = field(default_factory=dict)  # anchors by name
 
 
-def page(title: str, facts: list[str], details: str, warnings: list[str], items: list[Item], panels: str = "") -> str:
-    script = "".join(map(asset, ("lines.js", "page.js")))
+def page(
+    title: str,
+    facts: list[str],
+    description: str,
+    warnings: list[str],
+    items: list[Item],
+    panels: str = "",
+    mode: Mode = Mode.READING,
+    data: Mapping[str, object] | None = None,
+) -> str:
+    """`panels` is HTML, and `data` is for the script."""
+    is_live = mode is Mode.LIVE
+    script = "\n".join(map(asset, (*_SHARED_SCRIPTS, "live.js" if is_live else "offline.js")))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    summary = ""
-    if details:
-        summary = f'<details class="panel"><summary>Summary</summary><pre>{escape(details)}</pre></details>'
-    choices = _choice("status", [i.status for i in items]) + _choice("category", [i.category for i in items])
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<title>{escape(title)} · diffchunk</title>
-<style>{asset("card.css")}{asset("page.css")}</style>
-<a id="skip" href="#cards">Skip the tree</a>
-<nav aria-label="Files">
-<input id="filter" type="search" placeholder="Filter files  ( / )"
-  aria-label="Filter the cards; Enter goes to the first">
-<input id="search" type="search" placeholder="Search lines  ( f )"
-  aria-label="Search all cards; Enter goes to the next hit">
-<div class="choices">{choices}</div>
-<div id="tree">{_tree(items)}</div>
-</nav>
-<main id="cards" tabindex="-1">
-<header>
-<div><h1>{escape(title)}</h1><p>{" · ".join(map(escape, facts))} <span id="shown" role="status"></span></p></div>
-<label id="progress"><progress max="{len(items) or 1}" value="0"></progress> <span></span></label>
-<button id="split" aria-pressed="false">Side by side</button>
-<button id="expand">Expand all</button><button id="collapse">Collapse all</button>
-</header>
-{_warnings(warnings)}<div class="panels">{_findings(items)}{panels}{summary}</div>
-{"".join(map(_item, items))}
-<footer>Keys: j and k for files, n and p for findings, v for viewed, s for side by side.</footer>
-</main>
-<script>{script}</script>
-</html>
-"""
+    policy = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; img-src data:; "
+    policy += f"script-src 'sha256-{digest}'" + ("; connect-src 'self'" if is_live else "")
+    return asset("page.html").format(
+        policy=policy,
+        mode=mode.value,
+        title=escape(title),
+        style="".join(map(asset, ("card.css", "page.css", "threads.css"))),
+        choices=_choice("status", [i.status for i in items]) + _choice("category", [i.category for i in items]),
+        tree=_tree(items),
+        facts=" · ".join(map(escape, facts)),
+        send="Send to agent" if is_live else "Copy for agent",
+        warnings=warnings_html(warnings),
+        description=f'<pre id="description" tabindex="0">{escape(description)}</pre>' if description else "",
+        panels=panels,
+        items="".join(map(item_html, items)),
+        data=json.dumps(data or {}).replace("<", "\\u003c"),
+        script=script,
+    )
+
+
+def summary_html(summary: str) -> str:
+    return f'<details class="panel"><summary>Summary of the change</summary><pre>{escape(summary)}</pre></details>'
 
 
 def app_view() -> str:
@@ -85,14 +97,14 @@ def app_view() -> str:
 """
 
 
-def _item(item: Item) -> str:
-    data = {"find": " ".join([*item.paths, item.text]).lower(), "file": "".join(item.paths[:1]), "commit": item.commit}
-    data |= {"status": item.status, "category": item.category, "findings": str(len(item.findings) or "")}
+def item_html(item: Item) -> str:
+    data = {"find": " ".join([*item.paths, item.text]).lower(), "file": address_of("".join(item.paths[:1]))}
+    data |= {"status": item.status, "category": item.category, "commit": item.commit}
+    data |= {"open": "yes" if item.starts_open else "", "lines": str(item.lines or "")}
     data["identity"] = item.identity or hashlib.sha256(as_bytes(item.html)).hexdigest()[:16]
     attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in data.items() if value)
     message = f'<pre class="message" data-commit="{escape(item.commit)}">{item.message}</pre>' if item.message else ""
-    text = f'<script type="text/plain">{item.packed_text}</script>' if item.packed_text else ""
-    return f'{message}<div class="item"{attributes}>{item.html}{text}</div>\n'
+    return f'{message}<div class="item"{attributes}>{item.html}{item.context}</div>\n'
 
 
 def _choice(name: str, values: list[str]) -> str:
@@ -102,22 +114,8 @@ def _choice(name: str, values: list[str]) -> str:
     return f'<select id="{name}" aria-label="Show one {name}"><option value="">Any {name}</option>{options}</select>'
 
 
-def _findings(items: list[Item]) -> str:
-    rows = [
-        f'<p><a href="#{item.anchor}">{escape(one_line(item.paths[0]))}</a> {escape(text)}</p>'
-        for item in items
-        for text in item.findings
-    ]
-    title, is_open = count(len(rows), "finding"), " open" if len(rows) <= 10 else ""
-    return (
-        f'<details class="panel" id="findings"{is_open}><summary>{title}</summary>{"".join(rows)}</details>'
-        if rows
-        else ""
-    )
-
-
-def _warnings(warnings: list[str]) -> str:
-    return "".join(f'<p class="warning">{escape(warning)}</p>' for warning in warnings)
+def warnings_html(warnings: list[str]) -> str:
+    return "".join(f'<p class="warning-line">{escape(warning)}</p>' for warning in warnings)
 
 
 def _tree(items: list[Item]) -> str:

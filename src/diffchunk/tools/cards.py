@@ -1,19 +1,28 @@
 """Cards for the person, and a short text for the model."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
-from diffchunk.analysis.rollup import total
 from diffchunk.api.findings import findings_of
+from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviews import Reviews
-from diffchunk.diff.model import Section
-from diffchunk.records.model import Finding
-from diffchunk.text import as_bytes, count
+from diffchunk.records.findings import Finding
+from diffchunk.text import as_bytes
 from diffchunk.tools.arguments import Pattern
 from diffchunk.tools.call import DiffCall
+from diffchunk.tools.declaration import Argument
 from diffchunk.tools.fitting import bracketed
 from diffchunk.tools.summary import summary_for_people
+
+if TYPE_CHECKING:
+    from diffchunk.live.server import LiveServer
+
+_servers: dict[Navigator, "LiveServer"] = {}  # Each serves until the process ends.
+_starting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -24,21 +33,29 @@ class Shown:
     html: str = ""
 
 
-def show_diff(call: DiffCall, pattern: Pattern = "", *, as_app: bool = False) -> Shown:
-    from diffchunk.cards.diffs import app_cards, page_note
+def show_diff(
+    call: DiffCall,
+    pattern: Pattern = "",
+    live: Annotated[bool, Argument("Serve a page in which the person comments.")] = False,
+    *,
+    as_app: bool = False,
+) -> Shown:
+    from diffchunk.cards.diffs import app_cards, facts_of, page_note, sections_on_page
 
-    files = _files(call.opened, pattern)
-    sums = total("", files)
-    text = f"{count(sums.files, 'file')}, {sums.signed}. "
-    html, whole = app_cards(call.opened, files, _recorded(call), call.editor_url) if as_app else ("", False)
-    if whole:
-        text += "The person sees them as cards."
+    files = sections_on_page(call.opened, pattern)
+    text, html = ", ".join(facts_of(files)) + ". ", ""
+    if live:
+        text += _serve(call, pattern)
     else:
-        if as_app:
-            text += "The person sees some of them as cards; `pattern` picks others. "
-        path = call.navigator.cache.put_page(html_page(call, pattern, None, findings_of(call.opened.digest.broken)))
-        text += f"Tell the person to open {path}"
-        html = html and page_note(path) + html
+        html, whole = app_cards(call.opened, files, _recorded(call), call.editor_url) if as_app else ("", False)
+        if whole:
+            text += "The person sees them as cards."
+        else:
+            if as_app:
+                text += "The person sees some of them as cards; `pattern` picks others. "
+            path = call.navigator.cache.put_page(html_page(call, pattern, None, _checked(call.opened)))
+            text += f"Tell the person to open {path}"
+            html = html and page_note(path) + html
     notes = bracketed(call.notes(call.opened.warnings), call.budget.share(0.2).at_most(100))
     return Shown(notes + call.budget.share(0.8).clip(text), html)
 
@@ -46,18 +63,47 @@ def show_diff(call: DiffCall, pattern: Pattern = "", *, as_app: bool = False) ->
 def html_page(
     call: DiffCall, pattern: str, workspace: str | None, findings: Sequence[Finding] = (), *, plain: bool = False
 ) -> bytes:
-    """The change as one self-contained page, with these findings and those of the record that it is read through."""
-    from diffchunk.cards.diff_page import DiffPage
+    """The change as one self-contained page, with these findings and those of its record or of its earlier round."""
+    from diffchunk.cards.diff_cards import DiffCards
+    from diffchunk.cards.diff_page import diff_page
+    from diffchunk.cards.links import Links
 
-    page = DiffPage(call.opened, _files(call.opened, pattern), [*findings, *_recorded(call)], plain=plain)
-    return as_bytes(page.html(summary_for_people(call.opened, call.notices), call.editor_url, workspace))
+    opened = call.opened
+    cards = DiffCards(opened, pattern, Links(workspace or opened.worktree, call.editor_url))
+    all_findings = [*(finding for finding in findings if not finding.id), *_recorded(call)]
+    summary = summary_for_people(opened, call.notices)
+    is_later_round = bool(opened.resolved and opened.resolved.since)
+    return as_bytes(diff_page(cards, all_findings, summary, plain=plain, is_later_round=is_later_round))
+
+
+def _serve(call: DiffCall, pattern: str) -> str:
+    from diffchunk.live.records import record_for
+    from diffchunk.live.round import Extras
+    from diffchunk.live.server import LiveServer
+    from diffchunk.live.site import Site
+
+    navigator = call.navigator
+    review = record_for(navigator, call.source, call.opened.settings)
+    with _starting:
+        if navigator not in _servers:
+            extras = Extras(partial(summary_for_people, notices=[]), partial(_checks, navigator), call.editor_url)
+            _servers[navigator] = LiveServer(Site(navigator, extras), navigator.store.get(review).pin.place)
+    server = _servers[navigator]
+    server.site.show(review, pattern)
+    wait = call.spelling.without_source().call("get_review", review=review, wait_seconds=50)
+    return f"Review {review}. Tell the person to open {server.url(review)}\nThen call {wait} until they send remarks."
+
+
+def _checks(navigator: Navigator, source: Source) -> tuple[list[Finding], list[str]]:
+    return _checked(navigator.open(source)), []
+
+
+def _checked(opened: OpenDiff) -> list[Finding]:
+    from diffchunk.api.slips import slips_in
+
+    return [*findings_of(opened.digest.broken), *slips_in(opened)]
 
 
 def _recorded(call: DiffCall) -> list[Finding]:
-    return Reviews(call.navigator).get(call.review).findings if call.review else []
-
-
-def _files(opened: OpenDiff, pattern: str) -> list[Section]:
-    """A page may be passed on, so what was excluded is not in it."""
-    included = set(opened.included)
-    return [file for file in opened.matching(pattern) if file in included]
+    reviews = Reviews(call.navigator)
+    return reviews.get(call.review).findings if call.review else reviews.carried(call.source)

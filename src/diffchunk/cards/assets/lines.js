@@ -1,137 +1,161 @@
-// Inside one card: filling it, folds, more context, the side-by-side view, and finding a line.
+// Inside one card: filling it, folds, more context, the side-by-side view, and finding lines.
+// A table's `allRows` holds its rows in the order of the diff, whether they are folded or not.
 const MORE_LINES = 20;
-const rowsOf = new WeakMap(); // The rows of each card in the order of the diff, however they are laid out.
 const view = { split: false, query: "" };
 
-const make = (tag, properties = {}, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
-const tablesIn = (card) => card.querySelectorAll(":scope > .dc-body > .dc-lines");
-const numberOf = (row, side) => Number(row.querySelectorAll("i")[side === "L" ? 0 : 1]?.textContent);
+const tablesIn = (item) => [...bodyOf(item).querySelectorAll(":scope > .dc-lines")];
+const rowsIn = (item) => tablesIn(item).flatMap((table) => table.allRows ?? []);
+const isLine = (row) => row.lastElementChild?.tagName === "CODE";
+const numberOf = (row, side) => (isLine(row) && Number(row.querySelectorAll("i")[side === "old" ? 0 : 1]?.textContent)) || 0;
+const sideOf = (row) => (row.matches(".dc-del") ? "old" : "new");
+const rowsAt = (item, { side, first, last }) =>
+  rowsIn(item).filter((row) => first <= numberOf(row, side) && numberOf(row, side) <= last);
 
-// On a large page a card's body is kept as text until it is wanted.
-function fill(card) {
-  const stored = card.querySelector(":scope > .dc-body > script");
-  if (stored) stored.parentElement.innerHTML = stored.textContent;
-  for (const table of tablesIn(card)) {
-    if (!rowsOf.has(table)) prepare(table);
-    if (table.dataset.view !== JSON.stringify(view)) lay(table);
+// The body of a card is made when it is first wanted. If that fails, the card says so and can try again.
+async function fill(item) {
+  try {
+    await (item.filling ??= load(item));
+  } catch (error) {
+    item.filling = null;
+    bodyOf(item).replaceChildren(make("p", { className: "dc-note" }, `${error.message} `, button("Try again", () => fill(item))));
+    return;
   }
+  for (const table of tablesIn(item)) if (table.dataset.view !== JSON.stringify(view)) lay(table);
+}
+
+async function load(item) {
+  const html = await backend.body(item);
+  if (html !== null) bodyOf(item).innerHTML = html;
+  tablesIn(item).forEach(prepare);
+  for (const span of item.openedSpans) await showLines(item, span);
+  item.classList.add("filled");
+  await placeRemarks(item);
 }
 
 function prepare(table) {
-  const rows = [...table.children];
-  rowsOf.set(table, rows);
+  const rows = (table.allRows = [...table.children]);
   rows.forEach((row, at) => {
     if (row.dataset.first) row.prepend(...contextButtons(row, at === rows.length - 1));
     if (!row.dataset.rows) return;
     row.folded = rows.slice(at + 1, at + 1 + Number(row.dataset.rows));
     for (const inner of row.folded) inner.fold = row;
-    row.replaceChildren(make("button", { onclick: () => unfold(row) }, row.textContent));
+    row.firstElementChild.replaceWith(button(row.firstElementChild.textContent, () => openFold(row), { title: "Show these lines" }));
   });
-}
-
-function unfold(fold) {
-  const table = fold.parentElement;
-  for (const row of fold.folded) row.fold = null;
-  rowsOf.set(table, rowsOf.get(table).filter((row) => row !== fold));
-  lay(table);
 }
 
 function contextButtons(gap, isLast) {
-  const button = (text, title, side) => make("button", { title, onclick: () => showMore(gap, side) }, text);
-  const down = gap.dataset.first === "1" ? [] : [button("↓", "More lines after those above", "down")];
-  return [...down, ...(isLast ? [] : [button("↑", "More lines before those below", "up")]), button("all", "All lines", "all")];
+  const more = (text, title, direction) => button(text, () => openGap(gap, direction), { title, ariaLabel: title });
+  return [
+    gap.dataset.first !== "1" && more("↓", "More lines after those above", "down"),
+    !isLast && more("↑", "More lines before those below", "up"),
+    more("all", "All lines", "all"),
+  ].filter(Boolean);
 }
 
-function wholeFile(item) {
-  const packed = item.querySelector(":scope > script").textContent;
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(unpacked).text().then((text) => text.split("\n"));
+// What the reader opens is noted in `openedSpans`, so that a reload can open it again.
+async function openSpan(item, span, pressed) {
+  await showLines(item, span).catch((error) => tell(error.message));
+  item.openedSpans.push(span);
+  if (!pressed.isConnected) focusRow(rowsAt(item, span)[0]);
 }
 
-// Characters that can't be seen are spelled out, as they are in the rows that come with the page.
-const UNSEEN = /(?!\t)[\p{Cc}\p{Cf}\u034f\u115f\u1160\u2028\u2029\u3164\uffa0\u{e0000}-\u{e01ef}]/gu;
-const visible = (text) => text.replace(UNSEEN, (found) => `\\u${found.codePointAt(0).toString(16).padStart(4, "0")}`);
+function openFold(fold) {
+  const row = fold.folded.find(isLine);
+  const number = numberOf(row, sideOf(row));
+  return openSpan(fold.closest(".item"), { side: sideOf(row), first: number, last: number }, fold);
+}
 
-async function showMore(gap, side) {
-  const [table, item] = [gap.parentElement, gap.closest(".item")];
-  const lines = await (item.lines ??= wholeFile(item));
+function openGap(gap, direction) {
+  let [first, last] = [gap.dataset.first, gap.dataset.last].map(Number);
+  if (direction === "up") first = Math.max(first, last - MORE_LINES + 1);
+  if (direction === "down") last = Math.min(last, first + MORE_LINES - 1);
+  return openSpan(gap.closest(".item"), { side: "new", first, last }, gap);
+}
+
+// It brings some lines out of the gaps and folds that hide them. Calls for one card take turns.
+function showLines(item, span) {
+  const work = async () => {
+    for (const table of tablesIn(item)) {
+      for (const gap of table.allRows.filter((row) => row.dataset.first)) await fillGap(item, table, gap, span);
+      for (const { fold } of rowsAt(item, span).filter((row) => row.fold)) {
+        for (const row of fold.folded) row.fold = null;
+        table.allRows = table.allRows.filter((row) => row !== fold);
+      }
+      lay(table);
+    }
+  };
+  return (item.showing = (item.showing ?? Promise.resolve()).then(work, work));
+}
+
+// A gap has the numbers of its new lines. Its `shift` gives the old ones.
+async function fillGap(item, table, gap, span) {
   const [first, last, shift] = [gap.dataset.first, gap.dataset.last, gap.dataset.shift].map(Number);
-  const from = side === "up" ? Math.max(first, last - MORE_LINES + 1) : first;
-  const to = side === "down" ? Math.min(last, first + MORE_LINES - 1) : last;
-  const more = lines.slice(from - 1, to).map((text, at) => {
+  const toNew = span.side === "old" ? shift : 0;
+  const [from, to] = [Math.max(first, span.first - toNew), Math.min(last, span.last - toNew)];
+  if (from > to) return;
+  const rows = (await backend.lines(item, from, to)).map((html, at) => {
     const numbers = [from + at + shift, from + at].map((number) => make("i", {}, String(number)));
-    return make("div", { className: "dc-same" }, ...numbers, make("code", {}, visible(text)));
+    return make("div", { className: "dc-same" }, ...numbers, make("code", { innerHTML: html }));
   });
-  Object.assign(gap.dataset, side === "up" ? { last: from - 1 } : { first: to + 1 });
-  const kept = from === first && to === last ? [] : [gap];
-  const inPlace = side === "up" ? [...kept, ...more] : [...more, ...kept];
-  rowsOf.set(table, rowsOf.get(table).flatMap((row) => (row === gap ? inPlace : [row])));
-  lay(table);
+  item.openedText += rows.map((row) => `${row.lastChild.textContent.toLowerCase()}\n`).join("");
+  const [above, below] = [[], []];
+  if (first < from) {
+    above.push(make("div", { className: "dc-gap" }));
+    Object.assign(above[0].dataset, { first, last: from - 1, shift });
+    above[0].append(...contextButtons(above[0], false));
+  }
+  if (to < last) {
+    below.push(gap);
+    gap.dataset.first = to + 1;
+    if (first === 1) {
+      for (const old of gap.querySelectorAll("button")) old.remove();
+      gap.prepend(...contextButtons(gap, gap === table.allRows.at(-1)));
+    }
+  }
+  table.allRows = table.allRows.flatMap((row) => (row === gap ? [...above, ...rows, ...below] : [row]));
 }
 
+// A row's `notes` are the threads and the open forms that stand under it.
 function lay(table) {
-  const rows = rowsOf.get(table);
+  const rows = table.allRows;
+  if (!rows) return;
   for (const row of rows) {
-    const text = view.query && row.querySelector("code")?.textContent.toLowerCase();
-    row.classList.toggle("dc-hit", Boolean(text && text.includes(view.query)));
+    const isHit = view.query && isLine(row) && row.lastElementChild.textContent.toLowerCase().includes(view.query);
+    row.classList.toggle("dc-hit", Boolean(isHit));
+    for (const cut of isHit ? row.querySelectorAll(".dc-cut") : []) cut.open ||= cut.textContent.toLowerCase().includes(view.query);
   }
   const shown = rows.filter((row) => !row.fold || row.classList.contains("dc-hit"));
   const split = view.split && rows.some((row) => row.matches(".dc-del")) && rows.some((row) => !row.matches(".dc-del"));
-  const laid = document.createDocumentFragment();
-  for (const row of split ? sideBySide(shown) : shown) laid.append(row);
-  table.replaceChildren(laid);
+  setChildren(table, split ? [...sideBySide(shown)] : shown.flatMap((row) => [row, ...(row.notes ?? [])]));
   table.classList.toggle("dc-split", split);
   table.dataset.view = JSON.stringify(view);
 }
 
-// The table has two columns. Findings wait until the edit that they are in has ended.
+// The table has two columns, and notes take both.
 function* sideBySide(rows) {
-  let [olds, news, findings] = [[], [], []];
+  let [olds, news] = [[], []];
   function* flush() {
-    const empty = () => make("div", { className: "dc-empty" });
-    for (let at = 0; at < Math.max(olds.length, news.length); at++) yield* [olds[at] ?? empty(), news[at] ?? empty()];
-    yield* findings;
-    [olds, news, findings] = [[], [], []];
+    for (let at = 0; at < Math.max(olds.length, news.length); at++) {
+      const pair = [olds[at], news[at]].map((row) => row ?? make("div", { className: "dc-empty" }));
+      yield* [...pair, ...pair.flatMap((row) => row.notes ?? [])];
+    }
+    [olds, news] = [[], []];
   }
   for (const row of rows) {
     if (row.matches(".dc-del") && news.length) yield* flush();
-    if (row.matches(".dc-del, .dc-add, .dc-finding")) {
-      (row.matches(".dc-del") ? olds : row.matches(".dc-add") ? news : findings).push(row);
+    if (row.matches(".dc-del, .dc-add")) {
+      (row.matches(".dc-del") ? olds : news).push(row);
       continue;
     }
     yield* flush();
-    if (row.matches(".dc-same")) yield Object.assign(row.cloneNode(true), { className: "dc-same dc-left" });
-    yield row;
+    if (row.matches(".dc-same")) yield Object.assign(row.cloneNode(true), { className: "dc-same dc-left", original: row });
+    yield* [row, ...(row.notes ?? [])];
   }
   yield* flush();
 }
 
-// A line is L or R and its number. It is brought out of a fold or a gap if it has to be.
-async function findLine(card, line) {
-  const [side, number] = [line[0], Number(line.slice(1))];
-  for (const table of tablesIn(card)) {
-    const place = (gap) => number - (side === "L" ? gap.dataset.shift : 0);
-    const gap = rowsOf.get(table).find((row) => row.dataset.first <= place(row) && place(row) <= row.dataset.last);
-    if (gap) await showMore(gap, "all");
-    const row = rowsOf.get(table).find((row) => numberOf(row, side) === number);
-    if (row?.fold) unfold(row.fold);
-    if (row) return row;
-  }
-}
-
-// The text of all lines of a card, filled or not, for searching.
-function textOf(item) {
-  if (item.text !== undefined) return item.text;
-  const card = item.querySelector(".dc-card");
-  const stored = card.querySelector(":scope > .dc-body > script");
-  const rows = [...tablesIn(card)].flatMap((table) => rowsOf.get(table) ?? []).map((row) => row.outerHTML);
-  const html = stored ? stored.textContent : card.lastElementChild.innerHTML + rows.join("");
-  const entities = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'", nbsp: "\u00a0" };
-  const text = html.replace(/<i>\d*<\/i>|<(\/code)?[^>]*>/g, (_, isEnd) => (isEnd ? "\n" : ""));
-  return (item.text = text.replace(/&([#\w]+);/g, (whole, name) => entities[name] ?? whole).toLowerCase());
+function focusRow(row) {
+  if (!row) return;
+  row.tabIndex = -1;
+  row.focus({ preventScroll: true });
 }

@@ -1,0 +1,206 @@
+// The forms in which a person writes. A draft is about a thread, or about a file, its lines, or the whole change.
+const forms = new Map(); // By the key of their draft.
+const draftKey = ({ thread, file = "", side, first, last }) => JSON.stringify(thread ? [thread] : [file, side, first, last]);
+const isBlank = (draft) => !draft.text.trim() && draft.suggestion === null;
+const isTyping = () => Boolean(document.activeElement.closest(".composer"));
+const hasDrafts = () => [...forms.values()].some((form) => !isBlank(form.draft));
+
+function keepDrafts() {
+  keep(`drafts ${backend.name}`, [...forms.values()].map((form) => form.draft).filter((draft) => !isBlank(draft)));
+}
+
+// A draft on lines that have changed since is kept as a draft on their file.
+function restoreDrafts() {
+  for (let draft of recall(`drafts ${backend.name}`) ?? []) {
+    if (draft.first && draft.version !== versionOf(draft.file)) {
+      const text = [`On what was line ${linesText(draft)}: ${draft.text}`, draft.suggestion].filter(Boolean).join("\n");
+      draft = { file: draft.file, severity: draft.severity, text, suggestion: null };
+    }
+    const earlier = forms.get(draftKey(draft))?.draft;
+    if (earlier) draft.text = `${earlier.text}\n\n${draft.text}`;
+    forms.set(draftKey(draft), drawForm(draft));
+    if (itemsByAddress.has(draft.file)) cardIn(itemsByAddress.get(draft.file)).open = true;
+  }
+}
+
+const versionOf = (file) => data.review ?? itemsByAddress.get(file)?.dataset.identity;
+
+// It opens the form for a place, and closes any other that is still blank.
+async function compose(place) {
+  for (const [key, form] of forms) if (isBlank(form.draft)) drop(key);
+  const draft = { file: place.thread ? undefined : "", ...place, version: versionOf(place.file), text: "", severity: "warning", suggestion: null };
+  if (!forms.has(draftKey(draft))) forms.set(draftKey(draft), drawForm(draft));
+  const form = forms.get(draftKey(draft));
+  if (itemsByAddress.has(place.file)) await reveal(itemsByAddress.get(place.file));
+  await placeAllRemarks();
+  form.querySelector("textarea").focus({ preventScroll: true });
+  form.scrollIntoView({ block: "nearest" });
+}
+
+function drop(key) {
+  forms.get(key)?.remove();
+  forms.delete(key);
+  keepDrafts();
+}
+
+// The focus goes back to what the form was about, so that the keys go on from there.
+async function close(draft, threadId = draft.thread) {
+  drop(draftKey(draft));
+  await placeAllRemarks();
+  const item = itemsByAddress.get(draft.file);
+  if (threadId) {
+    pointAt();
+    focusThread(threadId);
+  } else if (item && draft.first) focusRow(rowsAt(item, draft).at(-1));
+  else (item ? headOf(item) : byId("comment")).focus({ preventScroll: true });
+}
+
+function textBox(draft, field, label, className = "") {
+  const box = make("textarea", { value: draft[field] ?? "", ariaLabel: label, className, rows: 2, spellcheck: field === "text" });
+  box.oninput = () => {
+    draft[field] = box.value;
+    keepDrafts();
+  };
+  return box;
+}
+
+const linesOf = (span) => rowsAt(itemsByAddress.get(span.file), span).map((row) => row.lastElementChild.textContent);
+
+function drawForm(draft) {
+  const text = textBox(draft, "text", draft.thread ? "Reply" : "Comment");
+  text.placeholder = draft.thread ? "Reply" : "What should change?";
+  const suggestion = textBox(draft, "suggestion", "The new text of the lines", "code");
+  suggestion.hidden = draft.suggestion === null;
+  const suggest = button("Suggest an edit", () => {
+    suggestion.hidden = !suggestion.hidden;
+    suggest.ariaPressed = !suggestion.hidden;
+    suggestion.value ||= linesOf(draft).join("\n");
+    draft.suggestion = suggestion.hidden ? null : suggestion.value;
+    keepDrafts();
+    suggestion.focus();
+  });
+  suggest.ariaPressed = !suggestion.hidden;
+  const severity = make("select", { ariaLabel: "Severity" }, ...["blocker", "warning", "note"].map((name) => new Option(name)));
+  severity.value = draft.severity;
+  severity.onchange = () => {
+    draft.severity = severity.value;
+    keepDrafts();
+  };
+  const problem = make("p", { className: "problem", role: "alert" });
+  const save = make("button", { className: "primary", title: "Ctrl+Enter" }, "Save");
+  const form = make(
+    "form",
+    { className: "composer", draft, noValidate: true },
+    !draft.thread && subjectOf(draft),
+    text,
+    suggestion,
+    problem,
+    make("div", { className: "actions" }, save, button("Cancel", () => close(draft)), !draft.thread && severity, draft.side === "new" && suggest),
+  );
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (save.disabled) return;
+    save.disabled = true;
+    try {
+      await close(draft, await submit(draft));
+      tell(backend.savedText);
+    } catch (error) {
+      problem.textContent = `Not saved. ${error.message}`;
+    }
+    save.disabled = false;
+  };
+  form.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+    if (event.key !== "Escape") return;
+    if (isBlank(draft)) close(draft);
+    else document.activeElement.blur();
+  };
+  return form;
+}
+
+async function submit(draft) {
+  if (isBlank(draft)) throw new Error("Write something first.");
+  if (draft.thread) {
+    await backend.update(draft.thread, { reply: draft.text });
+    return draft.thread;
+  }
+  const { file, side, first, last, severity, suggestion } = draft;
+  return backend.add({ file, side, first, last, severity, suggestion, text: draft.text.trim() || "Suggested edit" });
+}
+
+// The span can be changed by its numbers, which is the way to make one on a touch screen.
+function subjectOf(draft) {
+  const subject = (...children) => make("p", { className: "subject" }, ...children);
+  if (!draft.first) return subject(draft.file ? `On the file ${decodeURIComponent(draft.file)}` : "On the whole change");
+  const [first, last] = ["first", "last"].map((end) =>
+    make("input", { type: "number", min: 1, value: draft[end], ariaLabel: `${end === "first" ? "First" : "Last"} line` }),
+  );
+  first.onchange = last.onchange = async ({ target }) => {
+    const [item, numbers] = [itemsByAddress.get(draft.file), [first, last].map((box) => Number(box.value))];
+    const span = { ...draft, first: Math.min(...numbers), last: Math.max(...numbers) };
+    if (numbers.every(Number.isInteger) && span.first > 0) await showWithSurroundings(item, span);
+    if (rowsAt(item, span).length === span.last - span.first + 1 && !forms.has(draftKey(span))) {
+      const form = forms.get(draftKey(draft));
+      const focused = form.contains(document.activeElement) ? document.activeElement : target;
+      forms.delete(draftKey(draft));
+      forms.set(draftKey(Object.assign(draft, { first: span.first, last: span.last })), form);
+      keepDrafts();
+      await placeRemarks(item);
+      select(item, draft.side, draft.first, draft.last);
+      focused.focus();
+    }
+    [first.value, last.value] = [draft.first, draft.last];
+  };
+  return subject(draft.side === "old" ? "On old lines " : "On lines ", first, " to ", last);
+}
+
+function composeAtSelection() {
+  const { item, side, first, last } = selection;
+  if (takesRemarksAt(item)) compose({ file: item.dataset.file, side, first, last });
+}
+
+// A press on a line's number selects the line. A drag, or a second press with Shift, selects a span.
+function lineAt(target) {
+  const cell = target.closest?.(".dc-body > .dc-lines > div");
+  const row = cell?.original ?? cell;
+  return row && numberOf(row, sideOf(row)) ? { row, item: cell.closest(".item") } : {};
+}
+
+function extendSelection(row, item) {
+  const number = selection?.item === item && numberOf(row, selection.side);
+  if (number) select(item, selection.side, selection.from, number);
+  return Boolean(number);
+}
+
+let isDragging = false;
+
+document.addEventListener("mousedown", (event) => {
+  const { row, item } = event.target.matches("i") && event.button === 0 ? lineAt(event.target) : {};
+  if (!row) return;
+  event.preventDefault();
+  isDragging = true;
+  const number = numberOf(row, sideOf(row));
+  if (!(event.shiftKey && extendSelection(row, item))) select(item, sideOf(row), number, number);
+});
+
+document.addEventListener("mouseover", ({ target }) => {
+  const { row, item } = isDragging ? lineAt(target) : {};
+  if (row) extendSelection(row, item);
+});
+
+document.addEventListener("mouseup", () => {
+  if (!isDragging) return;
+  isDragging = false;
+  showSelectionInAddress();
+  composeAtSelection();
+});
+
+byId("comment").onclick = () => compose({ file: "" });
+
+// Remarks are not passed on while one of them is unsaved.
+async function showFirstDraft() {
+  const { thread, file, side, first, last } = [...forms.values()].find((form) => !isBlank(form.draft)).draft;
+  tell("Save or cancel this draft first.");
+  if (thread) await goToThread(thread);
+  await compose(thread ? { thread } : { file, side, first, last });
+}

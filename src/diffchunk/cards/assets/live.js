@@ -1,0 +1,97 @@
+// The live page: a server gives its cards, and a review record keeps its remarks. live/app.py answers these requests.
+const POLL_MILLISECONDS = 1000;
+const GONE = "The page's server has stopped. Saved remarks are in the record, and drafts stay in this browser.";
+
+async function ask(name, query = {}, body = undefined) {
+  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`${name}?${new URLSearchParams(query)}`, post).catch(() => null);
+  // A server that was started anew at this port has another secret.
+  if (!response || response.status === 403) throw new Error(GONE);
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+let knownVersion = "";
+let refreshing = Promise.resolve();
+let isSent = false;
+
+// Updates take turns, so that an older answer never follows a newer one. Nothing moves while the person is typing.
+function refresh({ isOwnChange = false } = {}) {
+  const work = async () => {
+    const state = await ask("state", { known: knownVersion });
+    if (state.version === knownVersion) return;
+    if (!isOwnChange && isTyping()) return tell("The review has news. They appear when you finish this comment.");
+    await show(state);
+    knownVersion = state.version;
+  };
+  return (refreshing = refreshing.then(work, work));
+}
+
+async function show(state) {
+  for (const { html, address, path, isUrgent } of state.unchanged.filter((it) => !itemsByAddress.has(it.address))) {
+    const item = make("template", { innerHTML: html }).content.firstElementChild;
+    byId("items")[isUrgent ? "prepend" : "append"](item);
+    byId("tree").append(make("a", { href: `#${address}` }, path));
+    adopt(item);
+  }
+  if (state.analysis && byId("panels").querySelector(".waiting")) {
+    byId("panels").innerHTML = state.analysis.panels;
+    showLabels(state.analysis.labels);
+  }
+  Object.assign(byId("next-round"), { hidden: !state.next, textContent: state.next });
+  showViewed();
+  await showThreads(state.threads);
+}
+
+async function poll() {
+  try {
+    await refresh();
+    if (byId("notice").textContent === GONE) tell("");
+  } catch (error) {
+    tell(isSent && error.message === GONE ? "Sent. This round is over, and you can close the page." : error.message, { stays: true });
+  }
+  setTimeout(poll, POLL_MILLISECONDS);
+}
+
+// Once the server has answered, the change is saved, whatever becomes of the update that follows.
+async function change(name, body) {
+  const { id } = await ask(name, {}, body);
+  await refresh({ isOwnChange: true }).catch((error) => tell(error.message));
+  return id;
+}
+
+const backend = {
+  name: data.firstRound,
+  savedText: "Saved.",
+  connect: poll,
+  body: (item) => ask("card", { address: addressOf(item) }),
+  lines: (item, first, last) => ask("lines", { address: addressOf(item), first, last }),
+  search: async (query) => new Set(await ask("search", { query })),
+  add: ({ file, ...remark }) => change("add", { path: decodeURIComponent(file), ...remark }),
+  update: (id, update) => change("update", { id, ...update }),
+};
+
+byId("send").onclick = async () => {
+  if (hasDrafts()) return showFirstDraft();
+  try {
+    const { open, isHeard, review } = await ask("send", {}, {});
+    isSent = isHeard;
+    const sent = open ? `Sent ${count(open, "open finding")}.` : "Sent, with no open findings.";
+    tell(isHeard ? sent : `${sent} No agent is waiting just now: ask yours to read the review ${review}.`);
+  } catch (error) {
+    tell(`Not sent. ${error.message}`);
+  }
+};
+
+byId("next-round").onclick = async () => {
+  byId("next-round").disabled = true;
+  try {
+    location.assign(`../${(await ask("next", {}, {})).review}/`);
+  } catch (error) {
+    tell(error.message);
+  }
+  byId("next-round").disabled = false;
+};
+
+start();

@@ -1,0 +1,67 @@
+"""Which record a live page stands on, and whether its code has changed since."""
+
+import os
+from datetime import datetime
+
+from diffchunk.api.navigator import Navigator, Source
+from diffchunk.api.reviews import Reviews
+from diffchunk.chunking.settings import Settings
+from diffchunk.git.model import Resolved, Revisions
+from diffchunk.records.model import Pin, Record, Review, is_record_id
+from diffchunk.sources.loading import DiffFile
+
+
+def record_for(navigator: Navigator, source: Source, settings: Settings) -> str:
+    """Opening the same change again comes back to its remarks. Any other change gets a new record."""
+    if isinstance(source, Review):
+        return navigator.store.latest(source.id)
+    source = navigator.with_record(source)
+    return _same_change(navigator, source, settings) or _start(navigator, source, settings)
+
+
+def start_next_round(navigator: Navigator, review: str) -> str:
+    pin = navigator.pin_of(review)
+    source = Revisions(pin.place, pin.rev_range, review) if pin.whole else DiffFile(pin.place, review)
+    return _start(navigator, source, Settings(**pin.settings))
+
+
+def has_changed(navigator: Navigator, record: Record) -> bool:
+    """It opens no diff, so an agent that shares the navigator is still told when its own diff changes."""
+    pin = record.pin
+    if not pin.whole:
+        # A record's time is in whole seconds.
+        started = datetime.fromisoformat(record.created).timestamp()
+        return os.path.isfile(pin.place) and os.path.getmtime(pin.place) >= started + 1
+    period = "" if pin.is_narrowed else pin.since
+    now = navigator.pin(Revisions(pin.place, pin.rev_range, period))
+    return _sides(now.whole) != _sides(pin.whole)
+
+
+def _start(navigator: Navigator, source: Source, settings: Settings) -> str:
+    return Reviews(navigator).start(source, settings, None, 1, 0).id
+
+
+def _same_change(navigator: Navigator, source: Source, settings: Settings) -> str | None:
+    """The newest record of this source, if its code is as it was."""
+    if isinstance(source, Revisions):
+        wanted = navigator.pin(source)
+    elif isinstance(source, DiffFile):
+        wanted = Pin(str(navigator.open(source, settings).path), since=source.since)
+    else:
+        return None
+    for listed in navigator.store.list():
+        pin = navigator.store.get(listed.id).pin if listed.place == wanted.place else None
+        if not pin or pin.rev_range != wanted.rev_range or pin.settings != settings.changed():
+            continue
+        is_later_round = is_record_id(pin.since) and not wanted.since
+        if pin.since != wanted.since and not is_later_round:
+            continue
+        if pin.whole:
+            return listed.id if _sides(pin.whole) == _sides(wanted.whole) else None
+        earlier = navigator.open(navigator.spelled_out(Review(listed.id), whole=True))
+        return listed.id if earlier.diff.checksum == navigator.open(DiffFile(pin.place)).diff.checksum else None
+    return None
+
+
+def _sides(resolved: Resolved | None) -> object:
+    return resolved and (resolved.side("old"), resolved.side("new"))

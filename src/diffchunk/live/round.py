@@ -1,0 +1,206 @@
+"""One round of a review, as the live page shows it."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from diffchunk import limits
+from diffchunk.api.navigator import Navigator, Source
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.reviews import Reviews
+from diffchunk.cards.diff_cards import OPEN_LINES, DiffCards, Entry, urgent_paths
+from diffchunk.cards.diffs import facts_of
+from diffchunk.cards.digest_rows import repeats_html
+from diffchunk.cards.folding import Folding
+from diffchunk.cards.line_html import file_lines_html
+from diffchunk.cards.links import Links
+from diffchunk.cards.markup import spelled
+from diffchunk.cards.page import Mode, item_html, page, summary_html, warnings_html
+from diffchunk.cards.threads import threads_of
+from diffchunk.errors import DiffchunkError, as_bug
+from diffchunk.live.records import has_changed
+from diffchunk.records.findings import Finding
+from diffchunk.records.model import Review, is_record_id
+from diffchunk.text import clip, decode, one_line
+
+_WAITING = '<p class="panel waiting">Looking for moved code, repeated edits and broken uses…</p>'
+_SECONDS_FOR_A_SMALL_CHANGE = 5  # Its page waits this long for the analysis, so that it opens complete.
+_SECONDS_BETWEEN_LOOKS = 1.5
+_KEPT_FILES = 16
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a page needs from the packages above this one."""
+
+    summary: Callable[[OpenDiff], str]
+    checks: Callable[[Source], tuple[list[Finding], list[str]]]  # It gives findings and warnings.
+    editor_url: str | None = None
+
+
+@dataclass
+class _Analysis:
+    """This takes long for a large change, so the page does not wait for it."""
+
+    folding: Folding | None = None
+    findings: list[Finding] = field(default_factory=list)
+    panels: str = ""
+
+
+class Round:
+    def __init__(self, navigator: Navigator, review: str, pattern: str, extras: Extras) -> None:
+        self.id = review
+        self._navigator, self._extras = navigator, extras
+        self._record = Reviews(navigator).get(review)
+        opened = navigator.open(Review(review))
+        if any(file.path.rpartition("/")[2] == ".gitattributes" for file in opened.sections):
+            opened = navigator.open(Review(review, old_attributes=True))  # So a change can't hide its own files.
+        self._cards = DiffCards(opened, pattern, Links(opened.worktree, extras.editor_url))
+        self._entries = {entry.address: entry for entry in self._cards.entries([])}
+        self._unchanged_items: dict[str, str] = {}
+        self._text = lru_cache(_KEPT_FILES)(self._read)
+        self._lines = lru_cache(_KEPT_FILES)(self._coloured)
+        self._is_small = sum(section.lines for section in self._cards.sections) <= OPEN_LINES
+        self._analysis: _Analysis | None = None
+        self._analysing = threading.Thread(target=self._analyse, daemon=True)
+        self._has_changed, self._next_look, self._looking = False, 0.0, threading.Lock()
+        self._starting = threading.Lock()
+        if self._is_small:
+            self._start_analysis()
+
+    def page(self) -> str:
+        """The heads of all cards. Their bodies and the threads come when the page asks."""
+        if self._is_small:
+            self._analysing.join(_SECONDS_FOR_A_SMALL_CHANGE)
+        cards, record = self._cards, Reviews(self._navigator).get(self.id)
+        entries = cards.entries(self._findings(), with_unchanged=False)
+        paths = [entry.file.path for entry in entries]
+        texts = cards.opened.new_texts(paths, limits.PAGE_FILE_BYTES) if self._is_small else None
+        with cards.opened.diff.open() as reader:
+            messages = cards.messages(reader)
+            items = [cards.item(reader, entry, "", texts) for entry in entries]
+        items = [replace(item, message=messages.pop(item.commit, "")) for item in items]
+        title, facts = cards.opened.name, facts_of(cards.sections)
+        if record.round > 1:
+            title = title.partition(" since ")[0] if not record.pin.whole else record.pin.rev_range or "working"
+            facts = [f"Round {record.round}: what changed since round {record.round - 1}", *facts]
+        data = {"review": self.id, "firstRound": self._first_round()}
+        return page(title, facts, record.description, cards.opened.warnings, items, _WAITING, Mode.LIVE, data)
+
+    def state(self, known: str) -> dict[str, object]:
+        """All that can change while the page is open. If the page has this version, it gets only that."""
+        self._start_analysis()
+        self._look_for_changes()
+        store, analysis = self._navigator.store, self._analysis
+        offer = "The code has changed: review what is new" if self._has_changed else ""
+        if store.latest(self.id) != self.id:
+            offer = "There is a newer round: open it"
+        version = f"{store.revision(self.id)} {analysis is not None} {offer}"
+        if version == known:
+            return {"version": version}
+        findings = self._findings()
+        urgent = urgent_paths(findings)
+        labels = self._cards.labels(analysis.folding) if analysis and analysis.folding else {}
+        return {
+            "version": version,
+            "next": offer,
+            "threads": threads_of(findings, old_side_is_earlier=self._record.pin.is_narrowed),
+            "unchanged": [
+                {
+                    "address": entry.address,
+                    "path": spelled(one_line(entry.file.path)),
+                    "html": self._unchanged_item(entry),
+                    "isUrgent": entry.file.path in urgent,
+                }
+                for entry in self._cards.unchanged(findings)
+            ],
+            "analysis": analysis and {"panels": analysis.panels, "labels": labels},
+        }
+
+    def card(self, address: str) -> str:
+        entry, folding = self._entry(address), self._analysis and self._analysis.folding
+        text = self._text(entry.file.path) if entry.has_gaps else None
+        is_coloured = entry.file.size <= limits.PAGE_COLOURED_BYTES
+        return self._cards.body(entry, text, folding, limits.PAGE_LINES, is_coloured)
+
+    def lines(self, address: str, first: int, last: int) -> list[str]:
+        """Some lines of a file that has a card, as HTML."""
+        return self._lines(self._entry(address).file.path)[max(first, 1) - 1 : max(last, 0)]
+
+    def search(self, query: str) -> list[str]:
+        """The addresses of the cards whose lines hold the text, in any case."""
+        found, wanted = [], query.lower()
+        with self._cards.opened.diff.open() as reader:
+            for entry in list(self._entries.values()):
+                hunks = (hunk for section in entry.file.sections for hunk in section.hunks())
+                if any(wanted in decode(reader.span(reader.ranges(hunk)[1], hunk.end)).lower() for hunk in hunks):
+                    found.append(entry.address)
+        return found
+
+    def _entry(self, address: str) -> Entry:
+        if address not in self._entries:
+            raise DiffchunkError(f"The page has no card for {clip(address, 100)!r}.", "Reload the page.")
+        return self._entries[address]
+
+    def _read(self, path: str) -> bytes | None:
+        return self._cards.opened.new_texts([path], limits.READ_BYTES).get(path)
+
+    def _coloured(self, path: str) -> list[str]:
+        text = self._text(path)
+        return file_lines_html(path, text, is_coloured=len(text) <= limits.PAGE_COLOURED_BYTES) if text else []
+
+    def _findings(self) -> list[Finding]:
+        found = self._analysis.findings if self._analysis else []
+        return self._cards.shown([*Reviews(self._navigator).get(self.id).findings, *found])
+
+    def _unchanged_item(self, entry: Entry) -> str:
+        if entry.address not in self._unchanged_items:
+            self._entries[entry.address] = entry
+            with self._cards.opened.diff.open() as reader:
+                item = self._cards.item(reader, entry, "", {entry.file.path: self._text(entry.file.path) or b""})
+            self._unchanged_items[entry.address] = item_html(item)
+        return self._unchanged_items[entry.address]
+
+    def _first_round(self) -> str:
+        record = self._record
+        with suppress(DiffchunkError):  # An earlier round may have been deleted.
+            while is_record_id(record.pin.since):
+                record = Reviews(self._navigator).get(record.pin.since)
+        return record.id
+
+    def _start_analysis(self) -> None:
+        """For a large change it starts once the page is there, so that it does not hold the page up."""
+        if self._starting.acquire(blocking=False):
+            self._analysing.start()
+
+    def _analyse(self) -> None:
+        """The checks look at the whole change, since what an earlier round broke may still be broken."""
+        analysis, opened = _Analysis(), self._cards.opened
+        try:
+            analysis.folding = self._cards.folding()
+            found, warnings = self._extras.checks(self._navigator.spelled_out(Review(self.id), whole=True))
+            analysis.findings = [*found, *analysis.folding.slips]
+            analysis.panels = warnings_html([warning for warning in warnings if warning not in opened.warnings])
+            analysis.panels += repeats_html(analysis.folding.repeats) + summary_html(self._extras.summary(opened))
+        except Exception as error:
+            told = error if isinstance(error, DiffchunkError) else as_bug(error, "in the server's log")
+            analysis.panels = warnings_html([f"Moved code and the checks are missing from this page. {told}"])
+        self._analysis = analysis
+
+    def _look_for_changes(self) -> None:
+        """It looks in the background, and for at most a tenth of the time."""
+
+        def look() -> None:
+            began = time.monotonic()
+            try:
+                with suppress(DiffchunkError, OSError):  # The repository may be in the middle of a rebase.
+                    self._has_changed = has_changed(self._navigator, self._record)
+            finally:
+                self._next_look = began + max(_SECONDS_BETWEEN_LOOKS, 10 * (time.monotonic() - began))
+                self._looking.release()
+
+        if time.monotonic() >= self._next_look and self._looking.acquire(blocking=False):
+            threading.Thread(target=look, daemon=True).start()
