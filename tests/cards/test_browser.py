@@ -30,14 +30,11 @@ def test_open_filter_and_follow(show, change):
     page = show("html", "-C", change.path)
     card = page.locator(".dc-card", has_text="src/app.py")
     expect(card.locator("summary")).to_have_text("src/app.py +1 -1")
-    expect(card.locator(".dc-add")).to_be_hidden()
-    card.locator("summary").focus()
-    page.keyboard.press("Enter")
     expect(card.locator(".dc-add mark")).to_have_text(["5", "2"])
     expect(card.locator(".dc-add i")).to_have_text(["", "12"])
     expect(card.locator(".dc-same")).to_have_count(6)
-    hrefs = [link.get_attribute("href") for link in page.locator("a.dc-path").all()]
-    assert hrefs == [f"vscode://file{change.path}/docs/a%20b%23.md:1", f"vscode://file{change.path}/src/app.py:12"]
+    hrefs = [link.get_attribute("href") for link in page.locator(".editor").all()]
+    assert hrefs == [f"vscode://file{change.path}/src/app.py:12", f"vscode://file{change.path}/docs/a%20b%23.md:1"]
 
     page.keyboard.press("/")
     page.keyboard.type("DOCS")
@@ -70,7 +67,7 @@ def test_markup_in_a_diff_stays_text(show, saved, tmp_path, padding):
     expect(page.locator(".dc-path").first).to_have_text(f"x{MARKUP}")
     expect(page.locator(".message")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0 and "sprung" not in page.title()
-    assert page.locator("a.dc-path").last.get_attribute("href") == f"zed://file{tmp_path}/z"
+    assert page.locator(".editor").last.get_attribute("href") == f"zed://file{tmp_path}/z"
 
 
 def test_links_stay_in_the_workspace_and_commands_stay_text(show, saved, tmp_path):
@@ -93,14 +90,14 @@ def test_links_stay_in_the_workspace_and_commands_stay_text(show, saved, tmp_pat
         return show("cards", saved("\n".join(map(json.dumps, records))).path)
 
     page = cards([{"type": "session", "cwd": str(workspace)}, *log])
-    expect(page.locator("a.dc-path")).to_have_text(list(linked.values()))
-    expect(page.locator("span.dc-path")).to_have_text([*plain, f"{tmp_path}/a"])
+    expect(page.locator(".item:has(.editor) .dc-path")).to_have_text(list(linked.values()))
+    expect(page.locator(".item:not(:has(.editor)) .dc-path")).to_have_text([*plain, f"{tmp_path}/a"])
     page.click("#expand")
     expect(page.locator("pre.dc-command").last).to_have_text(f"rm -rf $X # {MARKUP}")
     expect(page.locator(".dc-risk")).to_have_text("⚠ rm -rf")
     expect(page.locator(".dc-card", has_text="bash edit")).to_contain_text("what the command intends")
     assert page.locator("img").count() == 0
-    assert cards(log).locator("a.dc-path").count() == 0
+    assert cards(log).locator("a[data-path]").count() == 0
 
 
 @pytest.mark.skipif(not (BRIDGE / "node_modules").exists(), reason="needs `npm install` in tests/cards/bridge")

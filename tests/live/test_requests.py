@@ -1,0 +1,132 @@
+"""What the live page's server answers, and what it refuses."""
+
+import json
+import socket
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from fixtures.repos.builder import lines
+from support.live import opened
+from support.oracle import added_file
+from support.programs import diffchunk
+
+from diffchunk import Revisions, Settings
+from diffchunk.live.records import has_changed, record_for, start_next_round
+
+
+def ask(url, body=None, **headers):
+    """Gives the status and the text. A header that is None is not sent."""
+    parts = urlsplit(url)
+    headers = {"Host": parts.netloc, "Origin": body is not None and f"http://{parts.netloc}"} | headers
+    connection = HTTPConnection(parts.hostname, parts.port)
+    connection.request(
+        "GET" if body is None else "POST",
+        f"{parts.path}?{parts.query}",
+        body if body is None or isinstance(body, bytes) else json.dumps(body),
+        {name: value for name, value in headers.items() if value},
+    )
+    with connection.getresponse() as response:
+        answer = response.status, response.read().decode()
+    connection.close()
+    return answer
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def change(repo, tmp_path):
+    (tmp_path / "outside.txt").write_text("PRIVATE\n")
+    repo.commit({"a.py": lines("a"), "left_out.txt": "1\n", "unchanged.txt": "PRIVATE\n", ".gitignore": "ignored\n"})
+    repo.write({"a.py": lines("a", l12="edited"), "left_out.txt": "PRIVATE\n", "ignored": "PRIVATE\n"})
+    (repo.path / "link").symlink_to(tmp_path / "outside.txt")
+    return repo
+
+
+def test_only_its_own_page_is_answered(change):
+    with opened("-C", change.path) as process:
+        url, remark = process.url, {"text": "x"}
+        _, _, host, secret, review, _ = url.split("/")
+        assert ask(url)[0] == ask(url, Host=host.replace("127.0.0.1", "localhost"))[0] == 200
+        for name, body in (("", None), ("state", None), ("card?address=a.py", None), ("add", remark), ("send", {})):
+            for wrong in ("", "x", secret[:-1], secret + "x", "%C3%A9"):
+                assert ask(url.replace(secret, wrong) + name, body)[0] == 403
+            for other in ("example.test", "127.0.0.1.example.test", "localhost.example.test:80"):
+                assert ask(url + name, body, Host=other, Origin=f"http://{other}")[0] == 403
+            for origin in ("http://example.test", "null", "http://127.0.0.1:1", f"https://{host}"):
+                assert ask(url + name, body, Origin=origin)[0] == 403
+        assert ask(url + "add", remark, Origin=None)[0] == 403
+        assert ask(url + "send")[0] == 405
+        assert secret not in ask(f"http://{host}/")[1]
+        assert not json.loads(diffchunk("record", "show", review, "--json"))["findings"]
+
+        other = json.loads(diffchunk("record", "start", "HEAD", "-C", change.path, "--json"))["review"]
+        status, text = ask(url.replace(review, other))
+        assert status == 400 and "does not show" in text
+
+
+def test_it_serves_only_the_files_of_its_cards_and_writes_nothing(change, tmp_path):
+    before = files_of(change.path)
+    with opened("-C", change.path, "--exclude", "left_out.txt") as process:
+        url = process.url
+
+        def lines_of(path):
+            return ask(url + "lines?" + urlencode({"address": path, "first": 1, "last": 1}))
+
+        assert lines_of("a.py")[0] == 200 and len(json.loads(lines_of("a.py")[1])) == 1
+        hidden = ["../outside.txt", str(tmp_path / "outside.txt"), ".git/config", "ignored", "a.py\0"]
+        for path in hidden:
+            assert ask(url + "add", {"path": path, "first": 1, "last": 1, "text": "x"})[0] == 400
+            assert ask(url + "add", {"path": path, "text": "x"})[0] == 400
+        for path in (*hidden, "left_out.txt", "unchanged.txt"):
+            assert lines_of(path)[0] == ask(url + "card?" + urlencode({"address": path}))[0] == 400
+        assert lines_of("link") == (200, "[]")
+        assert ask(url + "../../outside.txt")[0] == 404
+        assert ask(url + "add", {"path": "left_out.txt", "first": 1, "last": 1, "text": "x"})[0] == 200
+        for name in ("", "state", "card?address=link"):
+            assert "PRIVATE" not in ask(url + name)[1]
+        assert ask(url + "search?query=private") == (200, "[]")
+
+        for name, body, status in (
+            ("add", b"{", 400),
+            ("add", b'{"text": "\xff"}', 400),
+            ("add", {"text": " "}, 400),
+            ("add", {"text": "x", "path": "a.py", "first": 999}, 400),
+            ("add", {"text": "x" * 1_100_000}, 413),
+            ("update", {"id": "f-none", "state": "fixed"}, 400),
+            ("lines?address=a.py&first=x&last=1", None, 400),
+        ):
+            answer = ask(url + name, body)
+            assert answer[0] == status and json.loads(answer[1])["error"]
+        assert ask(url + "next", {})[0] == ask(url + "send", {})[0] == 200
+    assert files_of(change.path) == before
+
+
+def test_a_port_that_is_taken(change):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        error = diffchunk("open", "-C", change.path, "--no-browser", "--port", taken.getsockname()[1], status=2)
+    assert "Give another --port" in error
+
+
+def test_a_diff_file_is_reviewed_too(saved):
+    with opened(saved(added_file("a.py", ["x = 1"])).path, "--wait") as process:
+        assert "x = <b class=n>1" in ask(process.url + "card?address=a.py")[1]
+        assert ask(process.url + "add", {"path": "a.py", "first": 1, "last": 1, "text": "Why 1?"})[0] == 200
+        assert json.loads(ask(process.url + "send", {})[1])["open"] == 1
+        assert "Why 1?" in process.stdout.read()
+
+
+def test_the_same_change_comes_back_to_its_newest_round(change, navigator):
+    source = Revisions(change.path)
+    first = record_for(navigator, source, Settings())
+    assert record_for(navigator, source, Settings()) == first
+    assert not has_changed(navigator, navigator.store.get(first))
+    change.write({"a.py": "again\n"})
+    assert has_changed(navigator, navigator.store.get(first))
+    second = start_next_round(navigator, first)
+    assert not has_changed(navigator, navigator.store.get(second))
+    assert record_for(navigator, source, Settings()) == second
+    change.write({"a.py": "another change\n"})
+    assert record_for(navigator, source, Settings()) not in (first, second)
