@@ -150,7 +150,9 @@ def test_a_whole_thread_on_a_phone_with_no_barriers(page, visit, change, barrier
         assert barriers() == []
         page.get_by_role("button", name="Save").click()
         expect(page.locator(".thread")).to_have_count(2)
-        saved = [(it["path"], it["line"], it["end_line"], it["state"], it["replies"]) for it in findings(process.review)]
+        saved = [
+            (it["path"], it["line"], it["end_line"], it["state"], it["replies"]) for it in findings(process.review)
+        ]
     assert saved == [
         ("notes.txt", 50, 58, "open", [{"author": "person", "text": "And more"}]),
         ("cart.py", None, None, "open", []),

@@ -116,7 +116,9 @@ def test_moved_code_and_repeated_edits(show, repo):
     repo.write({"old.py": lines("KEPT = 1  #"), "new.py": MOVED.replace("    step_5 = cart.price_of(5) * rate\n", "")})
     page = show("html", "-C", repo.path)
     expect(page.locator("#findings a", has_text="possible slip")).to_contain_text("use_0.py:1")
-    expect(page.locator(".repeat summary")).to_have_text("Edit 1, at 7 places in 7 files: replaces fetch_all with load_all")
+    expect(page.locator(".repeat summary")).to_have_text(
+        "Edit 1, at 7 places in 7 files: replaces fetch_all with load_all"
+    )
     page.click("#expand")
     expect(card(page, "new.py").locator(".dc-moves .dc-del")).to_contain_text("step_5")
     expect(card(page, "new.py").locator("summary").first).to_contain_text("changed in a move")
@@ -174,7 +176,10 @@ def test_links_lead_only_where_they_are_right(show, repo):
     repo.commit({"gone": None, "old": None, "new": lines("moved"), "edited": lines("e", l12="x")})
     repo.write({"edited": "another version\n"})
     page = show("html", "HEAD", "-C", repo.path)
-    assert [link.get_attribute("href").split("/")[-1] for link in page.locator(".editor").all()] == ["edited:1", "new:1"]
+    assert [link.get_attribute("href").split("/")[-1] for link in page.locator(".editor").all()] == [
+        "edited:1",
+        "new:1",
+    ]
     expect(page.locator(".warning-line")).to_contain_text("another version of 1 file")
 
 

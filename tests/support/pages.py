@@ -23,4 +23,4 @@ def comment(line, text, suggestion=None):
         expect(form.get_by_label("The new text")).to_have_value(line.locator("code").text_content())
         form.get_by_label("The new text").fill(suggestion)
     form.get_by_role("button", name="Save").click()
-    expect(line.locator("xpath=following-sibling::details[1]")).to_contain_text(text)
+    expect(line.locator("xpath=following-sibling::details[1]")).to_contain_text(text.replace("`", ""))

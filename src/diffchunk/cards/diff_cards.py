@@ -18,7 +18,7 @@ from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.git.files import read_plain
 from diffchunk.git.model import WORKING
-from diffchunk.records.findings import Finding
+from diffchunk.records.model import Finding
 from diffchunk.render.pieces import line_endings
 from diffchunk.text import as_bytes, decode
 

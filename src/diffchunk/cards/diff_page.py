@@ -12,7 +12,7 @@ from diffchunk.cards.markup import packed
 from diffchunk.cards.model import Link
 from diffchunk.cards.page import EAGER_LINES, Mode, page, summary_html
 from diffchunk.cards.threads import threads_of
-from diffchunk.records.findings import Finding
+from diffchunk.records.model import Finding
 from diffchunk.text import count
 
 _FILES_AT_ONCE = 200

@@ -14,7 +14,7 @@ from diffchunk.cards.model import Card, Change, State
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.trim import narrowed_to
-from diffchunk.records.findings import Finding
+from diffchunk.records.model import Finding
 from diffchunk.render.pieces import line_endings
 from diffchunk.text import count
 

@@ -8,7 +8,7 @@ from diffchunk.cards.model import Folds
 from diffchunk.diff.model import Section
 from diffchunk.digest.model import Fate, FileDigest, Oddity, Repeat, Slip
 from diffchunk.digest.reading import Run
-from diffchunk.records.findings import NOTE, Anchor, Finding
+from diffchunk.records.model import NOTE, Anchor, Finding
 
 POSSIBLE_SLIP = "possibleSlip"
 

@@ -7,7 +7,7 @@ from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.digest.model import Edit
 from diffchunk.digest.reading import Run
-from diffchunk.records.findings import Finding
+from diffchunk.records.model import Finding
 
 
 class State(StrEnum):

@@ -13,7 +13,7 @@ from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, SPACE
 from diffchunk.digest.model import Fate
 from diffchunk.digest.reading import Run
-from diffchunk.records.findings import MERGED, OPEN, Finding
+from diffchunk.records.model import MERGED, OPEN, Finding
 from diffchunk.text import count, decode
 
 _CLASSES = {PLUS: "dc-add", MINUS: "dc-del"}

@@ -5,7 +5,7 @@ from hashlib import blake2b
 from typing import Any
 
 from diffchunk.cards.markup import address_of, spelled
-from diffchunk.records.findings import MERGED, SEVERITIES, Finding
+from diffchunk.records.model import MERGED, SEVERITIES, Finding
 from diffchunk.text import as_bytes, one_line, visible
 
 

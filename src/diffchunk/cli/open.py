@@ -16,7 +16,7 @@ from diffchunk.cli import options
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import Command
 from diffchunk.cli.terminal import ProgressBar, say, say_json
-from diffchunk.records.findings import Finding
+from diffchunk.records.model import Finding
 
 
 @click.command(
@@ -25,7 +25,9 @@ from diffchunk.records.findings import Finding
     examples="diffchunk open\ndiffchunk open main...HEAD --wait\ndiffchunk open --since rv-8k2mfq --wait",
 )
 @with_source
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: a free one, the same for a repository.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="Default: a free one, the same for a repository."
+)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--wait", is_flag=True, help='End at "Send to agent", and print the open findings.')
 @options.as_json

@@ -15,7 +15,7 @@ from diffchunk import limits
 from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.live.round import Round
 from diffchunk.live.site import Site
-from diffchunk.records.findings import DEFAULT_SEVERITY, Anchor, Comment, Finding
+from diffchunk.records.model import DEFAULT_SEVERITY, Anchor, Comment, Finding
 from diffchunk.text import as_bytes
 
 T = TypeVar("T")
@@ -83,7 +83,9 @@ def make_app(site: Site) -> Starlette:
 
     def add(round: Round, remark: Remark) -> object:
         anchor = Anchor(remark.path, remark.first, remark.last, remark.side)
-        finding = Finding(anchor, remark.text, remark.severity, remark.check, author=PERSON, suggestion=remark.suggestion)
+        finding = Finding(
+            anchor, remark.text, remark.severity, remark.check, author=PERSON, suggestion=remark.suggestion
+        )
         return {"id": site.reviews.add_finding(round.id, finding)[0].id}
 
     def update(round: Round, given: Update) -> object:

@@ -22,8 +22,7 @@ from diffchunk.cards.page import Mode, item_html, page, summary_html, warnings_h
 from diffchunk.cards.threads import threads_of
 from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.live.records import has_changed
-from diffchunk.records.findings import Finding
-from diffchunk.records.model import Review, is_record_id
+from diffchunk.records.model import Finding, Review, is_record_id
 from diffchunk.text import clip, decode, one_line
 
 _WAITING = '<p class="panel waiting">Looking for moved code, repeated edits and broken uses…</p>'

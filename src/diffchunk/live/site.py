@@ -69,7 +69,9 @@ class Site:
                 raise DiffchunkError(
                     f"This server does not show the review {clip(review, 40)!r}.", "Run `diffchunk open --review ID`."
                 )
-            round = self._rounds.pop(review, None) or Round(self._navigator, review, self._patterns[review], self._extras)
+            round = self._rounds.pop(review, None) or Round(
+                self._navigator, review, self._patterns[review], self._extras
+            )
             self._rounds[review] = round
             if len(self._rounds) > _KEPT_ROUNDS:
                 del self._rounds[next(iter(self._rounds))]

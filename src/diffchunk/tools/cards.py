@@ -10,7 +10,7 @@ from diffchunk.api.findings import findings_of
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviews import Reviews
-from diffchunk.records.findings import Finding
+from diffchunk.records.model import Finding
 from diffchunk.text import as_bytes
 from diffchunk.tools.arguments import Pattern
 from diffchunk.tools.call import DiffCall
