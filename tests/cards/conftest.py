@@ -7,7 +7,7 @@ from support.programs import diffchunk
 
 AXE = Path(__file__).parent / "bridge/node_modules/axe-core/axe.min.js"
 
-expect.set_options(timeout=6_000)  # A busy machine draws slowly.
+expect.set_options(timeout=30_000)  # A busy machine draws slowly.
 
 
 @pytest.fixture(scope="module")

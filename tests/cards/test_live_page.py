@@ -60,6 +60,10 @@ def test_a_person_and_an_agent_go_through_two_rounds(page, visit, change):
         remarks = agent.call("get_review", review=first, wait_seconds=50, state="open")
         assert "cart.py:1" in remarks and "not needed" in remarks and "Round to cents." not in remarks
 
+        page.get_by_role("link", name="Show the whole change").click()
+        expect(card(page, "notes.txt").locator(".dc-add code")).to_have_text("edited")
+        expect(card(page, "cart.py").locator(".remarked + .thread")).to_contain_text("not needed")
+
 
 def test_the_keyboard_alone_ends_a_wait(page, visit, change):
     with opened("-C", change.path, "--wait") as process:

@@ -223,7 +223,7 @@ def test_it_opens_on_findings_and_then_source(show, change, barriers):
     change.write({"a.md": "docs\n", "z.py": "x = 1\n", "locale/de.po": "msgid\n"})
     page = show("html", "-C", change.path)
     paths = [item.get_attribute("data-file") for item in page.locator(".item").all()]
-    assert paths[:3] == ["user.py", "lib.py", "z.py"] and paths[-1] == "locale/de.po"
+    assert paths == ["user.py", "lib.py", "long.txt", "z.py", "tests/test_new.py", "a.md", "locale/de.po"]
     expect(card(page, "user.py").locator(".thread").first).to_be_in_viewport()
     expect(card(page, "z.py").locator(".dc-add")).to_have_count(1)
     page.set_viewport_size({"width": 1280, "height": 2000})

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from diffchunk.cli import options
+from diffchunk.cli.open import open_page
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import Command, Group
 from diffchunk.cli.terminal import say, say_json
@@ -57,7 +58,8 @@ def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace
     else:
         policy = replace(read_policy(tools.navigator, job.repo or os.curdir), command="")
         outcome = review(tools.navigator, source, policy, tools.settings)
-        page, path = page_of(tools, source, outcome, outcome.warnings, pattern, folder), outcome.opened.path
+        page = page_of(tools, source, outcome, outcome.warnings, pattern, folder, with_closed=True)
+        path = outcome.opened.path
     _save(page, output, path)
 
 
@@ -124,4 +126,4 @@ def uninstall(profile: str) -> None:
     say("Removed the plugin." if installer.uninstall(profile) else "The plugin is not installed.")
 
 
-COMMANDS = [html, cards, dsh]
+COMMANDS = [open_page, html, cards, dsh]

@@ -82,6 +82,8 @@ def make_app(site: Site) -> Starlette:
         return Route(f"/{{secret}}/{{review}}/{name}", endpoint, methods=[method])
 
     def add(round: Round, remark: Remark) -> object:
+        if remark.side == "old" and round.is_whole_change:
+            raise DiffchunkError("The old side of this round is the round before.", "Comment on a new line.")
         anchor = Anchor(remark.path, remark.first, remark.last, remark.side)
         finding = Finding(
             anchor, remark.text, remark.severity, remark.check, author=PERSON, suggestion=remark.suggestion

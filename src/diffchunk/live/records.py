@@ -38,7 +38,7 @@ def has_changed(navigator: Navigator, record: Record) -> bool:
 
 
 def _start(navigator: Navigator, source: Source, settings: Settings) -> str:
-    return Reviews(navigator).start(source, settings, None, 1, 0).id
+    return Reviews(navigator).start(source, settings).id
 
 
 def _same_change(navigator: Navigator, source: Source, settings: Settings) -> str | None:

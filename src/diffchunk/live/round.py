@@ -20,10 +20,14 @@ from diffchunk.cards.links import Links
 from diffchunk.cards.markup import spelled
 from diffchunk.cards.page import Mode, item_html, page, summary_html, warnings_html
 from diffchunk.cards.threads import threads_of
+from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, as_bug
+from diffchunk.git.model import WORKING, Revisions
 from diffchunk.live.records import has_changed
 from diffchunk.records.model import Finding, Review, is_record_id
 from diffchunk.text import clip, decode, one_line
+
+WHOLE = "-whole"
 
 _WAITING = '<p class="panel waiting">Looking for moved code, repeated edits and broken uses…</p>'
 _SECONDS_FOR_A_SMALL_CHANGE = 5  # Its page waits this long for the analysis, so that it opens complete.
@@ -50,13 +54,19 @@ class _Analysis:
 
 
 class Round:
-    def __init__(self, navigator: Navigator, review: str, pattern: str, extras: Extras) -> None:
-        self.id = review
+    """`name` is a record's id. A later round shows what is new in it, or with WHOLE after the id, all of the change."""
+
+    def __init__(self, navigator: Navigator, name: str, pattern: str, extras: Extras) -> None:
+        self.id = review = name.removesuffix(WHOLE)
         self._navigator, self._extras = navigator, extras
         self._record = Reviews(navigator).get(review)
-        opened = navigator.open(Review(review))
-        if any(file.path.rpartition("/")[2] == ".gitattributes" for file in opened.sections):
-            opened = navigator.open(Review(review, old_attributes=True))  # So a change can't hide its own files.
+        pin = self._record.pin
+        self.is_whole_change = name != review and pin.is_narrowed
+        source = navigator.spelled_out(Review(review), whole=self.is_whole_change)
+        opened = navigator.open(source, Settings(**pin.settings))
+        if isinstance(source, Revisions) and any(file.path.endswith(".gitattributes") for file in opened.sections):
+            # The old attributes count, so that a change can't hide its own files.
+            opened = navigator.open(replace(source, old_attributes=True), opened.settings)
         self._cards = DiffCards(opened, pattern, Links(opened.worktree, extras.editor_url))
         self._entries = {entry.address: entry for entry in self._cards.entries([])}
         self._unchanged_items: dict[str, str] = {}
@@ -82,12 +92,19 @@ class Round:
             messages = cards.messages(reader)
             items = [cards.item(reader, entry, "", texts) for entry in entries]
         items = [replace(item, message=messages.pop(item.commit, "")) for item in items]
-        title, facts = cards.opened.name, facts_of(cards.sections)
+        title, facts = record.name, facts_of(cards.sections)
+        data: dict[str, object] = {"review": self.id, "firstRound": self._first_round()}
         if record.round > 1:
-            title = title.partition(" since ")[0] if not record.pin.whole else record.pin.rev_range or "working"
-            facts = [f"Round {record.round}: what changed since round {record.round - 1}", *facts]
-        data = {"review": self.id, "firstRound": self._first_round()}
-        return page(title, facts, record.description, cards.opened.warnings, items, _WAITING, Mode.LIVE, data)
+            title = title.removesuffix(f" since {record.pin.since}") if not record.pin.whole else record.pin.rev_range
+            shown = "the whole change" if self.is_whole_change else f"what changed since round {record.round - 1}"
+            facts.insert(0, f"Round {record.round}: {shown}")
+        if self.is_whole_change:
+            data |= {"isWholeChange": True, "otherView": {"name": self.id, "text": "Show only what is new"}}
+        elif record.pin.is_narrowed:
+            data["otherView"] = {"name": self.id + WHOLE, "text": "Show the whole change"}
+        return page(
+            title or WORKING, facts, record.description, cards.opened.warnings, items, _WAITING, Mode.LIVE, data
+        )
 
     def state(self, known: str) -> dict[str, object]:
         """All that can change while the page is open. If the page has this version, it gets only that."""
@@ -106,7 +123,9 @@ class Round:
         return {
             "version": version,
             "next": offer,
-            "threads": threads_of(findings, old_side_is_earlier=self._record.pin.is_narrowed),
+            "threads": threads_of(
+                findings, old_side_is_earlier=self._record.pin.is_narrowed and not self.is_whole_change
+            ),
             "unchanged": [
                 {
                     "address": entry.address,
@@ -120,7 +139,7 @@ class Round:
         }
 
     def card(self, address: str) -> str:
-        entry, folding = self._entry(address), self._analysis and self._analysis.folding
+        entry, folding = self._entry(address), self._analysis.folding if self._analysis else None
         text = self._text(entry.file.path) if entry.has_gaps else None
         is_coloured = entry.file.size <= limits.PAGE_COLOURED_BYTES
         return self._cards.body(entry, text, folding, limits.PAGE_LINES, is_coloured)

@@ -19,7 +19,7 @@ _SECONDS_TO_FINISH = 3
 
 
 class LiveServer:
-    """It serves from the moment that it is made. With no `port` it takes the usual one of the place, if that is free."""
+    """It serves as soon as it is made. With no `port` it takes the usual one of the place, if that is free."""
 
     def __init__(self, site: Site, place: str, port: int = 0) -> None:
         self.site = site

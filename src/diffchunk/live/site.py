@@ -9,7 +9,7 @@ from diffchunk.api.navigator import Navigator
 from diffchunk.api.reviews import Reviews
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.live.records import start_next_round
-from diffchunk.live.round import Extras, Round
+from diffchunk.live.round import WHOLE, Extras, Round
 from diffchunk.text import clip
 
 A = TypeVar("A")
@@ -34,6 +34,7 @@ class Site:
         with self._lock:
             if self._patterns.get(review) != pattern:
                 self._rounds.pop(review, None)
+                self._rounds.pop(review + WHOLE, None)
             self._patterns[review] = pattern
             self._round(review)
 
@@ -63,16 +64,14 @@ class Site:
             self.show(following, self._patterns[review])
             return following
 
-    def _round(self, review: str) -> Round:
+    def _round(self, name: str) -> Round:
         with self._lock:
-            if review not in self._patterns:
+            if (pattern := self._patterns.get(name.removesuffix(WHOLE))) is None:
                 raise DiffchunkError(
-                    f"This server does not show the review {clip(review, 40)!r}.", "Run `diffchunk open --review ID`."
+                    f"This server does not show the review {clip(name, 40)!r}.", "Run `diffchunk open --review ID`."
                 )
-            round = self._rounds.pop(review, None) or Round(
-                self._navigator, review, self._patterns[review], self._extras
-            )
-            self._rounds[review] = round
+            round = self._rounds.pop(name, None) or Round(self._navigator, name, pattern, self._extras)
+            self._rounds[name] = round
             if len(self._rounds) > _KEPT_ROUNDS:
                 del self._rounds[next(iter(self._rounds))]
             return round

@@ -12,11 +12,18 @@ from diffchunk.tools.catalog import Tools
 
 
 def page_of(
-    tools: Tools, source: Source, outcome: Outcome, notices: list[str], pattern: str = "", workspace: str | None = None
+    tools: Tools,
+    source: Source,
+    outcome: Outcome,
+    notices: list[str],
+    pattern: str = "",
+    workspace: str | None = None,
+    *,
+    with_closed: bool = False,
 ) -> bytes:
-    """It has the same findings as any other form of the review."""
+    """It has the same findings as any other form of the review. `with_closed` adds the rest of its record's."""
     return replace(tools, notices=tuple(notices)).answer(
-        distrusted(source), lambda call: html_page(call, pattern, workspace, outcome.findings)
+        distrusted(source), lambda call: html_page(call, pattern, workspace, outcome.findings, with_record=with_closed)
     )
 
 

@@ -61,19 +61,32 @@ def show_diff(
 
 
 def html_page(
-    call: DiffCall, pattern: str, workspace: str | None, findings: Sequence[Finding] = (), *, plain: bool = False
+    call: DiffCall,
+    pattern: str,
+    workspace: str | None,
+    findings: Sequence[Finding] = (),
+    *,
+    plain: bool = False,
+    with_record: bool = True,
 ) -> bytes:
-    """The change as one self-contained page, with these findings and those of its record or of its earlier round."""
+    """The change as one self-contained page. `with_record` adds the findings of its record, or of its earlier round."""
     from diffchunk.cards.diff_cards import DiffCards
     from diffchunk.cards.diff_page import diff_page
     from diffchunk.cards.links import Links
 
     opened = call.opened
     cards = DiffCards(opened, pattern, Links(workspace or opened.worktree, call.editor_url))
-    all_findings = [*(finding for finding in findings if not finding.id), *_recorded(call)]
+    given = {finding.id for finding in findings}
+    all_findings = [*findings, *(found for found in (_recorded(call) if with_record else ()) if found.id not in given)]
     summary = summary_for_people(opened, call.notices)
-    is_later_round = bool(opened.resolved and opened.resolved.since)
-    return as_bytes(diff_page(cards, all_findings, summary, plain=plain, is_later_round=is_later_round))
+    return as_bytes(diff_page(cards, all_findings, summary, plain=plain, is_later_round=_is_later_round(call)))
+
+
+def _is_later_round(call: DiffCall) -> bool:
+    """Whether the old side is an earlier version of the change, and not its base."""
+    if call.review:
+        return call.navigator.store.get(call.review).pin.is_narrowed
+    return bool(call.opened.resolved.since if call.opened.resolved else getattr(call.source, "since", ""))
 
 
 def _serve(call: DiffCall, pattern: str) -> str:

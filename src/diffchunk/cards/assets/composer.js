@@ -12,7 +12,7 @@ function keepDrafts() {
 // A draft on lines that have changed since is kept as a draft on their file.
 function restoreDrafts() {
   for (let draft of recall(`drafts ${backend.name}`) ?? []) {
-    if (draft.first && draft.version !== versionOf(draft.file)) {
+    if (draft.first && draft.version !== backend.versionOf(draft)) {
       const text = [`On what was line ${linesText(draft)}: ${draft.text}`, draft.suggestion].filter(Boolean).join("\n");
       draft = { file: draft.file, severity: draft.severity, text, suggestion: null };
     }
@@ -23,12 +23,10 @@ function restoreDrafts() {
   }
 }
 
-const versionOf = (file) => data.review ?? itemsByAddress.get(file)?.dataset.identity;
-
 // It opens the form for a place, and closes any other that is still blank.
 async function compose(place) {
   for (const [key, form] of forms) if (isBlank(form.draft)) drop(key);
-  const draft = { file: place.thread ? undefined : "", ...place, version: versionOf(place.file), text: "", severity: "warning", suggestion: null };
+  const draft = { file: place.thread ? undefined : "", ...place, version: backend.versionOf(place), text: "", severity: "warning", suggestion: null };
   if (!forms.has(draftKey(draft))) forms.set(draftKey(draft), drawForm(draft));
   const form = forms.get(draftKey(draft));
   if (itemsByAddress.has(place.file)) await reveal(itemsByAddress.get(place.file));
@@ -156,7 +154,8 @@ function subjectOf(draft) {
 
 function composeAtSelection() {
   const { item, side, first, last } = selection;
-  if (takesRemarksAt(item)) compose({ file: item.dataset.file, side, first, last });
+  if (side === "old" && data.isWholeChange) tell("Here only new lines take comments. The old ones are from before the first round.");
+  else if (takesRemarksAt(item)) compose({ file: item.dataset.file, side, first, last });
 }
 
 // A press on a line's number selects the line. A drag, or a second press with Shift, selects a span.

@@ -6,10 +6,11 @@ const view = { split: false, query: "" };
 const tablesIn = (item) => [...bodyOf(item).querySelectorAll(":scope > .dc-lines")];
 const rowsIn = (item) => tablesIn(item).flatMap((table) => table.allRows ?? []);
 const isLine = (row) => row.lastElementChild?.tagName === "CODE";
-const numberOf = (row, side) => (isLine(row) && Number(row.querySelectorAll("i")[side === "old" ? 0 : 1]?.textContent)) || 0;
+// A row that has no line on that side has the number 0.
+const numberOf = (row, side) => (isLine(row) && row.childElementCount === 3 ? Number(row.children[side === "old" ? 0 : 1].textContent) : 0);
 const sideOf = (row) => (row.matches(".dc-del") ? "old" : "new");
 const rowsAt = (item, { side, first, last }) =>
-  rowsIn(item).filter((row) => first <= numberOf(row, side) && numberOf(row, side) <= last);
+  rowsIn(item).filter((row) => Math.max(1, first) <= numberOf(row, side) && numberOf(row, side) <= last);
 
 // The body of a card is made when it is first wanted. If that fails, the card says so and can try again.
 async function fill(item) {
@@ -76,12 +77,13 @@ function openGap(gap, direction) {
 function showLines(item, span) {
   const work = async () => {
     for (const table of tablesIn(item)) {
+      const before = table.allRows;
       for (const gap of table.allRows.filter((row) => row.dataset.first)) await fillGap(item, table, gap, span);
-      for (const { fold } of rowsAt(item, span).filter((row) => row.fold)) {
+      for (const fold of new Set(rowsAt(item, span).map((row) => row.fold).filter(Boolean))) {
         for (const row of fold.folded) row.fold = null;
         table.allRows = table.allRows.filter((row) => row !== fold);
       }
-      lay(table);
+      if (table.allRows !== before) lay(table);
     }
   };
   return (item.showing = (item.showing ?? Promise.resolve()).then(work, work));

@@ -64,6 +64,7 @@ async function change(name, body) {
 const backend = {
   name: data.firstRound,
   savedText: "Saved.",
+  versionOf: ({ side }) => (side === "old" ? location.pathname.split("/").at(-2) : data.review),
   connect: poll,
   body: (item) => ask("card", { address: addressOf(item) }),
   lines: (item, first, last) => ask("lines", { address: addressOf(item), first, last }),
@@ -93,5 +94,7 @@ byId("next-round").onclick = async () => {
   }
   byId("next-round").disabled = false;
 };
+
+if (data.otherView) byId("shown").before(make("a", { href: `../${data.otherView.name}/`, className: "dc-place" }, data.otherView.text));
 
 start();

@@ -31,7 +31,7 @@ function saveRemarks(remarks) {
 // If the page was written anew and a file has changed, the remarks on its lines are outdated.
 function showKeptRemarks() {
   const { added, changes } = keptRemarks();
-  const own = added.map((thread) => (thread.first && thread.version !== versionOf(thread.file) ? { ...thread, hasRows: false, isOutdated: true } : thread));
+  const own = added.map((thread) => (thread.first && thread.version !== backend.versionOf(thread) ? { ...thread, hasRows: false, isOutdated: true } : thread));
   const isTakenOver = (thread) => !thread.isRecorded && own.some((it) => it.file === thread.file && it.text === thread.text && it.first === thread.first);
   const all = [...(data.threads ?? []).filter((thread) => !isTakenOver(thread)), ...own];
   return showThreads(
@@ -45,6 +45,7 @@ function showKeptRemarks() {
 const backend = {
   name: pageName,
   savedText: "Saved in this browser.",
+  versionOf: ({ file }) => itemsByAddress.get(file)?.dataset.identity, // It changes when line numbers may have.
 
   async connect() {
     showLabels(data.labels ?? {});
@@ -75,7 +76,7 @@ const backend = {
     const lines = first ? `:${linesText(remark)}${side === "old" ? ` (${data.oldSide})` : ""}` : "";
     const thread = {
       ...remark,
-      ...{ side, first, last, hasRows: Boolean(first), version: versionOf(file), quote: first ? linesOf(remark) : [] },
+      ...{ side, first, last, hasRows: Boolean(first), version: backend.versionOf(remark), quote: first ? linesOf(remark) : [] },
       ...{ id: Math.random().toString(36).slice(2), isRecorded: true, author: PERSON, state: "open", replies: [] },
       place: file ? decodeURIComponent(file) + lines : "the whole change",
     };

@@ -5,6 +5,7 @@ const threadElements = new Map(); // By id. An element is made anew only when it
 
 const isOpen = (thread) => thread.state === "open";
 const threadsIn = (item) => threads.filter((thread) => thread.file === addressOf(item));
+const formsIn = (item) => [...forms.values()].filter((form) => form.draft.file === addressOf(item));
 const takesRemarksAt = (item) => takesRemarks && addressOf(item) === item.dataset.file;
 
 // Text between backticks is set as code. Nothing else in a comment is markup.
@@ -87,11 +88,11 @@ const focusThread = (id) => threadElements.get(id)?.firstElementChild.focus({ pr
 
 // Threads and forms stand under their last line, with the code round them. Those with no line stand on top of the card.
 async function placeRemarks(item) {
-  const own = threadsIn(item);
-  const ownForms = [...forms.values()].filter((form) => form.draft.file === addressOf(item));
-  const spans = [...own.filter((thread) => thread.hasRows), ...ownForms.map((form) => form.draft).filter((draft) => draft.first)];
-  if (!spans.length && !own.length && !ownForms.length && !item.top) return;
-  for (const span of spans) await showWithSurroundings(item, span);
+  if (!threadsIn(item).length && !formsIn(item).length && !item.top) return;
+  const drafts = formsIn(item).map((form) => form.draft);
+  for (const span of [...threadsIn(item).filter((thread) => thread.hasRows), ...drafts.filter((draft) => draft.first)]) {
+    await showWithSurroundings(item, span);
+  }
   for (const row of rowsIn(item)) {
     row.notes = [];
     row.classList.remove("remarked");
@@ -102,8 +103,8 @@ async function placeRemarks(item) {
     for (const row of isMarked ? rows : []) row.classList.add("remarked");
     (rows.at(-1)?.notes ?? onTop).push(element(rows.length > 0));
   }
-  for (const thread of own) put(thread, thread.hasRows, isOpen(thread), (isAtRows) => elementOf(thread, isAtRows));
-  for (const form of ownForms) put(form.draft, form.draft.first, true, () => form);
+  for (const thread of threadsIn(item)) put(thread, thread.hasRows, isOpen(thread), (isAtRows) => elementOf(thread, isAtRows));
+  for (const form of formsIn(item)) put(form.draft, form.draft.first, true, () => form);
   item.top ??= make("div");
   if (!item.top.isConnected) bodyOf(item).prepend(item.top);
   setChildren(item.top, onTop);
