@@ -65,7 +65,7 @@ def test_a_line_of_the_merged_file_is_not_taken_for_one_of_the_head(clean_in_tex
     assert not github["comments"]
     assert "pay.py:24 (merged file)" in github["body"]
     page = run(clean_in_text, "review", "main...side", "--format", "html", status=1)
-    assert re.search(r"dc-blocker.*Merged line 24.*after the merge", page)
+    assert re.search(r':24 \(merged file\)[^}]*"hasRows": false[^}]*"blocker"[^}]*after the merge', page)
 
 
 @pytest.mark.parametrize("format", ["github", "gitlab", "sarif", "html"])
