@@ -22,13 +22,19 @@ def _signature(name, function):
             yield f"python {name} requires {parameter.name}"
 
 
+def _members(kind):
+    """Those that it inherits from our own classes count too."""
+    ours = [base for base in reversed(kind.__mro__) if base.__module__.startswith("diffchunk")]
+    return {member: value for base in ours for member, value in vars(base).items()}
+
+
 def _python():
     for name in diffchunk.__all__:
         yield f"python {name}"
         thing = getattr(diffchunk, name)
         if inspect.isfunction(thing) or dataclasses.is_dataclass(thing) or name == "Navigator":
             yield from _signature(name, thing)
-        for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+        for member, value in _members(thing).items() if inspect.isclass(thing) else ():
             if not member.startswith("_"):
                 yield f"python {name}.{member}"
                 if inspect.isfunction(value):

@@ -39,8 +39,14 @@ class Side:
             return lines[number - 1] if 0 < number <= len(lines) else b""
         return self.known.get(number, b"")
 
+    def lines(self, numbers: Sequence[int]) -> list[bytes]:
+        if not self.source:
+            return [self.known.get(number, b"") for number in numbers]
+        lines, count = self.source.lines, len(self.source.lines)
+        return [lines[number - 1] if 0 < number <= count else b"" for number in numbers]
+
     def text(self, numbers: Sequence[int]) -> bytes:
-        return b"\n".join(map(self.line, numbers))
+        return b"\n".join(self.lines(numbers))
 
     def squeezed(self, numbers: Sequence[int]) -> bytes:
         """Some lines without any whitespace. It finds candidates, and proves nothing."""

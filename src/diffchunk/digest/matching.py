@@ -41,7 +41,10 @@ class _Match(NamedTuple):
         return _Match(*(getattr(site, name) for name in _Match._fields))
 
     def site_in(self, region: Region) -> Site:
-        return Site(old=region.old, new=region.new, **self._asdict())
+        site = Site(self.kind, region.old, self.olds, region.new, self.news, self.position, self.fate, self.changes)
+        site.spacing, site.shift, site.is_moved = self.spacing, self.shift, self.is_moved
+        site.is_explained, site.keeps_skeleton = self.is_explained, self.keeps_skeleton
+        return site
 
 
 _decode_matches = msgspec.msgpack.Decoder(list[list[_Match]]).decode

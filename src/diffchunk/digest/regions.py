@@ -85,7 +85,7 @@ def arrival(region: Region, old: tuple[int, int], new: tuple[int, int], unit: Un
 
 
 def _dedented(side: Side, numbers: Sequence[int], base: bytes) -> list[bytes]:
-    lines = [*map(side.line, numbers)]
+    lines = side.lines(numbers)
     return [line[len(base) :] if line.startswith(base) else line and b"\0" + line for line in lines] if base else lines
 
 

@@ -20,6 +20,8 @@ def find_reorders(sites: list[Site]) -> list[Site]:
 
 
 def _in_one_place(sites: list[Site]) -> list[Site]:
+    if len({site.kind for site in sites}) == 1:
+        return []
     dropped = _unique([(site, lines) for site in sites for lines in site.old.statements(site.olds)], is_old=True)
     added = _unique([(site, lines) for site in sites for lines in site.new.statements(site.news)], is_old=False)
     moves: dict[tuple[Site, Site], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))

@@ -6,6 +6,7 @@ from io import BytesIO
 
 from diffchunk.chunking.cut import Piece
 from diffchunk.diff.document import Lines, Reader
+from diffchunk.diff.facts import file_facts, in_brackets
 from diffchunk.diff.model import Hunk, Kind, Section
 from diffchunk.diff.ranges import MINUS, PLUS, signs_of
 from diffchunk.text import decode, one_line
@@ -49,15 +50,9 @@ def _quoted(text: str) -> str:
 def facts_about(section: Section, contents: list[Lines]) -> str:
     """All that the header says and the lines don't show, in brackets; empty for a plain edit."""
     origin = f" from '{one_line(section.old_path)}'" if section.old_path else ""
-    facts = [
-        "" if section.status == "modified" else section.status + origin,
-        "binary" if section.binary else "",
-        section.remark,
-        "combined" if section.parents > 1 else "",
-        line_endings(contents),
-        f"commit {section.commit[:10]}" if section.commit else "",
-    ]
-    return f"({', '.join(filter(None, facts))})" if any(facts) else ""
+    status = "" if section.status == "modified" else section.status + origin
+    remarks = [section.remark, "combined" if section.parents > 1 else "", line_endings(contents)]
+    return in_brackets(file_facts(status, remarks, is_binary=section.binary, commit=section.commit))
 
 
 def line_endings(contents: list[Lines]) -> str:

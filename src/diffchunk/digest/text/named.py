@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from diffchunk.diff.facts import file_facts, in_brackets
 from diffchunk.digest.model import Fate, FileDigest, Renamed, Topic
 from diffchunk.digest.reading import Run
 from diffchunk.digest.text.entries import Entry, Row
@@ -65,8 +66,8 @@ def _facts(file: FileDigest, runs: list[Run]) -> str:
     facts = [count(lines, "line")] if lines else []
     if file.is_generated:
         origin = f" from {file.old_path}" if file.old_path else ""
-        facts += filter(None, ["" if file.status == "modified" else file.status + origin, *file.remarks])
-    return f" ({', '.join(facts)})" if facts else ""
+        facts += file_facts("" if file.status == "modified" else file.status + origin, file.remarks)
+    return f" {in_brackets(facts)}" if facts else ""
 
 
 def _short(old: str, new: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from diffchunk.chunking.budget import Budget
+from diffchunk.diff.facts import file_facts, in_brackets
 from diffchunk.digest.model import TITLES, Digest, Fate, FileDigest, Kind, Repeat, Topic
 from diffchunk.digest.reading import Reading, Run
 from diffchunk.digest.text.callers import with_callers
@@ -85,11 +86,9 @@ class DigestWriter:
             return None
         if file.index in self.scope and (summary := imports.summary(file)):
             rows.insert(0, Row("", f"imports: {summary}"))
-        facts = {"added": ["new"], "deleted": ["deleted"]}.get(file.status, [])
-        facts += [file.status] if file.old_path else []
-        facts += [*file.remarks, *([f"commit {file.commit[:10]}"] if file.commit else [])]
-        facts += ["binary"] if file.is_binary else []
-        heading = one_line(file.path) + (f" ({', '.join(facts)})" if facts else "")
+        status = {"added": "new", "modified": ""}.get(file.status, file.status)
+        facts = in_brackets(file_facts(status, file.remarks, is_binary=file.is_binary, commit=file.commit))
+        heading = " ".join(filter(None, [one_line(file.path), facts]))
         return Entry(file.topic, heading, _told_of(file), rows or [Row("", "no other change")])
 
     def _functions_that_fit(self, room: Budget) -> set[int]:
