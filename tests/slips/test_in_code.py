@@ -77,7 +77,7 @@ def test_what_was_there_before_is_not_new(change):
         "to.test.js": tests(d="it.skip", one="it", two="it"),
         "swapped.test.js": tests(e="it", f="it.skip"),
     }
-    assert change(before, after) == ["swapped.test.js:2 test skipped without a condition: it.skip in f"]
+    assert change(before, after) == ["swapped.test.js:2 test skipped without a condition: `it.skip` in f"]
 
 
 def test_a_name_that_the_file_defines_is_not_the_debugger(change):
@@ -87,8 +87,8 @@ def test_a_name_that_the_file_defines_is_not_the_debugger(change):
 def test_crlf_and_a_byte_order_mark_change_nothing(change):
     text = "\ufeff@pytest.mark.skip\r\ndef test_a():\r\n    breakpoint()\r\n"
     assert change({}, {"test_a.py": text.encode()}) == [
-        "test_a.py:1 test skipped without a condition: pytest.mark.skip in test_a",
-        "test_a.py:3 debugging code: breakpoint in test_a",
+        "test_a.py:1 test skipped without a condition: `pytest.mark.skip` in test_a",
+        "test_a.py:3 debugging code: `breakpoint` in test_a",
     ]
 
 
@@ -96,7 +96,7 @@ def test_the_settings_apply(change, repo):
     repo.git("config", "diffchunk.disabledTests", "off")
     repo.git("config", "diffchunk.unchecked", "tools/")
     files = {"a.js": "it.only('a', () => {});\ndebugger;\n", "tools/b.js": "debugger;\n", "c.min.js": "debugger;\n"}
-    assert change({}, files) == ["a.js:2 debugging code: debugger"]
+    assert change({}, files) == ["a.js:2 debugging code: `debugger`"]
 
 
 def test_no_parser_starts_without_a_telling_word(change, monkeypatch):
@@ -122,8 +122,8 @@ def test_the_digest_starts_with_them_and_counts_a_flood(change, repo, tools):
     change({}, {"a.js": "debugger;\n" * 50, "b.test.js": "it.only('b', () => {});\n"})
     digest = tools.get_digest(Revisions(repo.path, "HEAD"))
     first = digest.partition("\n# ")[2].partition("\n# ")[0].split("\n")
-    assert first[:2] == ["Left behind", "a.js:1 debugging code: debugger"]
+    assert first[:2] == ["Left behind", "a.js:1 debugging code: `debugger`"]
     assert first[11:] == [
         "and 40 more of debugLeftovers: `diffchunk review` lists them all",
-        "b.test.js:1 focused test, so others are not run: it.only in b",
+        "b.test.js:1 focused test, so others are not run: `it.only` in b",
     ]

@@ -85,7 +85,7 @@ def _cancel(
 
 
 def _slip(path: str, mark: Mark) -> Slip:
-    what = one_line(clip(mark.text, _NAME_CHARACTERS)) + (f" in {_short(mark.owner)}" if mark.owner else "")
+    what = f"`{one_line(clip(mark.text, _NAME_CHARACTERS))}`" + (f" in {_short(mark.owner)}" if mark.owner else "")
     if mark.kind is Kind.DEBUG:
         return Slip(DEBUG_LEFTOVERS, path, mark.line, f"debugging code: {what}")
     label = "focused test, so others are not run" if mark.kind is Kind.FOCUSED else "test skipped without a condition"
