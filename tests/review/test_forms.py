@@ -125,7 +125,7 @@ def test_a_record_has_the_same_findings_and_verdict_in_every_format(repo, in_pro
     repo.commit({"a.py": "x = 10\ny = 2\nz = 3\n"})
     second = record(repo, "--since", first)
 
-    for format in (name for name in FORMATS if name != "html"):
+    for format in FORMATS:
         status, printed = in_process("review", "--review", second, "--format", format)
         assert status == 1 and "STANDS" in printed and "leftover conflict marker" in printed, format
         assert "WRONG" not in printed and "MENDED" not in printed, format
@@ -142,6 +142,6 @@ def test_no_format_and_no_reviewer_gets_the_values_in_a_file_of_secrets(repo, in
     value = "q7Rm2" + "Zx9LpW4vK8t"
     repo.commit({"a.txt": "one\n"})
     repo.write({".env.local": f"API_TOKEN={value}\n", "a.txt": "two\n"})
-    for format in (name for name in FORMATS if name != "html"):
+    for format in FORMATS:
         status, printed = in_process("review", "--format", format, "--review-command", "cat")
         assert status == 0 and "file of secrets" in printed and value not in printed, format

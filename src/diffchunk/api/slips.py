@@ -27,7 +27,8 @@ def slips_in(opened: OpenDiff) -> list[Finding]:
 def slips_as_set(opened: OpenDiff) -> tuple[list[Finding], list[str]]:
     """`slips_in`, with warnings about the files that could not be checked."""
     repository = opened.environment.repository
-    settings = read_settings(repository.locate() if repository else None, PREFIX)
+    location = opened.environment.workers.call(repository.locate) if repository else None
+    settings = read_settings(location, PREFIX)
     return check_slips(opened, {check: level_of(settings, check) for check in CHECKS}, text_of(settings, "unchecked"))
 
 

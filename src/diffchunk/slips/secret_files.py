@@ -29,15 +29,22 @@ _NOT_REAL = re.compile(
 )
 
 _SETTING = re.compile(r"""([A-Za-z_][\w.-]{0,80})["']?\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|([^\s,;]+(?: [^\s#,;]+)*))""")
+_PLAIN_NAME = re.compile(r"(?:[A-Za-z_.-]|\d{1,2}(?![A-Za-z\d]))+")
 _NETRC_PASSWORD = re.compile(r"\b(password)\s+(\S+)")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _SECRET_NAME = re.compile(
     r"(?i)(secret|token|pass(word|wd|phrase)?|pwd|key|credentials?|auth|salt|key[-_]?(id|base|data)|secret[-_]\w+)[-_]?\d*$"
 )
-_PUBLIC_NAME = re.compile(r"(?i)public|publishable|^(vite|react_app|vue_app|gatsby)_|site_?key|anon_key|^key$")
+_PUBLIC_NAME = re.compile(
+    r"(?i)public|publishable|^(vite|react_app|vue_app|gatsby)_|site_?key|anon_key|^key$|ssh_keys?$|certificate|sha\d*$|hash$"
+    r"|(?<!key)(?<!key_)ids?$"
+)
+# A long run with digits and both cases was made by a machine, and is a secret under any name that is not public.
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{24,}")
+_SORTS_OF_CHARACTER = (str.isdigit, str.islower, str.isupper)
 _STAND_IN = re.compile(
-    r"(?i)^[$%<{\[(!~]|^\.*/|\$[({]|\{\{|^(\w+://|enc\[|encrypted:|env\(|var\.)|x{4}|\*{3}|\.\.\.|^(.)\2*$|\s"
-    r"|\.(json|pem|key|txt|crt)$"
+    r"(?i)^[<{\[(]|^(\$\w+|%.*%|__\w+__)$|\$[({]|\{\{|^(enc\[|encrypted:|env\(|var\.|![a-z]+\b)|x{4}|\*{3}|\.\.\."
+    r"|^(?P<only>.)(?P=only)*$|^[.~]*/[\w./-]+$|\.(json|pem|key|txt|crt)$"
 )
 _STAND_IN_WORD = re.compile(
     r"(?i)(?<![a-z0-9])(your\w*|change-?(me|this|it)?|replace(me)?|placeholder|example|sample|dummy|fake|todo|here|insecure"
@@ -87,8 +94,16 @@ def _secrets_in(line: str, is_netrc: bool) -> Iterator[str]:
     if any(map(_is_real, _URL_PASSWORD.findall(line))):
         yield "a password in a URL"
     for name, *values in (_NETRC_PASSWORD if is_netrc else _SETTING).findall(line):
-        if _SECRET_NAME.search(name) and not _PUBLIC_NAME.search(name) and _is_real("".join(values)):
-            yield name
+        value = "".join(values)
+        if _is_secret(name, value) and _is_real(value):
+            # In a value of several lines, what looks like a name may be a part of the secret.
+            yield name if _PLAIN_NAME.fullmatch(name) else "a value"
+
+
+def _is_secret(name: str, value: str) -> bool:
+    is_named_so = _SECRET_NAME.search(name) and "://" not in value and (" " not in value or "pass" in name.lower())
+    is_random = any(all(any(map(sort, run)) for sort in _SORTS_OF_CHARACTER) for run in _LONG_RUN.findall(value))
+    return bool(is_named_so or is_random) and not _PUBLIC_NAME.search(name)
 
 
 def _is_real(value: str) -> bool:

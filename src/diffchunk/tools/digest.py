@@ -49,6 +49,8 @@ def get_digest(
     call: DiffCall, part: PartNumber = 1, pattern: Pattern = "", category: Category = "", comments: Comments = True
 ) -> str:
     call = call.scoped(pattern, category)
+    if part == 1:
+        call.opened.retry_digest()
     body, last = _recorded_part(call, part) if comments and _is_as_recorded(call) else _fresh_part(call, part, comments)
     kept = "" if comments else f" {call.spelling.argument('comments', False)}"
     following = f"Next: {call.spelling.argument('part', part + 1)}{kept}" if part < last else "End of the digest"
