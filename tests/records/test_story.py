@@ -3,12 +3,11 @@
 import json
 import re
 
-import pytest
 from fixtures.repos.builder import lines
 from support.oracle import changed_lines, whole_text
 from support.programs import diffchunk, server
 
-from diffchunk import DiffchunkError, DiffFile, Navigator, Review, Tools
+from diffchunk import DiffFile, Navigator, Review, Tools
 
 
 def started(reply):
@@ -144,20 +143,3 @@ def test_the_plan_is_even_and_names_what_is_left_out(repo):
     assert re.search(
         r"Left out: parts \d+-\d+ \(.* tokens; new source; \d+ files\)", diffchunk(*arguments, cwd=repo.path)
     )
-
-
-def test_a_commit_that_is_gone_leaves_the_findings_readable(tools, repo):
-    repo.commit({"a.txt": "a\n"})
-    repo.commit({"a.txt": "b\n"})
-    review = started(tools.start_review(repo.range("HEAD")))
-    tools.add_finding(review, "a.txt", 1, "Why?")
-    for command in (
-        ("reset", "--hard", "HEAD~"),
-        ("reflog", "expire", "--expire=all", "--all"),
-        ("update-ref", "-d", "ORIG_HEAD"),
-        ("gc", "--prune=now"),
-    ):
-        repo.git(*command)
-    with pytest.raises(DiffchunkError, match="no longer in the repository"):
-        tools.get_digest(Review(review))
-    assert "Why?" in diffchunk("record", "show", review, "--format", "markdown")

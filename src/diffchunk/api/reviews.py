@@ -97,11 +97,14 @@ class Reviews:
         """A part of the digest, as it was when the record was started."""
         return decode(self.navigator.store.copy(review, part_name(number)))
 
-    def add_finding(self, review: str, finding: Finding) -> tuple[Finding, bool]:
-        """The finding as it is recorded, and whether it is new. One from a code host may come as outdated."""
+    def add_finding(self, review: str, finding: Finding, *, in_base: bool = False) -> tuple[Finding, bool]:
+        """The finding as it is recorded, and whether it is new. One from a code host may come as outdated.
+
+        The old side is the one that the record shows. With `in_base` it is that of the whole change, in any round.
+        """
         review, finding = review.strip(), validation.valid_finding(finding)
         if not finding.outdated:
-            finding = replace(finding, anchor=self._anchored(review, finding.anchor))
+            finding = replace(finding, anchor=self._anchored(review, finding.anchor, in_base))
         finding, is_new = self.navigator.store.add_finding(review, finding)
         if is_new:
             self._hand_on(review, finding)
@@ -206,13 +209,13 @@ class Reviews:
         encoding = settings.encoding if settings else pin.settings.get("encoding")
         return self.navigator.open(pinned_source(pin, review, whole=True), Settings(encoding=encoding))
 
-    def _anchored(self, review: str, anchor: Anchor) -> Anchor:
-        """The anchor with its quote and its place in the hunks. The old side is the one that the record shows."""
+    def _anchored(self, review: str, anchor: Anchor, in_base: bool) -> Anchor:
+        """The anchor with its quote and its place in the hunks."""
         pin = self.navigator.pin_of(review)
         if not anchor.path:
             return Anchor()
         whole = self._whole(pin, review)
-        if anchor.line and anchor.side == "old" and pin.is_narrowed:
+        if anchor.line and anchor.side == "old" and pin.is_narrowed and not in_base:
             shown = self.navigator.open(Review(review))
             return in_the_base(anchors.checked(shown, anchor), shown, whole)
         return anchors.placed(whole, anchors.checked(whole, anchor))
