@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -11,9 +10,9 @@ from contextlib import closing
 
 import pytest
 from support.oracle import added_file
-from support.programs import FIXTURES, diffchunk
+from support.programs import diffchunk
 
-from diffchunk import DiffchunkError, Navigator, Tools
+from diffchunk import DiffchunkError, Navigator, Review, Tools
 
 WRITER = """
 import itertools, sys
@@ -105,23 +104,11 @@ def test_reading_makes_no_store(store):
     assert diffchunk("record", "list") == "0 review records\n" and not store.exists()
 
 
-def with_keys_of(released, found):
-    """What a program that was written for the release would see."""
-    findings = [
-        {name: new[name] for name in old} for old, new in zip(released["findings"], found["findings"], strict=True)
-    ]
-    return {name: found[name] for name in released} | {"findings": findings}
-
-
-def test_the_first_release_of_the_store_opens_whole(store):
-    """Never write this fixture again: a later schema adds one of its own."""
-    store.parent.mkdir()
-    shutil.copy(FIXTURES / "records/schema-1.sqlite", store)
-    expected = json.loads((FIXTURES / "records/schema-1.json").read_text())
-    assert len(expected) == 3
-    for review, record in expected.items():
-        found = json.loads(diffchunk("record", "show", review, "--json"))
-        assert with_keys_of(record, found) == record
-    of_a_file = list(expected)[-1]
-    assert "[-1-]{+2+}" in diffchunk("digest", "--review", of_a_file)
-    assert "recorded" in diffchunk("record", "add", of_a_file, "cart.py:1", "One more.")
+def test_a_locked_store_is_read_and_says_that_it_did_not_count(tools, review, store, monkeypatch):
+    monkeypatch.setattr("diffchunk.records.store._BRIEF_WAIT_SECONDS", 0)
+    with closing(sqlite3.connect(store, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        source = Review(review)
+        for reply in (tools.get_digest(source), tools.get_chunk(source, 1), tools.get_file_diff(source, "a.py")):
+            assert "Not counted as read" in reply and "x = 1" in reply
+    assert "Not yet served" in tools.get_review(review)

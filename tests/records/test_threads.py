@@ -111,6 +111,7 @@ def test_a_finding_follows_its_definition_and_stays_open(tools, first, next_roun
         assert finding.blocks and finding.id == findings(first)["No tax."].id
         assert (None if finding.outdated else finding.place, bool(finding.recheck)) == (place, recheck)
         assert not recheck or finding.recheck.before == ("    amount = sum(item.price for item in items)",)
+        assert ("now deleted from: def total" in tools.get_review(review)) == (place == "shop.py:1")
 
 
 def test_only_a_state_settles_a_recheck(tools, first, next_round, findings):

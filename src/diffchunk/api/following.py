@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from enum import Enum, auto
 
 from diffchunk.api.anchors import lines_of, placed, quoted
 from diffchunk.api.open_diff import OpenDiff
@@ -17,6 +18,12 @@ _TELLING_CHARACTERS = 20  # A shorter line is not followed to another place in i
 _ALIKE = 0.6  # From this likeness on, a line counts as an edit of another.
 _MOST_CANDIDATES = 500  # No more lines than this are compared with a changed one.
 _MOST_FILES = 50  # No more files than this are searched for a definition that has left its own.
+
+
+class _Fate(Enum):
+    SAME = auto()
+    CHANGED = auto()
+    DELETED = auto()
 
 
 @dataclass(frozen=True)
@@ -35,26 +42,30 @@ class Follower:
             return finding
         path = self.renames.get(anchor.path, anchor.path)
         if not anchor.line:
-            found, is_same = self._file(anchor, path)
+            found, fate = self._file(anchor, path)
         elif anchor.side == "old":
-            found, is_same = self._old_lines(anchor, path), True
+            found, fate = self._old_lines(anchor, path), _Fate.SAME
         else:
-            found, is_same = self._new_lines(anchor, path)
+            found, fate = self._new_lines(anchor, path)
         if not found:
             lost = replace(finding, anchor=replace(anchor, path=path)).without_place()
             return replace(lost, recheck=finding.recheck) if anchor.earlier else lost
-        recheck = finding.recheck if is_same else finding.recheck or Recheck(anchor.quote)
+        recheck = finding.recheck if fate is _Fate.SAME else finding.recheck or Recheck(anchor.quote)
+        if recheck and fate is _Fate.DELETED:
+            recheck = replace(recheck, deleted=True)
         return replace(finding, anchor=placed(self.now, found), recheck=recheck)
 
-    def _file(self, anchor: Anchor, path: str) -> tuple[Anchor | None, bool]:
+    def _file(self, anchor: Anchor, path: str) -> tuple[Anchor | None, _Fate]:
         after = self._lines(self.now, path, "new")
         if not after and path not in self.now.by_file.sections:
-            return None, False
+            return None, _Fate.DELETED
         if self.earlier is None:
-            return Anchor(path), False
-        if after:
-            return Anchor(path), after == self._lines(self.earlier, anchor.path, "new")
-        return Anchor(path), _section_text(self.now, path) == _section_text(self.earlier, anchor.path)
+            is_same = False
+        elif after:
+            is_same = after == self._lines(self.earlier, anchor.path, "new")
+        else:
+            is_same = _section_text(self.now, path) == _section_text(self.earlier, anchor.path)
+        return Anchor(path), _Fate.SAME if is_same else _Fate.CHANGED
 
     def _old_lines(self, anchor: Anchor, path: str) -> Anchor | None:
         """Removed lines are followed only to the very same lines, and only while the change still removes them."""
@@ -64,26 +75,28 @@ class Follower:
         was_removed, is_removed = (bool(one.first and one.first.sign == "-") for one in (anchor, now))
         return found if was_removed == is_removed else None
 
-    def _new_lines(self, anchor: Anchor, path: str) -> tuple[Anchor | None, bool]:
-        """Its lines, and whether they are as they were. A finding never leaves a definition that is still there."""
+    def _new_lines(self, anchor: Anchor, path: str) -> tuple[Anchor | None, _Fate]:
+        """Its lines, and what has become of them. A finding stays with its definition, wherever that goes."""
         found = self._unchanged(anchor, path)
         before = self._before(anchor)
         if (old := self._definition_round(anchor)) and (moved := self._same_definition(old, anchor.path, path)):
             new_path, new = moved
             if found and new_path == path and new.start <= found.numbers[0] <= new.last:
-                return found, True
+                return found, _Fate.SAME
             after = self._lines(self.now, new_path, "new")
             inside = _edited(anchor, _within(before, old), _within(after, new))
             if not inside and found:
-                return found, True  # The lines were moved out of the definition.
-            found = _at(anchor, new_path, inside or range(new.line, new.line + 1), after)
-            return found, found.quote == anchor.quote
+                return found, _Fate.SAME  # The lines were moved out of the definition.
+            if not inside:
+                return _at(anchor, new_path, range(new.line, new.line + 1), after), _Fate.DELETED
+            found = _at(anchor, new_path, inside, after)
+            return found, _Fate.SAME if found.quote == anchor.quote else _Fate.CHANGED
         if found:
-            return found, True
+            return found, _Fate.SAME
         after = self._lines(self.now, path, "new")
         if numbers := _edited(anchor, before, after, only_alike=bool(old) or anchor.outdated or not self.earlier):
-            return _at(anchor, path, numbers, after), False
-        return None, False
+            return _at(anchor, path, numbers, after), _Fate.CHANGED
+        return None, _Fate.DELETED
 
     def _unchanged(self, anchor: Anchor, path: str) -> Anchor | None:
         """The anchor at its new numbers, if all of its lines are as they were and still stand together."""

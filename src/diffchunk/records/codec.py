@@ -44,13 +44,14 @@ def placement_text(finding: Finding) -> str:
 
 def read_finding(finding_id: str, thread: str, placement: str) -> Finding:
     found = json.loads(thread) | json.loads(placement)
+    recheck = found["recheck"]
     return Finding(
         **found
         | {
             "id": finding_id,
             "anchor": read_anchor(found["anchor"]),
             "replies": tuple(Comment(**reply) for reply in found["replies"]),
-            "recheck": found["recheck"] and Recheck(tuple(found["recheck"]["before"])),
+            "recheck": recheck and Recheck(tuple(recheck["before"]), recheck["deleted"]),
         }
     )
 

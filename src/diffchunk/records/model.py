@@ -82,6 +82,7 @@ class Recheck:
     """The code of an open finding has changed, and nobody has said since whether the finding still holds."""
 
     before: tuple[str, ...]  # Its lines as the reviewer last saw them. A finding about a file has none.
+    deleted: bool = False  # Nothing has taken their place, so the anchor is on the head of their definition.
 
 
 @dataclass(frozen=True)

@@ -134,8 +134,10 @@ def _code_rows(finding: Finding) -> Iterator[str]:
         yield f"  The file {'is no longer there' if finding.outdated else 'has changed'}."
     elif finding.recheck:
         yield from _quote("before", finding.recheck.before)
-        gone = "these lines are no longer removed as they were" if finding.side == "old" else "these lines are gone"
-        yield from [f"  now: {gone}"] if finding.outdated else _quote("now", finding.anchor.quote)
+        if finding.outdated:
+            yield "  now: not removed as it was" if finding.side == "old" else "  now: not found"
+        else:
+            yield from _quote("now deleted from" if finding.recheck.deleted else "now", finding.anchor.quote)
     else:
         yield from _quote("code", finding.anchor.quote)
     if finding.suggestion:
