@@ -33,7 +33,7 @@ def lines_of(opened: OpenDiff, path: str, side: str) -> tuple[str, dict[int, str
 def checked(opened: OpenDiff, anchor: Anchor) -> Anchor:
     """The anchor with its quote. It is an error if its file or its lines are not there."""
     if not anchor.path:
-        return Anchor()
+        return anchor
     if not anchor.line:
         return Anchor(_file_path(opened, anchor.path))
     path, lines = lines_of(opened, anchor.path, anchor.side)

@@ -174,6 +174,15 @@ class Navigator:
         pinned = pinned_source(self.pin_of(source.id, source.repo_path), source.id, whole=whole)
         return replace(pinned, old_attributes=source.old_attributes) if isinstance(pinned, Revisions) else pinned
 
+    def whole_change(self, source: Source, opened: OpenDiff) -> OpenDiff:
+        """All of the change that `opened` shows of a source, with the usual context, as a code host has it."""
+        whole = self.spelled_out(source, whole=True)
+        if isinstance(whole, DiffFile | DiffStream):
+            whole = DiffFile(opened.path) if whole.since else whole
+        elif isinstance(whole, Revisions) and opened.resolved and opened.resolved.since:
+            whole = replace(whole, since="", earlier=None)
+        return self.open(whole, Settings(encoding=opened.settings.encoding))
+
     def with_record(self, source: Source) -> Source:
         """If `since` names a record: the source with the earlier change, and with the record's range if it has none."""
         if not isinstance(source, Revisions) or source.earlier or source.pinned or not is_record_id(source.since):

@@ -6,29 +6,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from diffchunk import limits, progress
-from diffchunk.api import anchors
-from diffchunk.api.following import Follower, in_the_base
 from diffchunk.api.navigator import Navigator, Source
-from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
+from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pages import DEFAULT_FORMAT, Pages
-from diffchunk.api.pins import SHOWN_DIFF, WHOLE_DIFF, RecordCopy, part_name, pinned_source
+from diffchunk.api.pins import RecordCopy, part_name
+from diffchunk.api.rounds import Round
 from diffchunk.api.served import Mark, Served
 from diffchunk.chunking.settings import Settings
 from diffchunk.diff.tokens import estimate_tokens
 from diffchunk.digest.model import TITLES
 from diffchunk.digest.text.parts import Part
 from diffchunk.errors import DiffchunkError, require_at_least
-from diffchunk.git.model import Revisions
 from diffchunk.records import store, validation
 from diffchunk.records.database import NotWritten
 from diffchunk.records.exports import Export
 from diffchunk.records.model import (
     DEFAULT_AUTHOR,
     NO_PLAN,
-    Anchor,
     Comment,
     Finding,
-    Pin,
     Plan,
     PlannedPart,
     Record,
@@ -36,7 +32,6 @@ from diffchunk.records.model import (
     is_record_id,
 )
 from diffchunk.records.plan import make_plan
-from diffchunk.sources.loading import DiffFile
 from diffchunk.text import as_bytes, clip, decode
 
 Cut = Callable[[OpenDiff], list[Part]]  # It gives the parts of a diff's digest.
@@ -65,13 +60,10 @@ class Reviews:
         require_at_least("max_read_tokens", max_read_tokens, 0)
         if not 1 <= readers <= limits.READERS:
             raise DiffchunkError(f"readers is {readers}.", f"Use a number from 1 to {limits.READERS}.")
-        pin, shown, whole, copies = self._pinned(self.navigator.with_record(source), settings)
-        plan, parts = self._plan(shown, cut, readers, max_read_tokens) if cut else (NO_PLAN, {})
-        findings = self.get(pin.since).findings if is_record_id(pin.since) else []
-        if findings:
-            findings = self._carried(findings, pin.since.strip(), pin, shown, whole)
-        pin = replace(pin, settings=settings.changed())
-        return self.get(self.navigator.store.create(shown.name, pin, plan, copies | parts, findings))
+        new = Round.of_source(self.navigator, source, settings)
+        plan, parts = self._plan(new.shown, cut, readers, max_read_tokens) if cut else (NO_PLAN, {})
+        findings = self._carried_into(new)
+        return self.get(self.navigator.store.create(new.shown.name, new.pin, plan, new.copies() | parts, findings))
 
     def planned(self, review: str, cut: Cut) -> Record:
         """The record with its plan, which is made now if it was started without one."""
@@ -83,11 +75,9 @@ class Reviews:
 
     def carried(self, source: Source) -> list[Finding]:
         """The findings of the record that the source's `since` names, as its next round would have them."""
-        since = getattr(source, "since", "").strip()
-        if not (is_record_id(since) and (findings := self.get(since).findings)):
+        if isinstance(source, Review | RecordCopy) or not is_record_id(source.since):
             return []
-        pin, shown, whole, _ = self._pinned(self.navigator.with_record(source), Settings())
-        return self._carried(findings, since, pin, shown, whole)
+        return self._carried_into(Round.of_source(self.navigator, source, Settings()))
 
     def get(self, review: str) -> Record:
         """A record with its findings, and the parts that nobody has been served."""
@@ -103,8 +93,8 @@ class Reviews:
         The old side is the one that the record shows. With `in_base` it is that of the whole change, in any round.
         """
         review, finding = review.strip(), validation.valid_finding(finding)
-        if not finding.outdated:
-            finding = replace(finding, anchor=self._anchored(review, finding.anchor, in_base))
+        if finding.path and not finding.outdated:
+            finding = replace(finding, anchor=Round.of_record(self.navigator, review).anchored(finding.anchor, in_base))
         finding, is_new = self.navigator.store.add_finding(review, finding)
         if is_new:
             self._hand_on(review, finding)
@@ -180,81 +170,17 @@ class Reviews:
         plan = make_plan([_planned(shown, part) for part in parts], readers, max_read_tokens, self.navigator.max_tokens)
         return plan, {part_name(number): as_bytes(part.text) for number, part in enumerate(parts, 1)}
 
-    def _pinned(self, source: Source, settings: Settings) -> tuple[Pin, OpenDiff, OpenDiff, dict[str, bytes]]:
-        """The pin, the diff to review, the whole change, and the copies to keep."""
-        navigator = self.navigator
-        if isinstance(source, Review | RecordCopy):
-            raise DiffchunkError("That is a record already.", "For a new round, give its id as `since`.")
-        if isinstance(source, Revisions):
-            pin = navigator.pin(source)
-            layers = [sides.side(side)[1] for sides in (pin.shown, pin.whole) if sides for side in FILE_SIDES]
-            copies = {name: data for layer in layers for name, data in layer.blobs.items()}
-            shown = navigator.open(pinned_source(pin, "", whole=False), settings)
-            whole = self._whole(pin, "", settings)
-            if pin.whole and pin.whole.new_layer.changes:
-                pin = replace(pin, has_copy=True)
-                copies |= {WHOLE_DIFF: _text(whole)} | ({SHOWN_DIFF: _text(shown)} if pin.since else {})
-            return pin, shown, whole, copies
-        shown = navigator.open(source, settings)
-        whole = shown
-        if source.since:
-            whole = navigator.open(DiffFile(shown.path), Settings(encoding=settings.encoding))
-        place = str(shown.path) if isinstance(source, DiffFile) else "standard input"
-        copies = {WHOLE_DIFF: _text(whole)} | ({SHOWN_DIFF: _text(shown)} if source.since else {})
-        notes = tuple(shown.source_warnings) if source.since else ()
-        return Pin(place, since=source.since, notes=notes), shown, whole, copies
-
-    def _whole(self, pin: Pin, review: str, settings: Settings | None = None) -> OpenDiff:
-        """The whole change with the usual context, as a code host shows it."""
-        encoding = settings.encoding if settings else pin.settings.get("encoding")
-        return self.navigator.open(pinned_source(pin, review, whole=True), Settings(encoding=encoding))
-
-    def _anchored(self, review: str, anchor: Anchor, in_base: bool) -> Anchor:
-        """The anchor with its quote and its place in the hunks."""
-        pin = self.navigator.pin_of(review)
-        if not anchor.path:
-            return Anchor()
-        whole = self._whole(pin, review)
-        if anchor.line and anchor.side == "old" and pin.is_narrowed and not in_base:
-            shown = self.navigator.open(Review(review))
-            return in_the_base(anchors.checked(shown, anchor), shown, whole)
-        return anchors.placed(whole, anchors.checked(whole, anchor))
+    def _carried_into(self, new: Round) -> list[Finding]:
+        since = new.pin.since.strip()
+        return new.carried(since, self.get(since).findings) if is_record_id(since) else []
 
     def _hand_on(self, review: str, finding: Finding) -> None:
         """Place a new finding in the rounds that were started before it. Where that fails, it is outdated."""
         for later in self.navigator.store.next_rounds(review):
             with suppress(DiffchunkError):
-                pin = self.navigator.pin_of(later)
-                shown, whole = self.navigator.open(Review(later)), self._whole(pin, later)
-                (carried,) = self._carried([finding], review, pin, shown, whole)
+                (carried,) = Round.of_record(self.navigator, later).carried(review, [finding])
                 self.navigator.store.place_finding(later, carried)
                 self._hand_on(later, carried)
-
-    def _carried(
-        self, findings: list[Finding], review: str, pin: Pin, shown: OpenDiff, whole: OpenDiff
-    ) -> list[Finding]:
-        """The findings of a record at their places in the next round, which `pin` is of."""
-        earlier, across = None, shown
-        with suppress(DiffchunkError):  # Its commits may be gone. The findings are then followed by their quotes.
-            before = self.navigator.pin_of(review, pin.place)
-            earlier = self._whole(before, review)
-            paths = {finding.path for finding in findings if finding.path}
-            if before.whole and pin.whole and not paths <= whole.by_file.sections.keys():
-                heads = replace(pin.whole, old=before.whole.new, old_layer=before.whole.new_layer)
-                across = self.navigator.open(Revisions(pin.place, pinned=heads))  # The base renames files too.
-        renames = {
-            file.old_path: file.path for file in across.diff.sections if file.status == "renamed" and file.old_path
-        }
-        return list(map(Follower(earlier, whole, renames).carried, findings))
-
-
-def _text(opened: OpenDiff) -> bytes:
-    if opened.diff.size > limits.COPIED_BYTES:
-        raise DiffchunkError(
-            f"The diff is larger than the limit of {limits.COPIED_BYTES // limits.MB} MB for a copy.", "Use a range."
-        )
-    with opened.diff.open() as reader:
-        return reader.span(0, opened.diff.size)
 
 
 def _planned(opened: OpenDiff, part: Part) -> PlannedPart:

@@ -38,6 +38,8 @@ def _anchor(anchor: Anchor) -> Anchor:
         raise DiffchunkError("The finding has end_line, but no line.", "Give its first line too.")
     if anchor.end_line:
         require_at_least("end_line", anchor.end_line, anchor.line or 1)
+    if not anchor.path:
+        return Anchor()
     return replace(anchor, end_line=None if anchor.end_line == anchor.line else anchor.end_line or None)
 
 

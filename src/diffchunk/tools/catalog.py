@@ -1,10 +1,9 @@
 """The declaration of every tool. docs/architecture.md says how to add one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
-from diffchunk.api.navigator import Navigator, Source
+from diffchunk.api.navigator import Source
 from diffchunk.chunking.settings import Settings
 from diffchunk.tools import (
     cards,
@@ -31,17 +30,11 @@ __all__ = ["TOOLS", "Tools"]
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
 class Tools(Toolbox):
     """The tools, as methods. Every reply fits the navigator's budget.
 
     `settings` apply to every call, in place of those from `load_diff`. `notices` join the warnings of each reply.
     """
-
-    navigator: Navigator
-    settings: Settings | None = None
-    editor_url: str | None = None
-    notices: tuple[str, ...] = ()
 
     summarize_diff = diff_tool(
         summary.summarize_diff,
