@@ -30,7 +30,7 @@ def test_a_removed_worktree(tools, repo, tmp_path_factory):
     assert "1 b" in tools.add_finding(review, "a.txt", 1, "Why?") and "1 a" in tools.read_file(
         Review(review), "a.txt", "old"
     )
-    with pytest.raises(DiffchunkError, match="worktree .* is gone"):
+    with pytest.raises(DiffchunkError, match=r"worktree .* is gone"):
         tools.start_review(repo.range(since=review))
     assert "Carried over: 1 finding" in tools.start_review(repo.range("main...feat", since=review))
 
