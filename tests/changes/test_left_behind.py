@@ -19,6 +19,7 @@ GO_PAIR = "package hut\n\nfunc pair() (n, m int, d *Dot) { return }\n\nfunc join
 OVERLOADS = "from typing import overload\n@overload\ndef get(a: int): ...\n@overload\ndef get(a: str): ...\n"
 CART = "class Cart:\n    size = 0\n    def add_item(self, item): ...\n"
 LOADS = "from lib import load\ndef f():\n    cart = load({})\n    cart.add_item(1){}\n"
+API = "export const api = {\n  load(id) { return get(id); },\n  save: (item) => put(item),\n};\n"
 MARK = " // POSSIBLE"
 
 CASES = {
@@ -136,6 +137,18 @@ CASES = {
             "a.py": "from cart import Cart\ndef f(cart: Cart):\n    cart.add_item(1)  # POSSIBLE\n",
         },
         {"cart.py": "class Cart:\n    size = 0\n"},
+    ),
+    "a method of an object that is renamed": (
+        {"api.js": API, "a.js": "import { api } from './api';\napi.load(1); // POSSIBLE\napi.save(1);\n"},
+        {"api.js": ("load(", "fetchOne(")},
+    ),
+    "a function in an object that needs more": (
+        {"api.ts": API, "a.ts": "import { api } from './api';\napi.load(1);\napi.save(1); // POSSIBLE\n"},
+        {"api.ts": ("(item)", "(item, user)")},
+    ),
+    "a method of an object that is now defined apart": (
+        {"api.js": API, "a.js": "import { api } from './api';\napi.load(1);\n"},
+        {"api.js": "function load(id) {}\nexport const api = { load };\n"},
     ),
     "a keyword as a method's name in Swift": (
         {

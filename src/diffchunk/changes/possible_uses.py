@@ -7,7 +7,7 @@ from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.by_name import Match, receiving_type, why_it_misfits
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import FUNCTIONS, MEMBERS, UNKNOWN_VALUE, Arguments, Reference
+from diffchunk.code.facts import FUNCTIONS, MEMBERS, UNKNOWN_VALUE, VARIABLES, Arguments, Reference
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Missing, Module
 from diffchunk.code.resolve import Callee
@@ -110,7 +110,7 @@ def _has_outside_base(code: CodeComparison, old: Unit) -> bool:
 def _is_still_there(code: CodeComparison, old: Unit) -> bool:
     """Whether a member's type now inherits one of that name, or may get one unseen."""
     owner = old.parent.twin if old.parent and old.parent.parent else None
-    if not owner:
+    if not owner or owner.symbol.kind in VARIABLES:
         return False
     meaning = code.new_index.names(old.definition.language).step(Found((owner.definition,)), old.symbol.short_name)
     is_overloaded = isinstance(meaning, Found) and meaning.definitions[0].symbol.owner == owner.symbol.name

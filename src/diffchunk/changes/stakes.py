@@ -9,7 +9,7 @@ from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import TYPES
 from diffchunk.code.index import Search, folder_of
 from diffchunk.code.language import Language, language_for
-from diffchunk.code.meanings import Found, Instance, Missing, Module
+from diffchunk.code.meanings import Found, Instance, Module
 from diffchunk.code.resolve import Names, folders_above
 from diffchunk.code.signatures import may_stop_fitting
 
@@ -57,7 +57,7 @@ class Stakes:
                 self.searches.update(self._code.new_index.searches_for(each))
                 self.in_file[each.path].update(after.BASE_CALLS)
         if not set(old.symbol.bases) <= set(new.symbol.bases):
-            for name in _inherited_names(before, old.definition):
+            for name in set(_inherited_names(before, old.definition)).difference(language.inherited_methods):
                 if not isinstance(after.step(Instance(new.definition), name), Found):
                     home = frozenset([new.symbol.short_name]), frozenset([folder_of(new.file.path)])
                     self.searches.add(Search(language, name, *home))
@@ -100,8 +100,8 @@ class Stakes:
         """Others got a name from its file, or from a package's entry that passed it on."""
         language = language_for(old_path)
         before = self._code.old_index.names(language)
-        above = before.entries_above(old_path)
-        entries = [entry.path for entry in above if not isinstance(before.step(entry, name), Missing)]
+        meaning = before.step(before.module_of(old_path), name)
+        entries = [entry.path for entry in before.entries_above(old_path) if before.step(entry, name) == meaning]
         folders = {folder_of(old_path)}
         for entry in (old_path, *entries):
             below = folders_above(entry)[0]

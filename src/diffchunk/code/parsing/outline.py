@@ -17,6 +17,7 @@ A query can make these captures:
 
 The kind "attribute" is a field that a constructor declares, and "extension" only lends its name to what it holds.
 `(#set! members "public")` sets the default for a type's members, and `(#set! public "yes")` for the definition itself.
+A variable with that setting has members too: the functions that stand right in its @value.
 `(#set! modifier "override")` gives a modifier to a definition, or to all members of an extension.
 """
 
@@ -60,6 +61,7 @@ class _Holder:
     public: bool
     members_public: bool | None = None
     body_end: int = 0  # It is before `end` where one statement defines several names.
+    members_in: Node | None = None  # This is the value of a variable that has members.
     generics: Generics | None = None
     lent: tuple[str, ...] = ()  # The modifiers that an extension gives to its members.
     lent_bases: tuple[str, ...] = ()  # What an extension implements.
@@ -129,7 +131,7 @@ class _Outliner:
                 continue
             if role == "scope":
                 is_own_body = node.type == "class" and holder.kind == "class" and holder.end <= node.end_byte + 1
-                if not (holder.local or is_own_body):
+                if not (holder.local or is_own_body or node == holder.members_in):
                     end = node.end_byte
                     holders.append(_Holder(start, end, holder.index, holder.name, "scope", True, False, body_end=end))
             elif role == "leading":
@@ -164,7 +166,7 @@ class _Outliner:
         first = self._with_lead(line_of(nodes[0]))
         header, modifiers, decorators = self._header(nodes, name_node, first)
         modifiers += (*holder.lent, *filter(None, [settings.get("modifier")]))
-        in_type = holder.kind in _HOLD_MEMBERS or "." in name
+        in_type = holder.kind in _HOLD_MEMBERS or "." in name or holder.members_in is not None
         if kind == "function" and in_type:
             kind = "method"
         elif kind == "variable":
@@ -209,6 +211,8 @@ class _Outliner:
         )
         self._symbols.append(self._declarations.completed(symbol, own, captures))
         opened.index, opened.public, opened.local = len(self._symbols) - 1, public, holder.local or kind in _HOLD_LOCALS
+        if kind in VARIABLES and "members" in settings:
+            opened.members_in, opened.local = captures["value"][0], holder.local
         opened.body_end = own.end_byte if kind in FUNCTIONS else 0
 
     def _define_attribute(self, node: Node, captures: Captures) -> None:

@@ -110,9 +110,16 @@ class ScriptReferences(ScopedReferences):
         if holder.type != "object":
             return []
         if (declared := self._declared_for(holder)) == UNKNOWN:
-            return [unknown, unknown._replace(role=Role.SETS)]
+            return [] if self._is_method_in_outline(entry) else [unknown, unknown._replace(role=Role.SETS)]
         is_checked = not self.expects_error(name)
         return [Reference(line_of(name), (*declared, text(name)), role=Role.USE if is_checked else Role.GUARDED)]
+
+    def _is_method_in_outline(self, entry: Node) -> bool:
+        """Whether it is a function in the object that a variable at the top of the file is set to."""
+        variable, function = entry.parent and entry.parent.parent, entry.child_by_field_name("value") or entry
+        if not (variable and variable.type == "variable_declarator" and function.child_by_field_name("parameters")):
+            return False
+        return not (variable.child_by_field_name("type") or self.scope_of(variable))
 
     def _declared_for(self, value: Node) -> Expression:
         """The type that a variable, a `satisfies` or the function round a `return` demands of a value."""

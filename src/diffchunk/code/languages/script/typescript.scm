@@ -10,6 +10,9 @@
   value: (_ parameters: (_) @parameters return_type: (_)? @type body: (_) @body)) @definition.function
 (public_field_definition name: (_) @name type: (_)? @type value: (_)? @value) @definition.variable
 (property_signature name: (_) @name "?"? @optional type: (_)? @type) @definition.variable
+((variable_declarator name: (identifier) @name !type value: (object) @value) @definition.variable (#set! members "public"))
+(variable_declarator !type value: (object (pair key: (property_identifier) @name
+  value: (_ parameters: (_) @parameters return_type: (_)? @type body: (_) @body)) @definition.function))
 (variable_declarator name: (identifier) @name type: (_)? @type value: (_)? @value) @definition.variable
 (required_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @definition.attribute
 (optional_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name type: (_)? @type) @definition.attribute
