@@ -158,10 +158,14 @@ class Codebase:
         """For each name, the files of a group of languages whose text has it. No file is parsed for this."""
         new = {main_word(name).encode() for name in names if (group, main_word(name)) not in self._files_with}
         found: dict[bytes, list[str]] = defaultdict(list)
-        for path, words in self._words_in(group).items() if new else ():
-            is_few = len(new) <= _FEW_WORDS
-            for word in [w for w in new if b" %s " % w in words] if is_few else new.intersection(words.split()):
-                found[word].append(path)
+        if len(new) > _FEW_WORDS:
+            for path, words in self._words_in(group).items():
+                for word in new.intersection(words.split()):
+                    found[word].append(path)
+        else:
+            for word in new:
+                spaced = b" %s " % word
+                found[word] = [path for path, words in self._words_in(group).items() if spaced in words]
         self._files_with |= {(group, word.decode()): found[word] for word in new}
         return {name: self._files_with[group, main_word(name)] for name in names}
 

@@ -82,14 +82,14 @@ class Names:
             return holder.of if name == ELEMENT else Opaque.UNKNOWN if name in self.GIVE_ELEMENTS else Opaque.OUTSIDE
         if isinstance(holder, Opaque):
             return Opaque.UNKNOWN if name == ELEMENT else holder
-        if (holder, name) not in self._known:
+        if (meaning := self._known.get((holder, name))) is None:
             if self._depth > _DEEPEST:
                 return Opaque.UNKNOWN
             self._known[holder, name] = Opaque.UNKNOWN  # A name that leads back to itself proves nothing.
             self._depth += 1
-            self._known[holder, name] = self._step(holder, name)
+            meaning = self._known[holder, name] = self._step(holder, name)
             self._depth -= 1
-        return self._known[holder, name]
+        return meaning
 
     def imported(self, path: str, found: Import) -> Meaning:
         module = self.step(Importer(path), found.module)

@@ -50,6 +50,8 @@ def shift(old: Signature, new: Signature, given: int) -> str | None:
 
 def may_stop_fitting(old: Signature, new: Signature) -> bool:
     """Whether some call fits the old signature and not the new. Types play no part."""
+    if old == new:
+        return False
     before, after = (
         [(p.name if p.passing in (Passing.EITHER, Passing.BY_NAME) else "", p.passing, p.required) for p in signature]
         for signature in (old, new)
