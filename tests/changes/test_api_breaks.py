@@ -32,6 +32,16 @@ CASES = {
         ("export function old(a) {}", ""),
         None,
     ),
+    "a method of an object that exports don't reach": (
+        {"package.json": '{"exports": "./index.js"}', "index.js": TWO, "inner.js": "export const o = { f(a) {} };\n"},
+        ("f(a)", "f(a, b)"),
+        None,
+    ),
+    "a method of an exported object": (
+        {"a.js": "export const o = { f(a) {} };\n"},
+        ("f(a)", "f(a, b)"),
+        "new required",
+    ),
     "an embedded interface": (
         {"a.go": GO + "type Door interface {\n\tOpen()\n}\n"},
         ("}", "\tio.Closer\n}"),

@@ -150,6 +150,15 @@ CASES = {
         {"api.js": API, "a.js": "import { api } from './api';\napi.load(1);\n"},
         {"api.js": "function load(id) {}\nexport const api = { load };\n"},
     ),
+    "a use below functions that have nothing to do with it": (
+        {
+            "m.py": SEND,
+            "a.py": TAKES + "def f():\n    a = 1\n    return a\ndef g(): return 2\ndef h():\n    send(1)  # BROKEN\n",
+            "m.ts": "export function cut(a: number) {}\n",
+            "a.ts": "import { cut } from './m';\nconst f = () =>\n  [\n1];\nfunction g() {\n}\ncut(1); // BROKEN\n",
+        },
+        SHIFTED | {"m.ts": ("(a", "(z: string, a")},
+    ),
     "a keyword as a method's name in Swift": (
         {
             "a.swift": "class Bag {\n  func each(f: F) {}\n}\n",

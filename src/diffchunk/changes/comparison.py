@@ -125,7 +125,7 @@ class CodeComparison:
             lives_on = names[1].defined(self.new_path(was.path), was.symbol.name)
             if not is_same and lives_on:
                 return False, f"{was.path}:{was.symbol.line}", f"{now.path}:{now.symbol.line}"
-            is_same = is_same or _text_of(self.old, was) == _text_of(self.new, now)
+            is_same = is_same or names[0].source_of(was) == names[1].source_of(now)
         else:
             is_same = (
                 isinstance(before, Module) and isinstance(after, Module) and self.new_path(before.path) == after.path
@@ -198,8 +198,3 @@ class CodeComparison:
     @cached_property
     def _new_paths(self) -> dict[str, str]:
         return {old: new for new, old in self._old_paths.items()}
-
-
-def _text_of(side: Codebase, definition: Definition) -> list[bytes]:
-    symbol = definition.symbol
-    return side.source(definition.path).split(b"\n")[symbol.line - 1 : symbol.end]

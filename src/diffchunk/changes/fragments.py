@@ -83,12 +83,7 @@ def _fragment(content: Lines, sign: int) -> _Fragment:
 
 def _completed(language: Language, lines: list[bytes]) -> bytes:
     """A hunk starts and ends anywhere, so brackets are closed to let the parser see the definitions."""
-    if (
-        len(lines) > 1
-        and lines[0].endswith(b")")
-        and lines[1][:1].isspace()
-        and "compound_statement" in language.blocks
-    ):
+    if language.opens_body_below and len(lines) > 1 and lines[0].endswith(b")") and lines[1][:1].isspace():
         lines = [lines[0] + b" {", *lines[1:]]
     open_brackets: list[bytes] = []
 

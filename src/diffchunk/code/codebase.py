@@ -17,6 +17,7 @@ from diffchunk.code.marks import Marks
 from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.code.parsing.pool import ParserPool
 from diffchunk.code.parsing.store import FactStore
+from diffchunk.code.parsing.trimming import trimmed
 from diffchunk.code.structure import Structure
 from diffchunk.code.words import main_word, words_of
 from diffchunk.git.engine import MissingObject
@@ -219,6 +220,8 @@ class Codebase:
                     refused.append((path, failure))
                 else:
                     sent.append(path)
+                    if task is Task.REFERENCES and (outline := self.outline(path)):
+                        source = trimmed(source, outline, [*map(str, details)])
                     yield Job(task, language_for(path).name, source, list(details), limits.PARSE_SECONDS)
 
         for index, answer in enumerate(self._parsers.pool.run(jobs(), len(wanted)) if wanted else ()):

@@ -28,6 +28,7 @@ class Language:
     mend: list[str] = field(default_factory=list)  # A pattern and a replacement of its length, for a file with errors.
     embedded: str = ""  # A pattern whose group is the code in a file that is mostly a template.
     indentation_nests: bool = False
+    opens_body_below: bool = False  # A function's opening brace often has a line of its own.
 
     is_resolved: bool = False  # Its imports are followed. Otherwise references are matched by name.
     imports_are_hoisted: bool = True  # An import's place among the statements means nothing.
@@ -41,6 +42,7 @@ class Language:
     interfaces_are_open: bool = False  # Other files can make a type implement an interface.
     self_is_implied: bool = True  # A type's own members are used by their names alone.
     constructors: list[str] = field(default_factory=list)  # The methods that a call of a class runs; * is its name.
+    variables_construct: bool = False  # Declaring a variable runs a constructor, as in `Widget w(1);`.
     common_methods: str = ""  # The methods of the language's own types, with spaces between.
     inherited_methods: list[str] = field(default_factory=list)  # Every object has these.
 

@@ -74,7 +74,7 @@ def _lines_that_use(source: bytes, outline: Outline, definition: Definition) -> 
         line, counted = line + source.count(b"\n", counted, start), start
         has_sign, is_called = source.endswith(_SIGNS, 0, start), bool(_OPENS_ARGUMENTS.match(source, end))
         if language.is_constructor(symbol.name):
-            makes_variable = language.folder == "c" and bool(_MAKES_VARIABLE.match(source, end))
+            makes_variable = language.variables_construct and bool(_MAKES_VARIABLE.match(source, end))
             is_use = (is_called or makes_variable) and not source.endswith(b"~", 0, start)
         elif symbol.local:
             is_use = has_sign == (symbol.kind in MEMBERS)

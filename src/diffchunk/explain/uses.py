@@ -88,7 +88,7 @@ def _only_names_the_type(versions: Versions, referral: Referral) -> bool:
         return False
     word = re.escape(name)
     makes_one = rf"\bnew\b|\.init\b|::{word}\b(?!::|\()|\[{word}\b"
-    if language.folder == "c":
+    if language.variables_construct:
         makes_one = rf"\bnew\b|\b{word}>+\(|\b{word}(?:<.*>)?(?:\{{|\s+\w+\s*[({{;=])"
     return not re.search(makes_one, decode(versions.lines(versions.new, path)[reference.line - 1][:1000]))
 

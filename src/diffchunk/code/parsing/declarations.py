@@ -57,11 +57,8 @@ class Declarations:
         return tuple(word for word in keywords if word[:1].isalpha()), tuple(decorators)
 
     def decorator(self, node: Node) -> str:
-        return (
-            self.code(node).removeprefix("@").removeprefix("#").strip("[] ")
-            if text(node)[0] != "@"
-            else self.code(node)[1:]
-        )
+        written = self.code(node)
+        return written[1:] if written.startswith("@") else written.removeprefix("#").strip("[] ")
 
     def generics(self, nodes: list[Node], outer: Generics | None) -> Generics | None:
         parameters, bounds = [], []

@@ -78,6 +78,7 @@ class _Outliner:
         self._root, self._source = references.root, references.source
         self._declarations = language.own("declarations", Declarations)(references)
         self._symbols: list[Symbol] = []
+        self._bodies = array("I")
         self._attributes: dict[str, int] = {}  # The index of each one's symbol.
         self._wrapped: dict[int, Node] = {}
         self._lead_starts: dict[int, int] = {}  # The first line of a comment or an attribute, by its last line.
@@ -116,6 +117,7 @@ class _Outliner:
         outline.symbols, outline.literals, outline.comments = self._symbols, literals.tobytes(), comments.tobytes()
         self._declarations.read_imports(imports, outline)
         outline.is_open |= self._root.has_error
+        outline.bodies = self._bodies.tobytes() if self._language.is_resolved and not self._root.has_error else b""
         return outline
 
     def _define_all(self, events: list[tuple[int, int, int, str, Node, Captures]]) -> None:
@@ -213,6 +215,8 @@ class _Outliner:
         opened.index, opened.public, opened.local = len(self._symbols) - 1, public, holder.local or kind in _HOLD_LOCALS
         if kind in VARIABLES and "members" in settings:
             opened.members_in, opened.local = captures["value"][0], holder.local
+        if kind in FUNCTIONS and "body" in captures and not holder.local:
+            self._bodies.extend(captures["body"][0].byte_range)
         opened.body_end = own.end_byte if kind in FUNCTIONS else 0
 
     def _define_attribute(self, node: Node, captures: Captures) -> None:

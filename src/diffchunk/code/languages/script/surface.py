@@ -3,7 +3,7 @@
 from functools import cache
 
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import TYPES
+from diffchunk.code.facts import TYPES, VARIABLES
 from diffchunk.code.languages.script.names import ScriptNames
 from diffchunk.code.meanings import Found, Meaning, Module
 from diffchunk.code.surface import Surface
@@ -19,6 +19,9 @@ class ScriptSurface(Surface):
     def offers(self, definition: Definition) -> bool:
         """A package with `exports` offers only what those reach. A type may also be reached through a signature."""
         path, symbol = definition
+        holder = self.names.defined(path, symbol.owner)
+        if symbol.public and holder and holder.definitions[0].symbol.kind in VARIABLES:
+            return self.offers(holder.definitions[0])
         if not symbol.public or symbol.owner or symbol.kind in TYPES:
             return symbol.public
         reached = self._reached(self.names.projects.package_round(path))
