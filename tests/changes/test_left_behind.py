@@ -159,6 +159,29 @@ CASES = {
         },
         SHIFTED | {"m.ts": ("(a", "(z: string, a")},
     ),
+    "an object that implements an interface": (
+        {
+            "shape.ts": SHAPE,
+            "a.ts": "import { Shape } from './shape';\nconst a: Shape & { n: number } = {\n  n: 1,\n"
+            "  draw: (pen) => {}, // POSSIBLE\n};\nconst b: Shape = { draw() {} };\n",
+        },
+        {"shape.ts": ("(pen", "(z: number, pen")},
+    ),
+    "a key that moves to the other part of an intersection": (
+        {"shape.ts": SHAPE, "a.ts": "import { Shape } from './shape';\nconst a: Shape & {} = { draw() {} };\n"},
+        {"shape.ts": "export interface Shape {}\n", "a.ts": ("& {}", "& { draw(): void }")},
+    ),
+    "a value whose class is asked for": (
+        {
+            "cart.py": "class Cart:\n    size = 0\n    def get(self): ...\n",
+            "a.py": "def f(x):\n    if isinstance(x, Cart):\n        x.get()  # POSSIBLE\n    else:\n        x.get()\n",
+        },
+        {"cart.py": "class Cart:\n    size = 0\n"},
+    ),
+    "a file that Go does not build": (
+        {"a.go": "package hut\n\nfunc old() {}\n", "_b.go": "package hut\n\nfunc f() { old() }\n"},
+        {"a.go": "package hut\n"},
+    ),
     "a keyword as a method's name in Swift": (
         {
             "a.swift": "class Bag {\n  func each(f: F) {}\n}\n",

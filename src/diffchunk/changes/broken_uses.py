@@ -142,7 +142,8 @@ class _Judge:
 
     def _left_behind(self, now: Found, reference: Reference) -> Alarm | None:
         twins = tuple(filter(None, map(self._code.earlier, now.definitions)))
-        if not twins or not (reference.arguments or (reference.is_passed and twins[0].symbol.kind not in TYPES)):
+        is_passed_function = reference.is_passed and now.definitions[0].symbol.kind not in TYPES
+        if not twins or not (reference.arguments or reference.takes or is_passed_function):
             return None
         olds, news = self._old.callees(Found(twins, now.through_instance)), self._new.callees(now)
         if not len(olds) == len(news) == 1:

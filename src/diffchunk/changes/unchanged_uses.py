@@ -16,6 +16,8 @@ def left_behind(code: CodeComparison, path: str, reference: Reference, old: Call
     if reference.arguments:
         moved = shift(old.signature, new.signature, reference.arguments.positional)
         return Alarm(name, f"the call of {name} now passes {moved}", "that is meant") if moved else None
+    if reference.takes and shift(old.signature, new.signature, reference.takes):
+        return Alarm(name, f"this function no longer has the parameters of {name}", "that is meant")
     known = {each.name for each in old.signature}
     gained = [each for each in new.signature if each.required and each.name not in known]
     needs_more = sum(each.required for each in by_place(new.signature)) > len(by_place(old.signature))

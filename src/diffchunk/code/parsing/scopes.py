@@ -1,5 +1,6 @@
 """What the exact readers of references share: following a local variable to what it was set to."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from functools import cache
@@ -13,6 +14,8 @@ from diffchunk.code.parsing.nodes import line_of, text
 from diffchunk.code.parsing.references import References
 
 _DEEPEST = 12  # How many variables and steps are followed.
+_NEARBY_BYTES = 400
+_OTHER_BRANCH = re.compile(r"\b(?:else|elif)\b")
 
 
 class Binding(NamedTuple):
@@ -25,6 +28,7 @@ class Binding(NamedTuple):
 class ScopedReferences(References, ABC):
     SCOPES: ClassVar[frozenset[str]]
     PASS_VALUES: ClassVar[tuple[str, ...]]  # The node types whose children are handed on, such as a list of arguments.
+    CLASS_TEST: ClassVar[str] = "(?!)"  # A pattern for a test of a variable's class, with those two as groups.
 
     def __init__(self, language: Language, root: Node, source: bytes) -> None:
         super().__init__(language, root, source)
@@ -74,7 +78,7 @@ class ScopedReferences(References, ABC):
         arguments = self.arguments_of(use)
         last_line = (use.parent if arguments and use.parent else name).end_point[0] + 1
         is_passed = bool(use.parent and use.parent.type in self.PASS_VALUES)
-        receiver = receiver if receiver.isidentifier() else ""
+        receiver = (self._tested_class(receiver, use) or receiver) if receiver.isidentifier() else ""
         return Reference(line_of(name), expression, arguments, role, receiver, last_line, is_passed)
 
     def held_by(self, kind: str, declared: Node | None, value: Node | None) -> Expression:
@@ -106,6 +110,12 @@ class ScopedReferences(References, ABC):
 
     def scope_of(self, node: Node) -> Node | None:
         return next(iter(self.scopes_of(node)), None)
+
+    def _tested_class(self, variable: str, use: Node) -> str:
+        """The class that the code has just asked a variable to be of. It is a hint, since the answer may be no."""
+        before = self.source[max(0, use.start_byte - _NEARBY_BYTES) : use.start_byte].decode("utf-8", "replace")
+        tests = [test for test in re.finditer(self.CLASS_TEST, before) if test["variable"] == variable]
+        return tests[-1]["class"] if tests and not _OTHER_BRANCH.search(before, tests[-1].end()) else ""
 
     def _find_bindings(self, within: Node, name: str) -> dict[int, list[Binding]]:
         """The bindings of a name inside a node, by the id of their scope."""

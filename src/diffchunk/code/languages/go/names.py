@@ -34,6 +34,8 @@ _PLATFORMS = frozenset(
 class GoNames(Names):
     def module(self, importer: str, name: str) -> Meaning:
         """Another module of the repository counts only where `replace` or go.work says so."""
+        if not _is_built(importer):
+            return Opaque.OUTSIDE
         for prefix, folder in self._visible_modules(importer):
             if (name + "/").startswith(prefix):
                 package = folder + (name + "/").removeprefix(prefix)
@@ -64,7 +66,7 @@ class GoNames(Names):
         return "" if found.alias == "_" else found.alias or _VERSION.sub("", found.module).rpartition("/")[2]
 
     def in_scope(self, path: str, name: str) -> Meaning:
-        if not (outline := self.codebase.outline(path)):
+        if not (outline := self.codebase.outline(path)) or not _is_built(path):
             return Opaque.UNKNOWN
         for found in outline.imports:
             if self.bound_name(found) == name:
@@ -176,7 +178,7 @@ class GoNames(Names):
     def _files_in(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self.codebase.code_files:
-            if path.endswith(".go") and not path.rpartition("/")[2].startswith(("_", ".")):  # Go builds no such file.
+            if path.endswith(".go") and _is_built(path):
                 found[path[: path.rfind("/") + 1]].append(path)
         return dict(found)
 
@@ -189,6 +191,10 @@ class GoNames(Names):
             if path.rpartition("/")[2] == "go.mod"
         }
         return {path.removesuffix("go.mod"): line[1] + "/" for path, line in lines.items() if line}
+
+
+def _is_built(path: str) -> bool:
+    return not path.rpartition("/")[2].startswith(("_", "."))
 
 
 def _joined(folder: str, relative: str) -> str:

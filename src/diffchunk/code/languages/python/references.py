@@ -68,6 +68,7 @@ def imports_in(node: Node) -> list[Import]:
 
 class PythonReferences(ScopedReferences):
     SCOPES = frozenset({"function_definition", "lambda", "class_definition", "type_alias_statement", *_COMPREHENSIONS})
+    CLASS_TEST = r"isinstance\((?P<variable>\w+), (?:\w+\.)*(?P<class>\w+)\)"
     PASS_VALUES = ("argument_list", "keyword_argument", "pair", "list", "tuple", "return_statement")
 
     @cached_property

@@ -75,6 +75,7 @@ class ScriptReferences(ScopedReferences):
             "switch_body",
         }
     )
+    CLASS_TEST = r"\b(?P<variable>\w+) instanceof (?:\w+\.)*(?P<class>\w+)"
     PASS_VALUES = ("arguments", "pair", "array", "jsx_expression", "return_statement")
 
     def to(self, name: str) -> list[Reference]:
@@ -109,10 +110,12 @@ class ScriptReferences(ScopedReferences):
             return [unknown]
         if holder.type != "object":
             return []
-        if (declared := self._declared_for(holder)) == UNKNOWN:
+        if (declared := self._declared_for(holder, text(name))) == UNKNOWN:
             return [] if self._is_method_in_outline(entry) else [unknown, unknown._replace(role=Role.SETS)]
-        is_checked = not self.expects_error(name)
-        return [Reference(line_of(name), (*declared, text(name)), role=Role.USE if is_checked else Role.GUARDED)]
+        role = Role.GUARDED if self.expects_error(name) else Role.USE
+        function = entry.child_by_field_name("value") or entry
+        taken = parts(function.child_by_field_name("parameters")) or function.children_by_field_name("parameter")
+        return [Reference(line_of(name), (*declared, text(name)), role=role, takes=len(taken))]
 
     def _is_method_in_outline(self, entry: Node) -> bool:
         """Whether it is a function in the object that a variable at the top of the file is set to."""
@@ -121,11 +124,11 @@ class ScriptReferences(ScopedReferences):
             return False
         return not (variable.child_by_field_name("type") or self.scope_of(variable))
 
-    def _declared_for(self, value: Node) -> Expression:
+    def _declared_for(self, value: Node, key: str) -> Expression:
         """The type that a variable, a `satisfies` or the function round a `return` demands of a value."""
         holder, declared = value.parent, None
         if holder and holder.type == "array":
-            whole = self._declared_for(holder)
+            whole = self._declared_for(holder, key)
             return whole[:-1] if whole[-1] == MANY else UNKNOWN
         if holder and holder.type in ("variable_declarator", "public_field_definition"):
             declared = holder.child_by_field_name("type")
@@ -134,7 +137,7 @@ class ScriptReferences(ScopedReferences):
         elif holder and holder.type == "return_statement":
             functions = (each for each in self.scopes_of(holder) if each.type in (*_FUNCTIONS, "arrow_function"))
             declared = next((each.child_by_field_name("return_type") for each in functions), None)
-        found = self.instance_of(declared, 0) if declared else UNKNOWN
+        found = self.instance_of(_part_with(key, declared), 0) if declared else UNKNOWN
         return UNKNOWN if found[0] in (*UNKNOWN, *OUTSIDE) else found
 
     def _use(self, name: Node) -> Node | None:
@@ -390,6 +393,18 @@ def _visited_by(name: Node) -> Node | None:
         inner, holder = holder, holder.parent
     callee = holder.child_by_field_name("function") if holder and inner.type == "arguments" else None
     return callee.child_by_field_name("object") if callee and field_text(callee, "property") in _VISITS else None
+
+
+def _part_with(key: str, declared: Node) -> Node:
+    """In `Tag & { test: RegExp }`, any other key than `test` is one of Tag's."""
+    both = parts(declared)[0] if declared.type == "type_annotation" and parts(declared) else declared
+    own = parts(both) if both.type == "intersection_type" else []
+    if not own or own[-1].type != "object_type":
+        return declared
+    is_plain = all(
+        each.type.endswith("_signature") and field_text(each, "name").isidentifier() for each in parts(own[-1])
+    )
+    return own[0] if is_plain and key not in text(own[-1]) else declared
 
 
 def _is_in_outline(name: Node) -> bool:
