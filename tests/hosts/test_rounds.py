@@ -120,6 +120,15 @@ def test_lines_that_the_host_refuses_and_a_record_that_is_lost(project, host, pr
     assert sum("`a.txt:5`\n\nThe tax is zero." in body for body in host.bodies) == 1
 
 
+def test_a_thread_on_a_removed_line_in_a_later_round(project, host, pr, reviews):
+    pr()
+    project.author.commit({"a.txt": "first\n" + lines("a", 40, l5="tax = 0", l30="rate = 1")})
+    project.push(host.head_ref)
+    host.add_thread("ann", "Why?", "a.txt", 5, side="old")
+    (finding,) = reviews.get(pr()["review"]).findings
+    assert (finding.place, finding.line_text) == ("a.txt:5 (old side)", "a line number 5")
+
+
 def test_a_server_that_the_user_did_not_name_is_not_asked(project, host, pr):
     project.move_to("https://other.localhost/shop/app.git")
     assert f"{host.program} does not know other.localhost" in pr()["warnings"][0]

@@ -39,9 +39,9 @@ class Threads:
         if (description := _description(details, conversation, record)) != record.description:
             self.reviews.navigator.store.describe(self.review, description)
         paired = {thread.id: finding for finding, thread in self.paired(record, conversation) if thread}
-        # The host's lines count in its head and its base. The old side of a later round is the earlier version.
+        # The host's lines count in its head and its base.
         sides = ["new"] if record.pin.whole and record.pin.whole.new == details.head else []
-        sides += ["old"] if sides and is_hosts_base and not record.pin.since else []
+        sides += ["old"] if sides and is_hosts_base else []
         brought = Brought()
         for done, thread in enumerate(conversation.threads):
             progress.report("Bringing threads", done, len(conversation.threads))
@@ -86,7 +86,7 @@ class Threads:
         def add(where: Anchor) -> Finding:
             text = _text(note, "" if where.place == anchor.place else f"At {anchor.place}: ")
             finding = Finding(where, text, NOTE, author=note.author, origin=self._origin(thread.id))
-            return self.reviews.add_finding(self.review, finding)[0]
+            return self.reviews.add_finding(self.review, finding, in_base=True)[0]
 
         for where in [anchor, Anchor(thread.path)] if has_lines else [Anchor(thread.path)]:
             try:
