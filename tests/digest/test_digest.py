@@ -219,3 +219,9 @@ def test_a_generated_file_keeps_what_its_header_says(tools, repo):
     reply = tools.get_digest(repo.range("HEAD"))
     assert "gone.min.js (1 line, deleted), new.min.js (renamed from old.min.js)" in reply
     assert "line endings" not in reply
+
+
+def test_a_dropped_statement_that_is_all_of_a_long_run_is_shown(digest):
+    kept = "<?php\n$a = 1;\n"
+    text = digest({"lang/ca/x.php": kept + "$gone = [\n    'u',\n    'dos',\n];\n"}, {"lang/ca/x.php": kept})
+    assert "'dos'" in text

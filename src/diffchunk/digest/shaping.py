@@ -162,6 +162,9 @@ def _cut_short(site: Site) -> Iterator[Site]:
     at = most // 3
     while at < len(site.olds) and site.olds[at - 1] in site.old.statement(site.olds[at]):
         at += 1
+    if at == len(site.olds):  # The lines are one statement, which is not cut.
+        yield site
+        return
     if at:
         yield Site(Kind.DROPPED, site.old, site.olds[:at], site.new, [], site.position)
     yield Site(Kind.DROPPED, site.old, site.olds[at:], site.new, [], site.position, Fate.REMOVED)
