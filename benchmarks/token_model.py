@@ -2,11 +2,13 @@
 
     python benchmarks/token_model.py check FOLDER...
     python benchmarks/token_model.py fit FOLDER...      (needs SciPy; rewrites the weights in src/diffchunk/diff/)
+    python benchmarks/token_model.py letters FOLDER...  (needs SciPy; suggests the kinds of letters for tokens.py)
 
 Samples are runs of whole lines, 1 to 12 KB long, from the text files under the folders: as they are,
 as added lines and as numbered lines. A file belongs to the fitting half or to the checking half by
 a hash of its name. Each kind of text (a language, lock files, a script of translations) counts the same.
-Files that end in .reply hold the output of diffchunk's own commands.
+Files that end in .reply hold the output of diffchunk's own commands. Translated prose comes from files
+such as BookStack's lang/ca/errors.php.
 """
 
 import base64
@@ -16,6 +18,7 @@ import sys
 import uuid
 import zlib
 from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -24,13 +27,26 @@ import bpe_openai
 from diffchunk.diff import tokens
 
 PER_KIND = 150
+SAMPLES = {"translated prose": 900, "digest reply": 400, "latin .po": 300}  # These have dozens of languages.
 PULL = 0.25  # how hard each weight is held to its usual value, so that odd text stays in range
 # The scripts whose characters often merge into longer tokens. Any other character weighs what it costs alone.
+# The first block that holds a character counts. Accented letters are set apart, since they hint at the language.
 BLOCKS = [
-    *((0x80, 0x250), (0x370, 0x400), (0x400, 0x460), (0x590, 0x600), (0x600, 0x700), (0x900, 0xA00), (0xB80, 0xC00)),
+    *(
+        (0xE0, 0xE1),
+        (0xE1, 0xE4),
+        (0xE4, 0xE7),
+        (0xE7, 0xEB),
+        (0xF2, 0xF3),
+        (0xF5, 0xF9),
+        (0x80, 0x100),
+        (0x100, 0x250),
+    ),
+    *((0x370, 0x400), (0x400, 0x460), (0x590, 0x600), (0x600, 0x700), (0x900, 0xA00), (0xB80, 0xC00)),
     *((0xE00, 0xE80), (0x1E00, 0x1F00), (0x3040, 0x3100), (0x4E00, 0xA000), (0xAC00, 0xD7B0)),
 ]
 CODE = {".py", ".js", ".ts", ".c", ".h", ".rs", ".go", ".java", ".css", ".html", ".sh", ".pm", ".sql"}
+CODE |= {".php", ".kt", ".cs", ".rb"}
 DATA = {".json", ".md", ".rst", ".yaml", ".toml", ".xml", ".svg", ".map", ".diff", ".reply"}
 LOCKS = re.compile(r"(\.lock|-lock\.(json|yaml)|^go\.sum|^RECORD)$")
 SCRIPTS = {
@@ -46,6 +62,8 @@ def kind_of(path):
     if path.suffix == ".po":
         language = path.parent.parent.name
         return next((name for name, codes in SCRIPTS.items() if language in codes), "latin") + " .po"
+    if path.suffix == ".php" and path.parent.parent.name == "lang":
+        return "translated prose"
     if re.search(r"[._-](zh|ja|ko)\b", path.name) and path.suffix == ".md":
         return "cjk prose"
     if path.name.endswith(".min.js"):
@@ -61,6 +79,8 @@ def sample(path, rng):
     lines = data[start : start + rng.randint(1000, 12000)].decode("utf-8", "ignore").split("\n")
     if path.suffix == ".po" and rng.random() < 0.3:  # the translated text alone, as a stand-in for prose
         lines = [line[8:-1] for line in lines if line.startswith("msgstr ")]
+    if kind_of(path) == "translated prose" and rng.random() < 0.5:
+        lines = [line.partition("=> ")[2][1:-2] for line in lines if "=> '" in line]
     prefix = rng.choice(["", "+", "-", " ", "{:4} +"]) if path.suffix not in (".diff", ".reply") else ""
     return "".join(prefix.format(number) + line + "\n" for number, line in enumerate(lines, rng.randrange(2000)))
 
@@ -100,7 +120,7 @@ def collect(folders, half):
         if kind and in_half and path.is_file() and path.stat().st_size > 1000:
             files[kind].append(path)
     texts = {
-        kind: [sample(rng.choice(paths), rng) for _ in range(min(PER_KIND, 40 * len(paths)))]
+        kind: [sample(rng.choice(paths), rng) for _ in range(min(SAMPLES.get(kind, PER_KIND), 100 * len(paths)))]
         for kind, paths in files.items()
     }
     texts["hashes, numbers"] = [made_up(rng) for _ in range(2 * PER_KIND)]
@@ -153,7 +173,7 @@ def fit(samples):
     rows = numpy.array([numpy.array(counts) / real for counts, _, real in counted])
     fixed = numpy.array([fixed / real for _, fixed, real in counted])
     prior = numpy.array([*map(usual_cost, range(256)), 1, 6, *[0.7] * len(BLOCKS)])
-    most = numpy.array([1.5] * 256 + [3, 16] + [1.2] * len(BLOCKS))
+    most = numpy.array([1.5] * 256 + [3, 16] + [2.5 if end <= 0x250 else 1.2 for _, end in BLOCKS])
     pull = numpy.array([PULL] * 256 + [0.01] * (2 + len(BLOCKS)))
     least = numpy.array([-0.22 if kind.endswith(".po") or "hashes" in kind else -0.09 for kind, _, _ in samples])
     emphasis = numpy.where(fixed < 0.5, 1.0, 0.01)
@@ -163,6 +183,45 @@ def fit(samples):
         weights = lsq_linear(system, goal, bounds=(0, most), method="bvls").x
         emphasis = numpy.where(rows @ weights + fixed - 1 < least * 0.8, emphasis * 1.2, emphasis).clip(max=6)
     return [round(weight * tokens.UNIT) for weight in weights], alone
+
+
+def best_letters(samples):
+    """Move one letter at a time to another of the four kinds, for as long as a quick fit gets better.
+
+    The kinds that come out tell English from other languages, whose words take more tokens.
+    """
+    import numpy
+
+    samples = [each for each in samples if len(each[1].decode()) > 0.95 * len(each[1]) and "hashes" not in each[0]]
+    # Each small letter gets a number of its own, after those of the 16 kinds.
+    numbers = numpy.array([int(chr(kind), 16) for kind in tokens.TO_KINDS])
+    kinds = numpy.array([*range(16), *numbers[97:123]])
+    numbers[97:123] = range(16, 42)
+    texts = ((numbers[numpy.frombuffer(data, "u1")], real) for _, data, real in samples)
+    pairs = numpy.array([numpy.bincount(text[:-1] * 42 + text[1:], minlength=42 * 42) / real for text, real in texts])
+    is_prose = numpy.array([kind == "translated prose" for kind, _, _ in samples])
+
+    def loss(kinds):
+        merge = numpy.eye(16)[kinds]
+        rows = (merge.T @ (pairs.reshape(-1, 42) @ merge).reshape(-1, 42, 16)).reshape(-1, 256)
+        matrix, goal = rows.T @ rows + PULL**2 * numpy.eye(256), rows.sum(0) + PULL**2 * 0.4
+        is_free, weights = numpy.ones(256, bool), numpy.zeros(256)
+        for _ in range(4):  # No weight may be negative.
+            weights[is_free] = numpy.linalg.solve(matrix[is_free][:, is_free], goal[is_free])
+            weights = weights.clip(0)
+            is_free &= weights > 0
+        errors = rows @ weights - 1
+        return (errors**2).mean() + 3 * (errors[is_prose].clip(max=0) ** 2).mean()
+
+    best, before = loss(kinds), None
+    while best != before:
+        before = best
+        for letter, kind in product(range(16, 42), range(4, 8)):
+            tried = kinds.copy()
+            tried[letter] = kind
+            if (its := loss(tried)) < best * 0.995:
+                kinds, best = tried, its
+    return [bytes(97 + at for at in range(26) if kinds[16 + at] == kind) for kind in range(4, 8)]
 
 
 def write(weights, alone):
@@ -194,5 +253,7 @@ if __name__ == "__main__":
     action, *folders = sys.argv[1:]
     if action == "fit":
         write(*fit(collect(folders, 0)))
+    elif action == "letters":
+        print(best_letters(collect(folders, 0)))
     else:
         report(collect(folders, 1), lambda data: tokens.weigh(data) / tokens.UNIT)

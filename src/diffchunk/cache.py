@@ -18,7 +18,7 @@ import msgspec
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 8
+FORMAT = 9
 
 T = TypeVar("T")
 

@@ -43,6 +43,22 @@ def test_estimate_is_near_o200k():
     assert min(errors) > -0.25
 
 
+LATIN_PROSE = {
+    "Catalan": "No s'ha pogut desar l'esborrany perquè la sessió ha caducat. Torneu a iniciar-la i reviseu els "
+    "permisos del prestatge abans de suprimir-ne els capítols. Els usuaris rebran un enllaç per correu electrònic.",
+    "Estonian": "Mustandit ei saanud salvestada, sest seanss on aegunud. Logi uuesti sisse ja kontrolli riiuli "
+    "õigusi enne peatükkide kustutamist. Kasutajad saavad kinnituslingi oma postkasti.",
+    "Uzbek": "Qoralamani saqlab bo'lmadi, chunki seans muddati tugagan. Qaytadan tizimga kiring va boblarni "
+    "o'chirishdan oldin javon ruxsatlarini tekshiring. Foydalanuvchilar havolani pochta orqali olishadi.",
+}
+
+
+@pytest.mark.parametrize("language", LATIN_PROSE)
+def test_prose_in_other_languages_stays_within_the_reserve(language):
+    text = LATIN_PROSE[language]
+    assert estimate_tokens(text) >= 0.9 * len(bpe_openai.get_encoding("o200k_base").encode(text))
+
+
 def test_a_text_weighs_no_more_than_its_lines():
     """Chunks are packed by the sum of their hunks."""
     for text in samples():

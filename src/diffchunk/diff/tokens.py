@@ -17,8 +17,9 @@ from diffchunk.text import as_bytes, decode
 UNIT = 32  # weight per token
 
 # Each kind is written as a hex digit, so that `unhexlify` can join two of them into one byte.
+# The small letters are grouped so that their pairs tell English from languages whose words take more tokens.
 KINDS = (
-    *(b"\n", b" ", b"0123456789", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"aeiou", b"nrstl", b"cdfghmpy", b"bjkqvwxz"),
+    *(b"\n", b" ", b"0123456789", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"acipu", b"eosx", b"bdfghlmnrtvw", b"jkqyz"),
     *(b"_./", b"([{<", b")]}>;", b"\"'`", b"+-=*#", b",:\t\r", bytes(range(128, 256))),
 )  # Any other byte is of a last kind.
 _HEX = b"0123456789abcdef"
