@@ -34,16 +34,16 @@ class Connection:
 
     def peak_megabytes(self):
         """The sum of the peaks of the server and of its workers."""
-        return sum(_megabytes(pid, "VmHWM") for pid in (self.process.pid, *_children(self.process.pid)))
+        return sum(_megabytes(pid, "status", "VmHWM") for pid in (self.process.pid, *_children(self.process.pid)))
 
     def time_and_memory(self, tool, **arguments):
-        """Seconds for one call, and the most megabytes that all processes held at once, parsers too."""
+        """Seconds for one call, and the most megabytes that all processes held at once. Shared pages count once."""
         most = 0
         with ThreadPoolExecutor(1) as thread:
             call = thread.submit(self.time, tool, **arguments)
-            while not wait([call], timeout=0.2).done:
+            while not wait([call], timeout=0.5).done:
                 with suppress(OSError):  # A process has ended.
-                    most = max(most, sum(_megabytes(pid, "VmRSS") for pid in _family(self.process.pid)))
+                    most = max(most, sum(_megabytes(pid, "smaps_rollup", "Pss:") for pid in _family(self.process.pid)))
         return call.result(), most
 
 
@@ -55,8 +55,8 @@ def _family(pid):
     return [pid, *(member for child in _children(pid) for member in _family(child))]
 
 
-def _megabytes(pid, field):
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+def _megabytes(pid, file, field):
+    lines = Path(f"/proc/{pid}/{file}").read_text().splitlines()
     return sum(int(line.split()[1]) / 1024 for line in lines if line.startswith(field))
 
 
@@ -66,7 +66,7 @@ def connect(program, project=None):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
     with tempfile.TemporaryDirectory() as cache:
         start = time.perf_counter()
-        env = os.environ | {"DIFFCHUNK_CACHE_DIR": cache}
+        env = os.environ | {"DIFFCHUNK_CACHE_DIR": cache, "DIFFCHUNK_ANSWER_WITHIN": "0"}
         with subprocess.Popen([program], env=env, cwd=project or tempfile.gettempdir(), **pipes) as process:
             connection = Connection(process)
             hello = {

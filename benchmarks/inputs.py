@@ -8,6 +8,9 @@ from functools import wraps
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
+RELEASE = "4ed438d"
+
+_TEXT = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
 
 
 def git(repo, *arguments, **options):
@@ -36,6 +39,25 @@ def pip(python, *arguments):
 def environment(path, requirement):
     subprocess.run([sys.executable, "-m", "venv", path], check=True)
     pip(path / "bin/python", "install", requirement)
+
+
+def released(path):
+    """The release that the digest's speed is compared with."""
+    return environment(path, f"git+{PROJECT.as_uri()}@{RELEASE}")
+
+
+def clone(folder, project):
+    """A project on GitHub. A clone that is already in the folder is used as it is."""
+    if not (repo := folder / project.partition("/")[2]).exists():
+        subprocess.run(["git", "clone", "-q", f"https://github.com/{project}", repo], check=True)
+    return repo
+
+
+def commits(repo, last, most, files=range(1, 10**6)):
+    """The newest commits up to `last` that are no merges and change a number of files in that range."""
+    log = git(repo, "log", "--no-merges", "--no-renames", "-3000", "--format=%x00%h", "--name-only", last, **_TEXT)
+    entries = (list(filter(None, entry.splitlines())) for entry in log.stdout.split("\0")[1:])
+    return [commit for commit, *paths in entries if len(paths) in files][:most]
 
 
 def ours(path):
@@ -67,11 +89,16 @@ def releases(repo, python, package, *versions):
 
 @once
 def small_commit(repo, django):
-    """A copy of Django whose last commit changes one default."""
+    """A copy of Django with one more commit, which changes one default."""
     git(django, "clone", "-q", ".", repo)
     path = repo / "django/utils/text.py"
     path.write_bytes(path.read_bytes().replace(b"allow_unicode=False", b"allow_unicode=True"))
     git(repo, "commit", "-qam", "Allow Unicode in slugs")
+
+
+def diff_text(repo, revisions, without):
+    excluded = [f":(exclude,literal){path}" for path in without]
+    return git(repo, "-c", "core.quotePath=false", "diff", "-M", revisions, "--", ".", *excluded, **_TEXT).stdout
 
 
 @once

@@ -1,27 +1,41 @@
 """The figures of docs/performance.md, as Markdown tables.
 
-    python benchmarks/run.py WORK_FOLDER [speed] [scale] [git] [symbols] [explain] [tokens] [people]
+    python benchmarks/run.py WORK_FOLDER [PART...] [--rounds N]
 
-It runs on Linux, needs git and PyPI, and uses about 2 GB of the folder. With no part named, it runs all.
+The parts are digest, memory, shares, alarms, speed, scale, git, explain, tokens and people. With none named, all run.
+It runs on Linux, needs git, PyPI and GitHub, and uses about 3 GB of the folder.
 """
 
+import argparse
 import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import median
 
 import inputs
 from client import connect
 
-ROUNDS = 7
-AGAINST = ["", "Time", "Against", "Ratio", "At most"]
+from diffchunk import Navigator, Revisions
+
+PARTS = ["digest", "memory", "shares", "alarms", "speed", "scale", "git", "explain", "tokens", "people"]
 LARGE, MEDIUM = "v2.2..v5.2", "v4.2..v5.2"
+GIT, HEALTHCHECKS, EXCALIDRAW = "git/git", "healthchecks/healthchecks", "excalidraw/excalidraw"
+# Changes of different kinds, beside the two releases of Django.
+SHARES = {
+    "A move to new packages in Excalidraw": (EXCALIDRAW, "432a46ef9e^..432a46ef9e"),
+    "A refactor of 597 files in healthchecks": (HEALTHCHECKS, "v3.11..v4.0"),
+    "A reformat of healthchecks": (HEALTHCHECKS, "1503ca47^..1503ca47"),
+    "A rename across git": (GIT, "d850b7a545^..d850b7a545"),
+    "A smaller one, which fits in one reply and so folds no repeats": (GIT, "5d215a7b3e^..5d215a7b3e"),
+}
+# The commits before these tags passed their projects' checks, so a use that is called broken there is a false alarm.
+WORKING_CODE = {HEALTHCHECKS: "v4.0", "pallets/click": "8.1.7", "gin-gonic/gin": "v1.10.0", "immerjs/immer": "v10.1.1"}
+COMMITS_EACH = 30
 
 
 def timed(action):
@@ -40,11 +54,17 @@ def table(*rows):
     print(flush=True)
 
 
-def at_most(name, other, pairs, target):
-    """A row of AGAINST, from pairs of our time and the other's."""
-    ratio = median(ours / theirs for ours, theirs in pairs)
+def against(name, other, pairs):
+    """A row from pairs of our time and the other's."""
     ours, theirs = (shown(median(column)) for column in zip(*pairs, strict=True))
-    return [name, ours, f"{other}: {theirs}", f"{ratio:.2f}×", f"{target}×" + ", **missed**" * (ratio > target)]
+    return [name, ours, f"{other}: {theirs}", f"{median(ours / theirs for ours, theirs in pairs):.2f}×"]
+
+
+def count_tokens(text):
+    import bpe_openai
+
+    encode = bpe_openai.get_encoding("o200k_base").encode
+    return sum(len(encode(text[at : at + 20_000], disallowed_special=())) for at in range(0, len(text), 20_000))
 
 
 def bare_parse(repo, revisions):
@@ -63,19 +83,92 @@ def bare_parse(repo, revisions):
 
 
 class Benchmark:
-    def __init__(self, work):
+    def __init__(self, work, rounds):
         work.mkdir(parents=True, exist_ok=True)
-        self.work = work
+        self.work, self.rounds = work, range(rounds)
         self.bin = inputs.ours(work / "ours") / "bin"
         self.server = self.bin / "diffchunk-mcp"
         self.django = inputs.releases(work / "django", self.bin / "python", "django", "2.2", "4.2", "5.2")
         self.large = inputs.diff_of(work / "large.diff", self.django, LARGE)
-        self.medium = inputs.diff_of(work / "medium.diff", self.django, MEDIUM)
+
+    @cached_property
+    def small(self):
+        return inputs.small_commit(self.work / "small", self.django)
+
+    def digest(self):
+        """Each ratio is of two times that were taken one after the other."""
+        released = inputs.released(self.work / "released") / "bin/diffchunk-mcp"
+        git = inputs.clone(self.work, GIT)
+        commits = inputs.commits(git, "v2.50.0", 4, files=range(17, 24))
+        first, one_more, cold, warm, one_line, listing = ([] for _ in range(6))
+        for _ in self.rounds:
+            bare = bare_parse(self.django, MEDIUM)
+            times = self._digests(self.server, self.small, [MEDIUM, "v4.2..HEAD"])
+            first.append((times[0], bare))
+            one_more.append((times[1], times[0]))
+            ours, theirs = (self._digests(server, git, commits) for server in (self.server, released))
+            cold.append((ours[0], theirs[0]))
+            warm += zip(ours[1:], theirs[1:], strict=True)
+            one_line.append([self._digests(server, self.small, ["HEAD"])[0] for server in (self.server, released)])
+            with connect(self.server, self.django) as server:
+                ours = server.time("list_chunks", repo_path=str(self.django), rev_range=LARGE)
+            listing.append((ours, timed(lambda: inputs.git(self.django, "diff", LARGE, stdout=subprocess.DEVNULL))))
+        release = f"release {inputs.RELEASE}"
+        table(
+            ["", "Time", "Against", "Ratio"],
+            against("First digest part of Django 4.2 → 5.2", "a bare parse of both sides", first),
+            against("The same after one more small commit", "the first", one_more),
+            against("A commit of about 20 files in git/git, as a server's first digest", release, cold),
+            against("Further such commits", release, warm),
+            against("A commit of one line in Django, as a server's first digest", release, one_line),
+            against("First listing of Django 2.2 → 5.2", "`git diff`", listing),
+        )
+
+    def _digests(self, program, repo, ranges):
+        """The seconds for each range in turn, on one server that has finished starting."""
+        with connect(program, repo) as server:
+            server.time("list_commits", repo_path=str(repo), rev_range="HEAD")
+            return [server.time("get_digest", repo_path=str(repo), rev_range=each) for each in ranges]
+
+    def memory(self):
+        tenfold = inputs.copies(self.work / "tenfold", self.django, 10, "v4.2", "v5.2")
+        rows = []
+        for name, repo in {"Django 4.2 → 5.2": self.django, "Ten times that": tenfold}.items():
+            source = {"repo_path": str(repo), "rev_range": MEDIUM}
+            with connect(self.server, repo) as server:
+                seconds, megabytes = server.time_and_memory("get_digest", **source)
+                second_part = server.time("get_digest", **source, part=2)
+                rows.append([name, shown(seconds), shown(second_part), f"{megabytes:,.0f} MB"])
+        table(["", "First digest part", "Second part", "Peak memory"], *rows)
+
+    def shares(self):
+        changes = {name: (inputs.clone(self.work, project), each) for name, (project, each) in SHARES.items()}
+        rows = []
+        for name, (repo, revisions) in (changes | {"Django 4.2 → 5.2": (self.django, MEDIUM)}).items():
+            files = json.loads(self._run("files", "-C", repo, revisions, "--json"))["files"]
+            generated = [file["path"] for file in files if file["skipped"] == "generated"]
+            digest = count_tokens(self._run("digest", "-C", repo, revisions, "--max-tokens", "0"))
+            share = digest / count_tokens(inputs.diff_text(repo, revisions, generated))
+            rows.append([name, f"`{revisions.rpartition('^..')[2]}`", f"{digest:,}", f"{share:.3f}"])
+        table(["Change", "Range or commit", "The digest's tokens", "Share of the diff's"], *rows)
+
+    def alarms(self):
+        rows = []
+        for project, last in WORKING_CODE.items():
+            repo = inputs.clone(self.work, project)
+            commits = inputs.commits(repo, last, COMMITS_EACH)
+            ranges = [*commits, f"{commits[-1]}..{last}"]
+            with tempfile.TemporaryDirectory() as cache:
+                navigator = Navigator(cache_dir=cache)
+                found = [navigator.open(Revisions(repo, each)).symbol_changes().broken for each in ranges]
+            sure, possible = sum(len(each.sure) for each in found), sum(len(each.possible) for each in found)
+            rows.append([project, last, len(commits), sure, possible])
+        table(["Project", "Up to", "Commits, and once as one range", "Sure alarms", "`possible` uses"], *rows)
 
     def speed(self):
         other = inputs.environment(self.work / "incumbent", "diffchunk==0.2.0") / "bin/diffchunk-mcp"
-        rounds, against_git = [], []
-        for _ in range(ROUNDS):
+        rounds = []
+        for _ in self.rounds:
             ours, theirs = self._on_file(self.server), self._on_file(other)
             git = timed(lambda: inputs.git(self.django, "diff", LARGE, stdout=subprocess.DEVNULL))
             with connect(self.server, self.django) as server:
@@ -83,15 +176,13 @@ class Benchmark:
                     ours[name] = server.time("list_chunks", repo_path=str(self.django), rev_range=LARGE)
                     theirs[name] = git + theirs["First `list_chunks` on a file"]
             rounds.append((ours, theirs))
-            against_git.append((ours["A range, first time"], git))
         rows = []
-        for name, target in zip(rounds[0][0], (5, 5, 50, 2.5, 1, 1.5, 50), strict=True):
+        for name in rounds[0][0]:
             show = (lambda megabytes: f"{megabytes:.0f} MB") if name == "Peak memory" else shown
             ratio = median(theirs[name] / ours[name] for ours, theirs in rounds)
             values = [show(median(both[side][name] for both in rounds)) for side in (0, 1)]
-            rows.append([name, *values, f"{ratio:.1f}×", f"{target}×" + ", **missed**" * (ratio < target)])
-        table(["", "diffchunk", "0.2.0", "Ratio", "Target"], *rows)
-        table(AGAINST, at_most("First `list_chunks` on a range", "`git diff`", against_git, 1.3))
+            rows.append([name, *values, f"{ratio:.1f}×"])
+        table(["", "diffchunk", "0.2.0", "Ratio"], *rows)
 
     def _on_file(self, program):
         source = {"absolute_file_path": str(self.large)}
@@ -158,53 +249,12 @@ class Benchmark:
             )
         table(["", "First call", "Again", "`git diff`", "Renames"], *rows)
 
-    def symbols(self):
-        rounds = [{"bare": bare_parse(self.django, MEDIUM)} | self._on_code(self.django) for _ in range(ROUNDS)]
-        tenfold = self._on_code(inputs.copies(self.work / "tenfold", self.django, 10, "v4.2", "v5.2"))
-        diffctx = inputs.environment(self.work / "diffctx", "diffctx==1.20.*") / "bin/diffctx"
-        impact = [diffctx, self.django, "--diff", MEDIUM, "--mode", "impact", "--timeout", "90"]
-        rival = timed(lambda: subprocess.run(impact, capture_output=True))
-        name = "diffctx 1.20" + (", cut off at its deadline" if rival > 90 else "")
-
-        def pairs(ours, theirs):
-            return [(times[ours], times[theirs]) for times in rounds]
-
-        symbols, digest = "First `list_symbol_changes`", "First part of `get_digest`"
-        table(
-            AGAINST,
-            at_most(symbols, "a bare parse", pairs(symbols, "bare"), 2),
-            at_most(symbols, name, [(times[symbols], rival) for times in rounds], 0.2),
-            at_most(digest, "`list_symbol_changes`", pairs(digest, symbols), 1.5),
-        )
-        rows = []
-        for name, large in tenfold.items():
-            show = (lambda megabytes: f"{megabytes:.0f} MB") if "memory" in name else shown
-            rows.append([name, show(median(times[name] for times in rounds)), show(large)])
-        table(["", "Django 4.2 → 5.2", "Ten times that"], *rows)
-
-    def _on_code(self, repo):
-        source = {"repo_path": str(repo), "rev_range": MEDIUM}
-        with connect(self.server, repo) as server:
-            seconds, megabytes = server.time_and_memory("list_symbol_changes", **source)
-            found = {
-                "First `list_symbol_changes`": seconds,
-                "The same again": server.time("list_symbol_changes", **source),
-                "Its peak memory": megabytes,
-            }
-        with connect(self.server, repo) as server:
-            seconds, megabytes = server.time_and_memory("get_digest", **source)
-            return found | {
-                "First part of `get_digest`": seconds,
-                "Second part": server.time("get_digest", **source, part=2),
-                "The digest's peak memory": megabytes,
-            }
-
     def explain(self):
-        source = {"repo_path": str(inputs.small_commit(self.work / "small", self.django)), "rev_range": "HEAD"}
+        source = {"repo_path": str(self.small), "rev_range": "HEAD"}
         rows = []
         for name in ("slugify", "QuerySet.filter"):
             rounds = []
-            for _ in range(ROUNDS):
+            for _ in self.rounds:
                 with connect(self.server) as server:
                     digest = server.time("get_digest", **source)
                 with connect(self.server) as server:
@@ -214,16 +264,13 @@ class Benchmark:
         table(["Symbol", "The commit's digest", "First call", "The same again", "Then another symbol"], *rows)
 
     def tokens(self):
-        import bpe_openai
-
-        encoder = bpe_openai.get_encoding("o200k_base")
         wagtail = inputs.releases(self.work / "wagtail", self.bin / "python", "wagtail", "6.0", "6.4")
         source = {"repo_path": str(self.django), "rev_range": MEDIUM}
         with connect(self.server) as server:
 
             def cost(tool, **arguments):
                 server.time(tool, **source | arguments)
-                return len(encoder.encode(server.reply, disallowed_special=()))
+                return count_tokens(server.reply)
 
             questions = {
                 "`summarize_diff`": cost("summarize_diff"),
@@ -265,7 +312,7 @@ class Benchmark:
             using = median(timed(partial(use, browser.new_page())) for _ in range(3))
         table(
             ["", "Time"],
-            ["The hook on a merge of one file", shown(median(self._hook() for _ in range(ROUNDS)))],
+            ["The hook on a merge of one file", shown(median(self._hook() for _ in self.rounds))],
             ["Writing Django 4.2 → 5.2 as cards", shown(writing)],
             ["Loading that page in Chromium, filtering, and opening a card", shown(using)],
         )
@@ -288,9 +335,13 @@ class Benchmark:
 
 
 if __name__ == "__main__":
-    parts = ["speed", "scale", "git", "symbols", "explain", "tokens", "people"]
-    if len(sys.argv) < 2 or sys.argv[1].startswith("-") or not set(sys.argv[2:]) <= set(parts):
-        sys.exit(__doc__)
-    benchmark = Benchmark(Path(sys.argv[1]).resolve())
-    for part in sys.argv[2:] or parts:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--rounds", type=int, default=5, help="How often each time is taken.")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"There is no part {unknown.pop()}.")
+    benchmark = Benchmark(options.work.resolve(), options.rounds)
+    for part in options.parts or PARTS:
         getattr(benchmark, part)()

@@ -11,6 +11,7 @@ from diffchunk import progress
 from diffchunk.cli.terminal import ProgressBar, complain
 from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.version import __version__
+from diffchunk.workers import tune_interpreter
 
 FINDINGS, ERROR, INTERRUPTED = 1, 2, 130
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
@@ -32,6 +33,7 @@ class Command(_Literal):
     def invoke(self, ctx: click.Context) -> Any:
         if sys.platform != "win32" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Otherwise the exit status of git or a reviewer is lost.
+        tune_interpreter()
         try:
             with ProgressBar() as bar, progress.listening(bar.update):
                 return super().invoke(ctx)

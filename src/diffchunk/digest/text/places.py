@@ -129,7 +129,7 @@ class FileWriter:
         if edit.move:
             return self._move(edit, edit.move)
         if edit.fate is Fate.REMOVED:
-            return [_removed(edit)]
+            return [_removed(edit, is_counted=self.file.category not in _PROSE)]
         if edit.kind is Kind.EDITED:
             drafts = self._edited(edit)
         elif edit.kind is Kind.SPACED:
@@ -224,9 +224,11 @@ class FileWriter:
         return one_line(name if is_known else path)
 
 
-def _removed(edit: Edit) -> _Draft:
+def _removed(edit: Edit, *, is_counted: bool) -> _Draft:
+    """Prose has many such rows, so there the range alone says how many lines went."""
     first, last = edit.old[0].number, edit.old[-1].number
-    what = f"{one_line(edit.removed) or count(last - first + 1, 'line')} removed"
+    name = one_line(edit.removed) or (count(last - first + 1, "line") if is_counted else "")
+    what = f"{name} removed".lstrip()
     if edit.is_scattered and not edit.removed:
         what = f"{count(len(edit.old), 'line')} removed, besides those told elsewhere"
     return _Draft(edit.position, f"-{span(first, last)}", f"({what})")
