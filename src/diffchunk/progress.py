@@ -37,6 +37,14 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
+def stage(number: int, stages: int) -> Iterator[None]:
+    """Say with each step how far the whole work is, where the same steps come up again and again."""
+    outer = _listener.get() or (lambda *_: None)
+    with listening(lambda step, done, total: outer(f"{step} (stage {number} of {stages})", done, total)):
+        yield
+
+
+@contextmanager
 def abandoned_when(condition: Callable[[], bool]) -> Iterator[None]:
     """Work is abandoned when nobody will get its reply. It may still go on, to fill the caches."""
     token = _is_abandoned.set(condition)

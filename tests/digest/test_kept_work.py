@@ -49,7 +49,7 @@ def test_a_killed_parser_costs_the_digest_nothing(repo, tools, tmp_path):
     killed = set()
 
     def kill_parsers(step, *_):
-        for parser in list(pool._idle) if step != "Parsing" else ():
+        for parser in list(pool._idle) if not step.startswith("Parsing") else ():
             if parser.id not in killed:
                 killed.add(parser.id)
                 os.kill(parser.id, signal.SIGKILL)
@@ -71,5 +71,4 @@ def test_a_degraded_digest_says_so_and_is_made_again(repo, tools, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(pool._Run, "answer", crash_at_structures)
         assert "a.py (the parser crashed)" in tools.get_digest(source)
-    tools.navigator.open(source).retry_digest()
     assert "crashed" not in tools.get_digest(source)

@@ -16,7 +16,10 @@ from diffchunk.workers import InProcess
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_FOR_RANGES = ("api.sides", "git.libgit2.engine", "git.replay", "changes.broken_uses", "changes.rows", "digest.build")
+_FOR_RANGES = (
+    *("api.sides", "git.libgit2.engine", "git.replay", "changes.broken_uses", "changes.rows", "changes.strings"),
+    *("digest.build", "slips.in_code"),
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ def _with_engine(question: Callable[..., T], args: tuple[object, ...], kwargs: d
 
 
 def import_work(in_repository: bool) -> None:
-    """Load what a worker needs. For a range, that takes as long as a medium-sized one."""
+    """Load what a worker needs, and start a parser. For a range, that takes as long as a medium-sized one."""
     for module in ("sources.shares", *(_FOR_RANGES if in_repository else ())):
         import_module(f"diffchunk.{module}")
+    if in_repository:
+        from diffchunk.code.parsing.pool import start_idle
+
+        start_idle(1)

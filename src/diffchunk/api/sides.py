@@ -7,11 +7,12 @@ libgit2 and the rest there would add a fifth of a second to its first call.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from diffchunk import progress
 from diffchunk.api.locating import with_surroundings
 from diffchunk.api.results import Hit
 from diffchunk.cache import Cache
@@ -52,12 +53,15 @@ class Sides:
         from diffchunk.changes.broken_uses import broken_uses
         from diffchunk.digest.build import packed_digest
 
-        with self._compared(engine, list(changes.values())) as code:
-            broken = broken_uses(code)
-            still_used = _words_at(code.new, broken)
-            packed = packed_digest(
-                diff, changes, generated, self.cache, code, still_used, may_fork=engine.survives_fork
-            )
+        with ExitStack() as stack:
+            with progress.stage(1, 3):
+                code = stack.enter_context(self._compared(engine, list(changes.values())))
+            with progress.stage(2, 3):
+                broken = broken_uses(code)
+                still_used = _words_at(code.new, broken)
+            with progress.stage(3, 3):
+                may_fork = engine.survives_fork
+                packed = packed_digest(diff, changes, generated, self.cache, code, still_used, may_fork=may_fork)
             # The digest parses files too, and a parser may fail at that.
             broken.not_parsed += [file for file in code.not_parsed() if file.may_pass and file not in broken.not_parsed]
             return packed, broken

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from diffchunk import progress
 from diffchunk.analysis.words import Span
@@ -128,8 +129,11 @@ def _lines_by_owner(source: SourceFile, *, is_flat: bool) -> dict[Unit, list[int
     for unit in apart:
         owners[unit.symbol.start - 1 : unit.symbol.end] = [unit] * len(unit.lines)
     owned: dict[Unit, list[int]] = defaultdict(list, {unit: [] for unit in (source.root, *apart)})
-    for number, owner in enumerate(owners[:count], 1):
-        owned[owner].append(number)
+    first = 1
+    for owner, run in groupby(owners[:count]):
+        stop = first + len(list(run))
+        owned[owner] += range(first, stop)
+        first = stop
     return owned
 
 

@@ -35,7 +35,7 @@ _idle: deque[Child] = deque()
 
 
 class ParserPool:
-    """No process starts before there are jobs for it."""
+    """It takes idle processes first, and starts more as there are jobs for them."""
 
     def __init__(self) -> None:
         self._size = min(usable_cores(), _MOST_PROCESSES)
@@ -45,8 +45,7 @@ class ParserPool:
 
     def expect(self, files: int) -> None:
         """Start processes ahead of their jobs, if there will be many."""
-        for _ in range(min(self._size, files // _FILES_PER_PROCESS) - len(_idle)):
-            _idle.append(Child(_WORKER))
+        start_idle(min(self._size, files // _FILES_PER_PROCESS))
 
     def run(self, jobs: Iterable[Job], total: int) -> Iterator[Answer]:
         """Do the jobs, and give the answers in order. Only a few megabytes of jobs are taken ahead."""
@@ -117,6 +116,12 @@ class _Run:
             if not self._closed:
                 self._busy.remove(process)
                 _idle.append(process)
+
+
+def start_idle(processes: int) -> None:
+    """Have that many processes ready."""
+    for _ in range(processes - len(_idle)):
+        _idle.append(Child(_WORKER))
 
 
 def _stop_idle(keep: int = 0) -> None:
