@@ -27,6 +27,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _TICK = 0.1
+_LONG_SECONDS = 20  # After such a request a worker ends, since only that gives all of its memory back.
 _MANY_OBJECTS = 20_000
 _MOST_BUSY = 4  # More calls at once wait their turn, which is quicker than starting a process for each.
 
@@ -101,14 +102,18 @@ class Workers(InProcess):
         with self._lock:
             self._idle = [worker for worker in self._idle if worker.is_alive]
             worker = self._idle.pop() if self._idle else _Worker()
+        started = time.monotonic()
         try:
             kind, value = worker.ask((function, args, kwargs))
         except BaseException:
             worker.stop()
             self._clean_up(worker.id)
             raise
-        with self._lock:
-            self._idle.append(worker)
+        if time.monotonic() - started > _LONG_SECONDS:
+            worker.stop()
+        else:
+            with self._lock:
+                self._idle.append(worker)
         if kind == "error":
             raise value
         return value  # type: ignore[no-any-return]

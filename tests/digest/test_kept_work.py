@@ -2,11 +2,12 @@
 
 import os
 import signal
+from pathlib import Path
 
 from diffchunk import Navigator, Revisions, Tools, forking, progress
 from diffchunk.code.facts import Failure
 from diffchunk.code.parsing import pool
-from diffchunk.code.parsing.messages import Task
+from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.digest import files, matching
 
 
@@ -72,3 +73,16 @@ def test_a_degraded_digest_says_so_and_is_made_again(repo, tools, monkeypatch):
         patch.setattr(pool._Run, "answer", crash_at_structures)
         assert "a.py (the parser crashed)" in tools.get_digest(source)
     assert "crashed" not in tools.get_digest(source)
+
+
+def test_a_parser_keeps_no_trees():
+    def megabytes():
+        status = Path(f"/proc/{pool._idle[-1].id}/status").read_text()
+        return int(status.partition("RssAnon:")[2].split()[0]) >> 10
+
+    job = Job(Task.OUTLINE, "python", b"values = [" + b"1, " * 10_000 + b"]\n", [], 60)
+    sizes = []
+    for _ in range(20):
+        assert [type(answer) for answer in pool.ParserPool().run([job], 1)] == [bytes]
+        sizes.append(megabytes())
+    assert sizes[-1] - sizes[1] < 10

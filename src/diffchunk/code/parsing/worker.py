@@ -75,7 +75,7 @@ def answer(job: Job) -> object:
 
 def _serve() -> None:
     parent, decoder = Parent(), msgspec.msgpack.Decoder(list[Job])
-    gc.set_threshold(100_000)  # Collecting as often as usual takes a tenth of the time.
+    gc.disable()  # Collecting as often as usual takes a tenth of the time.
     with open(os.devnull, "w") as nowhere, suppress(KeyboardInterrupt):
         for jobs in map(decoder.decode, parent.messages()):
             watched_until = 0.0
@@ -93,6 +93,7 @@ def _serve() -> None:
                     sys.excepthook(type(error), error, error.__traceback__)
                     result = Failure(f"a bug in diffchunk ({type(error).__name__})", may_pass=True)
                 parent.send(msgspec.msgpack.encode(result))
+                gc.collect(0)  # Only this frees the job's tree, which is large and lies in a cycle of objects.
             faulthandler.cancel_dump_traceback_later()
 
 
