@@ -6,6 +6,7 @@ from pathlib import Path
 
 from diffchunk import Navigator, Revisions, Tools, forking, progress
 from diffchunk.code.facts import Failure
+from diffchunk.code.language import language_for
 from diffchunk.code.parsing import pool
 from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.digest import files, matching
@@ -80,7 +81,7 @@ def test_a_parser_keeps_no_trees():
         status = Path(f"/proc/{pool._idle[-1].id}/status").read_text()
         return int(status.partition("RssAnon:")[2].split()[0]) >> 10
 
-    job = Job(Task.OUTLINE, "python", b"values = [" + b"1, " * 10_000 + b"]\n", [], 60)
+    job = Job(Task.OUTLINE, language_for("a.py").name, b"values = [" + b"1, " * 10_000 + b"]\n", [], 60)
     sizes = []
     for _ in range(20):
         assert [type(answer) for answer in pool.ParserPool().run([job], 1)] == [bytes]
