@@ -1,5 +1,6 @@
 """The cards of a change, one at a time. The one-file page makes them all, and the live page makes those in view."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from itertools import groupby
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.cards.card import body_html, framed
 from diffchunk.cards.diffs import BULK, File, file_card, files_of, sections_on_page
-from diffchunk.cards.folding import POSSIBLE_SLIP, Folding
+from diffchunk.cards.folding import POSSIBLE_SLIP, Folding, digest_for_page
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import address_of, escape
 from diffchunk.cards.model import Card, Link
@@ -23,9 +24,11 @@ from diffchunk.render.pieces import line_endings
 from diffchunk.text import as_bytes, decode
 
 UNCHANGED = "unchanged"
-OPEN_LINES = 2500  # The first cards start open, until they hold this many lines.
+_OPEN_LINES = 2500  # The first cards start open, until they hold this many lines.
 
 _ORDER = ("source", "migration", "api", "config", "dependency", "ci", "test", "docs", *BULK, "binary")
+_MOST_LINES_OPEN = 500  # In a large change, a longer card starts closed.
+_HUNK_HEADING = re.compile(rb"\n@@[^\n]*")
 _MESSAGE_BYTES = 20_000
 
 Texts = Mapping[str, bytes | None]  # The new text of some files. A binary one has None.
@@ -42,6 +45,11 @@ class Entry:
     starts_open: bool = False
 
     @property
+    def rank(self) -> tuple[bool, int, bool]:
+        """Source comes first, and in each category the deleted files come last."""
+        return not self.is_changed, _ORDER.index(self.category), self.file.status == "deleted"
+
+    @property
     def has_gaps(self) -> bool:
         """Whether the file has lines that its hunks leave out."""
         sections = self.file.sections
@@ -54,6 +62,7 @@ class DiffCards:
         self.opened, self.sections, self._links = opened, sections, links
         self._paths = {section.path for section in sections}
         self._left_out = {section.path for section in opened.diff.sections} - self._paths - {""}
+        self.is_small = sum(section.lines for section in sections) <= _OPEN_LINES
         files = files_of(sections)
         # Findings belong to the last section of a path, so that one has the plain address.
         later = Counter(file.path for file in files)
@@ -65,7 +74,7 @@ class DiffCards:
 
     def folding(self) -> Folding:
         """This needs the digest, which takes a while for a large change."""
-        return Folding(self.opened.digest, self.sections, is_whole=not self._left_out)
+        return Folding(digest_for_page(self.opened, self.sections), self.sections, is_whole=not self._left_out)
 
     def shown(self, findings: list[Finding]) -> list[Finding]:
         """Of a file that is left out, the page tells only what a check says about it as a whole."""
@@ -85,10 +94,11 @@ class DiffCards:
         urgent = urgent_paths(findings)
         entries = [*(self.unchanged(findings) if with_unchanged else ()), *self._changed]
         if len({section.commit for section in self.sections}) <= 1:
-            entries.sort(key=lambda it: (it.file.path not in urgent, not it.is_changed, _ORDER.index(it.category)))
-        room = OPEN_LINES
+            entries.sort(key=lambda entry: (entry.file.path not in urgent, *entry.rank))
+        room = _OPEN_LINES
         for at, entry in enumerate(entries):
             is_routine = entry.category in BULK or not any(section.rows for section in entry.file.sections)
+            is_routine |= not self.is_small and entry.file.lines > _MOST_LINES_OPEN
             if entry.file.path in urgent or (not is_routine and entry.file.lines <= room):
                 entries[at] = replace(entry, starts_open=True)
                 room -= entry.file.lines
@@ -132,6 +142,11 @@ class DiffCards:
         labels = {address: folding.label(it) for address, it in last_sections.items() if it not in self.opened.skipped}
         return {address: label for address, label in labels.items() if label}
 
+    def holding(self, text: str) -> list[str]:
+        """The addresses of the cards whose hunks hold the text, in any case."""
+        with self.opened.diff.open() as reader:
+            return [it.address for it in self._changed if text.lower() in decode(_lines_of(reader, it.file)).lower()]
+
     def messages(self, reader: Reader) -> dict[str, str]:
         """The header and message of each commit in the diff, as HTML."""
         notes = (section for section in self.opened.diff.sections if not section.path and section.commit)
@@ -166,11 +181,21 @@ class DiffCards:
 
     def _content(self, reader: Reader, file: File) -> bytes:
         """What a "viewed" tick vouches for. It has no line numbers, and nothing of any other file."""
-        if hunks := [hunk for section in file.sections for hunk in section.hunks()]:
-            return b"".join(reader.span(reader.ranges(hunk)[1], hunk.end) for hunk in hunks)
+        if lines := _lines_of(reader, file):
+            return lines
         header = b"".join(map(reader.header, file.sections))
         content_is_unknown = file.is_binary and b"\nindex " not in header
         return header + (str(self.opened.diff.checksum).encode() if content_is_unknown else b"")
+
+
+def _lines_of(reader: Reader, file: File) -> bytes:
+    """The lines of all its hunks, with no `@@` lines. They are read at once, as a release has very many hunks."""
+    spans = (
+        reader.span(reader.ranges(section.hunk(0))[1], section.hunk(section.hunk_count - 1).end)
+        for section in file.sections
+        if section.rows
+    )
+    return _HUNK_HEADING.sub(b"", b"".join(spans))
 
 
 def urgent_paths(findings: list[Finding]) -> set[str]:

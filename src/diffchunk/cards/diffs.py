@@ -12,6 +12,7 @@ from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
 from diffchunk.cards.model import Card, Change, State
 from diffchunk.diff.document import Lines, Reader
+from diffchunk.diff.facts import file_facts
 from diffchunk.diff.model import Section
 from diffchunk.diff.trim import narrowed_to
 from diffchunk.records.model import Finding
@@ -80,9 +81,9 @@ def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int) -> 
     sources = [last.old_path] if last.old_path else []
     change = Change(file.path, file.status, hunks, True, sources, "; ".join(filter(None, notes)))
     change.is_coloured = opened.category(last) not in BULK
-    labels = ["binary" if file.is_binary else "", *(section.remark for section in file.sections), line_endings(hunks)]
-    labels += [opened.skipped.get(last, ""), (last.commit or "")[:10]]
-    return Card(" · ".join(dict.fromkeys(filter(None, labels))), State.DONE, [change])
+    remarks = [*(section.remark for section in file.sections), line_endings(hunks), opened.skipped.get(last, "")]
+    facts = file_facts("", dict.fromkeys(remarks), is_binary=file.is_binary, commit=last.commit)
+    return Card(" · ".join(facts), State.DONE, [change])
 
 
 def facts_of(sections: list[Section]) -> list[str]:

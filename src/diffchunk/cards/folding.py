@@ -3,8 +3,11 @@
 from collections import defaultdict
 
 from diffchunk.api.digest_view import DigestView
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.cards.diffs import BULK
 from diffchunk.cards.digest_rows import differences_in, edits_in_moves
 from diffchunk.cards.model import Folds
+from diffchunk.chunking.budget import Budget
 from diffchunk.diff.model import Section
 from diffchunk.digest.model import Fate, FileDigest, Oddity, Repeat, Slip
 from diffchunk.digest.reading import Run
@@ -12,6 +15,7 @@ from diffchunk.records.model import NOTE, Anchor, Finding
 
 POSSIBLE_SLIP = "possibleSlip"
 
+_FOLDED_TRANSLATION_LINES = 20_000
 _LABELS = {Fate.MOVED: "moved code", Fate.REPEATED: "repeated edits", Fate.LAYOUT: "layout"}
 
 
@@ -67,6 +71,19 @@ class Folding:
         for index in indexes:
             folds = self.folds[self._files[index]]
             folds.runs = [Run(*run[:3], Fate.SHOWN) if run.fate is fate else run for run in folds.runs]
+
+
+def digest_for_page(opened: OpenDiff, shown: list[Section]) -> DigestView:
+    """Many translations would be most of the digest's time and memory, so their cards are left unfolded."""
+    bulk = {
+        index: file for index, file in enumerate(opened.diff.sections) if file.path and opened.category(file) in BULK
+    }
+    if sum(file.lines for file in bulk.values() if opened.category(file) == "translation") <= _FOLDED_TRANSLATION_LINES:
+        return opened.digest
+    digest, broken = opened.code.digest(frozenset(bulk))
+    wanted = set(shown)
+    files = {index: file for index, file in enumerate(opened.diff.sections) if file in wanted}
+    return DigestView(digest, files, broken, Budget.of(0))
 
 
 def _as_finding(oddity: Oddity) -> Finding:

@@ -10,10 +10,8 @@ from diffchunk.text import as_bytes, one_line, visible
 
 
 def threads_of(findings: list[Finding], *, old_side_is_earlier: bool) -> list[dict[str, Any]]:
-    """The gravest come first. What a check finds is left out once the record has it too."""
-    recorded = [finding for finding in findings if finding.id]
-    found = [finding for finding in findings if not (finding.id or any(map(finding.repeats, recorded)))]
-    ordered = sorted([*recorded, *dict.fromkeys(found)], key=lambda finding: SEVERITIES.index(finding.severity))
+    """The gravest come first."""
+    ordered = sorted(dict.fromkeys(findings), key=lambda finding: SEVERITIES.index(finding.severity))
     return [_thread(finding, old_side_is_earlier) for finding in ordered]
 
 

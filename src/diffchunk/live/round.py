@@ -5,13 +5,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import lru_cache
 
 from diffchunk import limits
+from diffchunk.api.findings import with_recorded
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviews import Reviews
-from diffchunk.cards.diff_cards import OPEN_LINES, DiffCards, Entry, urgent_paths
+from diffchunk.cards.diff_cards import DiffCards, Entry, urgent_paths
 from diffchunk.cards.diffs import facts_of
 from diffchunk.cards.digest_rows import repeats_html
 from diffchunk.cards.folding import Folding
@@ -25,11 +27,10 @@ from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.git.model import WORKING, Revisions
 from diffchunk.live.records import has_changed
 from diffchunk.records.model import Finding, Review, is_record_id
-from diffchunk.text import clip, decode, one_line
+from diffchunk.text import clip, one_line
 
 WHOLE = "-whole"
 
-_WAITING = '<p class="panel waiting">Looking for moved code, repeated edits and broken uses…</p>'
 _SECONDS_FOR_A_SMALL_CHANGE = 5  # Its page waits this long for the analysis, so that it opens complete.
 _SECONDS_BETWEEN_LOOKS = 1.5
 _KEPT_FILES = 16
@@ -44,13 +45,22 @@ class Extras:
     editor_url: str | None = None
 
 
-@dataclass
+class _Stage(StrEnum):
+    """Each value is what the page says meanwhile."""
+
+    BEGUN = "Running the checks…"
+    CHECKED = "Looking for moved code and repeated edits…"
+    DONE = ""
+
+
+@dataclass(frozen=True)
 class _Analysis:
     """This takes long for a large change, so the page does not wait for it."""
 
-    folding: Folding | None = None
+    stage: _Stage = _Stage.BEGUN
     findings: list[Finding] = field(default_factory=list)
     panels: str = ""
+    folding: Folding | None = None
 
 
 class Round:
@@ -72,22 +82,21 @@ class Round:
         self._unchanged_items: dict[str, str] = {}
         self._text = lru_cache(_KEPT_FILES)(self._read)
         self._lines = lru_cache(_KEPT_FILES)(self._coloured)
-        self._is_small = sum(section.lines for section in self._cards.sections) <= OPEN_LINES
-        self._analysis: _Analysis | None = None
+        self._analysis = _Analysis()
         self._analysing = threading.Thread(target=self._analyse, daemon=True)
         self._has_changed, self._next_look, self._looking = False, 0.0, threading.Lock()
         self._starting = threading.Lock()
-        if self._is_small:
+        if self._cards.is_small:
             self._start_analysis()
 
     def page(self) -> str:
         """The heads of all cards. Their bodies and the threads come when the page asks."""
-        if self._is_small:
+        if self._cards.is_small:
             self._analysing.join(_SECONDS_FOR_A_SMALL_CHANGE)
         cards, record = self._cards, Reviews(self._navigator).get(self.id)
         entries = cards.entries(self._findings(), with_unchanged=False)
         paths = [entry.file.path for entry in entries]
-        texts = cards.opened.new_texts(paths, limits.PAGE_FILE_BYTES) if self._is_small else None
+        texts = cards.opened.new_texts(paths, limits.PAGE_FILE_BYTES) if self._cards.is_small else None
         with cards.opened.diff.open() as reader:
             messages = cards.messages(reader)
             items = [cards.item(reader, entry, "", texts) for entry in entries]
@@ -102,24 +111,23 @@ class Round:
             data |= {"isWholeChange": True, "otherView": {"name": self.id, "text": "Show only what is new"}}
         elif record.pin.is_narrowed:
             data["otherView"] = {"name": self.id + WHOLE, "text": "Show the whole change"}
-        return page(
-            title or WORKING, facts, record.description, cards.opened.warnings, items, _WAITING, Mode.LIVE, data
-        )
+        return page(title or WORKING, facts, record.description, cards.opened.warnings, items, "", Mode.LIVE, data)
 
     def state(self, known: str) -> dict[str, object]:
         """All that can change while the page is open. If the page has this version, it gets only that."""
-        self._start_analysis()
+        if known:
+            self._start_analysis()
         self._look_for_changes()
         store, analysis = self._navigator.store, self._analysis
         offer = "The code has changed: review what is new" if self._has_changed else ""
         if store.latest(self.id) != self.id:
             offer = "There is a newer round: open it"
-        version = f"{store.revision(self.id)} {analysis is not None} {offer}"
+        version = f"{store.revision(self.id)} {analysis.stage.name} {offer}"
         if version == known:
             return {"version": version}
         findings = self._findings()
         urgent = urgent_paths(findings)
-        labels = self._cards.labels(analysis.folding) if analysis and analysis.folding else {}
+        labels = self._cards.labels(analysis.folding) if analysis.folding else {}
         return {
             "version": version,
             "next": offer,
@@ -135,11 +143,13 @@ class Round:
                 }
                 for entry in self._cards.unchanged(findings)
             ],
-            "analysis": analysis and {"panels": analysis.panels, "labels": labels},
+            "waiting": analysis.stage,
+            "panels": analysis.panels,
+            "labels": labels,
         }
 
     def card(self, address: str) -> str:
-        entry, folding = self._entry(address), self._analysis.folding if self._analysis else None
+        entry, folding = self._entry(address), self._analysis.folding
         text = self._text(entry.file.path) if entry.has_gaps else None
         is_coloured = entry.file.size <= limits.PAGE_COLOURED_BYTES
         return self._cards.body(entry, text, folding, limits.PAGE_LINES, is_coloured)
@@ -150,13 +160,7 @@ class Round:
 
     def search(self, query: str) -> list[str]:
         """The addresses of the cards whose lines hold the text, in any case."""
-        found, wanted = [], query.lower()
-        with self._cards.opened.diff.open() as reader:
-            for entry in list(self._entries.values()):
-                hunks = (hunk for section in entry.file.sections for hunk in section.hunks())
-                if any(wanted in decode(reader.span(reader.ranges(hunk)[1], hunk.end)).lower() for hunk in hunks):
-                    found.append(entry.address)
-        return found
+        return self._cards.holding(query)
 
     def _entry(self, address: str) -> Entry:
         if address not in self._entries:
@@ -171,8 +175,9 @@ class Round:
         return file_lines_html(path, text, is_coloured=len(text) <= limits.PAGE_COLOURED_BYTES) if text else []
 
     def _findings(self) -> list[Finding]:
-        found = self._analysis.findings if self._analysis else []
-        return self._cards.shown([*Reviews(self._navigator).get(self.id).findings, *found])
+        recorded = Reviews(self._navigator).get(self.id).findings
+        standing = with_recorded(self._cards.opened, self._analysis.findings, recorded)
+        return self._cards.shown([*recorded, *(finding for finding in standing if not finding.id)])
 
     def _unchanged_item(self, entry: Entry) -> str:
         if entry.address not in self._unchanged_items:
@@ -190,23 +195,25 @@ class Round:
         return record.id
 
     def _start_analysis(self) -> None:
-        """For a large change it starts once the page is there, so that it does not hold the page up."""
+        """For a large change it starts at the page's second request, so that it does not hold up the first cards."""
         if self._starting.acquire(blocking=False):
             self._analysing.start()
 
     def _analyse(self) -> None:
         """The checks look at the whole change, since what an earlier round broke may still be broken."""
-        analysis, opened = _Analysis(), self._cards.opened
+        opened, analysis = self._cards.opened, self._analysis
         try:
-            analysis.folding = self._cards.folding()
             found, warnings = self._extras.checks(self._navigator.spelled_out(Review(self.id), whole=True))
-            analysis.findings = [*found, *analysis.folding.slips]
-            analysis.panels = warnings_html([warning for warning in warnings if warning not in opened.warnings])
-            analysis.panels += repeats_html(analysis.folding.repeats) + summary_html(self._extras.summary(opened))
+            panels = warnings_html([warning for warning in warnings if warning not in opened.warnings])
+            self._analysis = analysis = _Analysis(_Stage.CHECKED, found, panels)
+            folding = self._cards.folding()
+            panels += repeats_html(folding.repeats) + summary_html(self._extras.summary(opened))
+            self._analysis = _Analysis(_Stage.DONE, [*found, *folding.slips], panels, folding)
         except Exception as error:
             told = error if isinstance(error, DiffchunkError) else as_bug(error, "in the server's log")
-            analysis.panels = warnings_html([f"Moved code and the checks are missing from this page. {told}"])
-        self._analysis = analysis
+            missing = "folds" if analysis.stage is _Stage.CHECKED else "folds and no findings of the checks"
+            panels = analysis.panels + warnings_html([f"This page has no {missing}. {told}"])
+            self._analysis = _Analysis(_Stage.DONE, analysis.findings, panels)
 
     def _look_for_changes(self) -> None:
         """It looks in the background, and for at most a tenth of the time."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from diffchunk.api.findings import findings_of
+from diffchunk.api.findings import findings_of, with_recorded
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviews import Reviews
@@ -53,7 +53,8 @@ def show_diff(
         else:
             if as_app:
                 text += "The person sees some of them as cards; `pattern` picks others. "
-            path = call.navigator.cache.put_page(html_page(call, pattern, None, _checked(call.opened)))
+            findings = with_recorded(call.opened, _checked(call.opened), _recorded(call))
+            path = call.navigator.cache.put_page(html_page(call, pattern, None, findings))
             text += f"Tell the person to open {path}"
             html = html and page_note(path) + html
     notes = bracketed(call.notes(call.opened.warnings), call.budget.share(0.2).at_most(100))
@@ -114,7 +115,7 @@ def _checks(navigator: Navigator, source: Source) -> tuple[list[Finding], list[s
 def _checked(opened: OpenDiff) -> list[Finding]:
     from diffchunk.api.slips import slips_in
 
-    return [*findings_of(opened.digest.broken), *slips_in(opened)]
+    return [*findings_of(opened.symbol_changes().broken), *slips_in(opened)]
 
 
 def _recorded(call: DiffCall) -> list[Finding]:

@@ -14,6 +14,7 @@ async function ask(name, query = {}, body = undefined) {
 
 let knownVersion = "";
 let refreshing = Promise.resolve();
+let waitingFor = null; // This is the work that the server is still doing for the page.
 let isSent = false;
 
 // Updates take turns, so that an older answer never follows a newer one. Nothing moves while the person is typing.
@@ -35,9 +36,11 @@ async function show(state) {
     byId("tree").append(make("a", { href: `#${address}` }, path));
     adopt(item);
   }
-  if (state.analysis && byId("panels").querySelector(".waiting")) {
-    byId("panels").innerHTML = state.analysis.panels;
-    showLabels(state.analysis.labels);
+  if (state.waiting !== waitingFor) {
+    waitingFor = state.waiting;
+    byId("panels").innerHTML = state.panels;
+    if (waitingFor) byId("panels").append(make("p", { className: "panel waiting" }, waitingFor));
+    showLabels(state.labels);
   }
   Object.assign(byId("next-round"), { hidden: !state.next, textContent: state.next });
   showViewed();
