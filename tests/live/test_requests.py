@@ -32,10 +32,6 @@ def ask(url, body=None, **headers):
     return answer
 
 
-def files_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 @pytest.fixture
 def change(repo, tmp_path):
     (tmp_path / "outside.txt").write_text("PRIVATE\n")
@@ -68,7 +64,7 @@ def test_only_its_own_page_is_answered(change):
 
 
 def test_it_serves_only_the_files_of_its_cards_and_writes_nothing(change, tmp_path):
-    before = files_of(change.path)
+    before = change.snapshot(times=False)
     with opened("-C", change.path, "--exclude", "left_out.txt") as process:
         url = process.url
 
@@ -101,7 +97,7 @@ def test_it_serves_only_the_files_of_its_cards_and_writes_nothing(change, tmp_pa
             answer = ask(url + name, body)
             assert answer[0] == status and json.loads(answer[1])["error"]
         assert ask(url + "next", {})[0] == ask(url + "send", {})[0] == 200
-    assert files_of(change.path) == before
+    assert change.snapshot(times=False) == before
 
 
 def test_a_port_that_is_taken(change):
@@ -130,3 +126,14 @@ def test_the_same_change_comes_back_to_its_newest_round(change, navigator):
     assert record_for(navigator, source, Settings()) == second
     change.write({"a.py": "another change\n"})
     assert record_for(navigator, source, Settings()) not in (first, second)
+
+
+def test_a_review_of_a_period_follows_commits_and_not_the_working_tree(repo, navigator):
+    repo.commit({"a": "1\n"}, date="2020-01-01T00:00:00")
+    repo.commit({"a": "2\n"})
+    first = record_for(navigator, Revisions(repo.path, since="2 weeks"), Settings())
+    repo.commit({"a": "3\n"})
+    assert has_changed(navigator, navigator.store.get(first))
+    second = start_next_round(navigator, first)
+    repo.write({"a": "not committed\n"})
+    assert not has_changed(navigator, navigator.store.get(second))

@@ -1,11 +1,13 @@
 """Which record a live page stands on, and whether its code has changed since."""
 
 import os
+from contextlib import suppress
 from datetime import datetime
 
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.reviews import Reviews
 from diffchunk.chunking.settings import Settings
+from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Resolved, Revisions
 from diffchunk.records.model import Pin, Record, Review, is_record_id
 from diffchunk.sources.loading import DiffFile
@@ -32,9 +34,18 @@ def has_changed(navigator: Navigator, record: Record) -> bool:
         # A record's time is in whole seconds.
         started = datetime.fromisoformat(record.created).timestamp()
         return os.path.isfile(pin.place) and os.path.getmtime(pin.place) >= started + 1
-    period = "" if pin.is_narrowed else pin.since
-    now = navigator.pin(Revisions(pin.place, pin.rev_range, period))
-    return _sides(now.whole) != _sides(pin.whole)
+    first = first_round(navigator, record).pin
+    period = "" if first.is_narrowed else first.since
+    now = navigator.pin(Revisions(pin.place, pin.rev_range, period)).whole
+    return now is not None and now.side("new") != pin.whole.side("new")
+
+
+def first_round(navigator: Navigator, record: Record) -> Record:
+    """This is the earliest round of the review that has not been deleted."""
+    with suppress(DiffchunkError):
+        while is_record_id(record.pin.since):
+            record = Reviews(navigator).get(record.pin.since)
+    return record
 
 
 def _start(navigator: Navigator, source: Source, settings: Settings) -> str:

@@ -24,9 +24,9 @@ from diffchunk.cards.page import Mode, item_html, page, summary_html, warnings_h
 from diffchunk.cards.threads import threads_of
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, as_bug
-from diffchunk.git.model import WORKING, Revisions
-from diffchunk.live.records import has_changed
-from diffchunk.records.model import Finding, Review, is_record_id
+from diffchunk.git.model import Revisions
+from diffchunk.live.records import first_round, has_changed
+from diffchunk.records.model import Finding, Review
 from diffchunk.text import clip, one_line
 
 WHOLE = "-whole"
@@ -101,17 +101,16 @@ class Round:
             messages = cards.messages(reader)
             items = [cards.item(reader, entry, "", texts) for entry in entries]
         items = [replace(item, message=messages.pop(item.commit, "")) for item in items]
-        title, facts = record.name, facts_of(cards.sections)
-        data: dict[str, object] = {"review": self.id, "firstRound": self._first_round()}
+        first, facts = first_round(self._navigator, record), facts_of(cards.sections)
+        data: dict[str, object] = {"review": self.id, "firstRound": first.id}
         if record.round > 1:
-            title = title.removesuffix(f" since {record.pin.since}") if not record.pin.whole else record.pin.rev_range
             shown = "the whole change" if self.is_whole_change else f"what changed since round {record.round - 1}"
             facts.insert(0, f"Round {record.round}: {shown}")
         if self.is_whole_change:
             data |= {"isWholeChange": True, "otherView": {"name": self.id, "text": "Show only what is new"}}
         elif record.pin.is_narrowed:
             data["otherView"] = {"name": self.id + WHOLE, "text": "Show the whole change"}
-        return page(title or WORKING, facts, record.description, cards.opened.warnings, items, "", Mode.LIVE, data)
+        return page(first.name, facts, record.description, cards.opened.warnings, items, "", Mode.LIVE, data)
 
     def state(self, known: str) -> dict[str, object]:
         """All that can change while the page is open. If the page has this version, it gets only that."""
@@ -186,13 +185,6 @@ class Round:
                 item = self._cards.item(reader, entry, "", {entry.file.path: self._text(entry.file.path) or b""})
             self._unchanged_items[entry.address] = item_html(item)
         return self._unchanged_items[entry.address]
-
-    def _first_round(self) -> str:
-        record = self._record
-        with suppress(DiffchunkError):  # An earlier round may have been deleted.
-            while is_record_id(record.pin.since):
-                record = Reviews(self._navigator).get(record.pin.since)
-        return record.id
 
     def _start_analysis(self) -> None:
         """For a large change it starts at the page's second request, so that it does not hold up the first cards."""

@@ -127,6 +127,7 @@ function placeAllRemarks() {
 function showThreads(newThreads) {
   threads = newThreads;
   listThreads();
+  byId("hint").hidden = threads.some((thread) => thread.author === PERSON);
   const counts = Map.groupBy(threads.filter(isOpen), (thread) => thread.file);
   for (const item of allItems()) {
     const number = counts.get(addressOf(item))?.length;
