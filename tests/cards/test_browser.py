@@ -94,7 +94,7 @@ def test_links_stay_in_the_workspace_and_commands_stay_text(show, saved, tmp_pat
     expect(page.locator(".item:not(:has(.editor)) .dc-path")).to_have_text([*plain, f"{tmp_path}/a"])
     page.click("#expand")
     expect(page.locator("pre.dc-command").last).to_have_text(f"rm -rf $X # {MARKUP}")
-    expect(page.locator(".dc-risk")).to_have_text("⚠ rm -rf")
+    expect(page.locator(".dc-risk").first).to_have_text("⚠ rm -rf")
     expect(page.locator(".dc-card", has_text="bash edit")).to_contain_text("what the command intends")
     assert page.locator("img").count() == 0
     assert cards(log).locator("a[data-path]").count() == 0
