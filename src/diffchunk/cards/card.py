@@ -18,6 +18,7 @@ _STATE_NOTES = {
 _INTENT = "This shows what the command intends. It was read, not checked against the files."
 _DID_MORE = "The command did more than this, which may have changed these or other files."
 _UNREAD = "This command may have changed files in a way that can't be read from it. Check the files themselves."
+_UNKNOWN = "A log does not say which files these programs change: {}."
 _NO_FOLDER = "Its shell keeps its folder between commands, so it is not known what these paths start from."
 
 
@@ -40,6 +41,8 @@ def framed(card: Card, links: Links, body: str, counts: tuple[int, int] | None, 
         badges.append('<span class="dc-badge dc-failed">failed after the edit</span>')
     if card.has_unread_edits:
         badges.append('<span class="dc-badge dc-risk">edits not shown</span>')
+    elif card.unknown_programs:
+        badges.append('<span class="dc-badge">effects unknown</span>')
     elif card.did_more and card.changes:
         badges.append('<span class="dc-badge">did more</span>')
     if findings := sum(len(change.findings) for change in card.changes):
@@ -92,6 +95,7 @@ def body_html(card: Card, links: Links) -> str:
         _note(_STATE_NOTES.get(card.state, "") if card.changes else ""),
         _note(_INTENT if card.command and card.changes else ""),
         _note(_UNREAD if card.has_unread_edits else _DID_MORE if card.did_more and card.changes else ""),
+        _note(_UNKNOWN.format(", ".join(card.unknown_programs)) if card.unknown_programs else ""),
         _note("" if card.folder_is_known or not card.changes else _NO_FOLDER),
     ]
     for change in card.changes:

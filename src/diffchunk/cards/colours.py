@@ -35,10 +35,9 @@ class Coloured(NamedTuple):
 
 def colours_of(path: str, lines: list[str], above: bytes = b"") -> list[list[Coloured]]:
     """For each line, its stretches that have a colour. `above` is the file up to the first, if that is known."""
-    name = path.rpartition("/")[2]
-    ending = name.rpartition(".")[2]
+    ending = path.rpartition(".")[2]
     found: list[list[Coloured]] = [[] for _ in lines]
-    if not (lexer := _lexer(f"a.{ending}" if "." in name else name)):
+    if not (lexer := _lexer_for(path)):
         return found
     opening = next((quote.decode() for quote in _LONG_QUOTES.get(ending, ()) if above.count(quote) % 2), "")
     text = opening + "".join((line if len(line) <= _LONGEST_LINE else "") + "\n" for line in lines)
@@ -53,6 +52,16 @@ def colours_of(path: str, lines: list[str], above: bytes = b"") -> list[list[Col
                 own.append(Coloured(start, column + len(piece), colour))
             column += len(piece)
     return found
+
+
+def bytes_to_colour(path: str, text: bytes) -> int:
+    """How much of a text a lexer would read, which is what its colours cost."""
+    return sum(len(line) for line in text.split(b"\n") if len(line) <= _LONGEST_LINE) if _lexer_for(path) else 0
+
+
+def _lexer_for(path: str) -> Lexer | None:
+    name = path.rpartition("/")[2]
+    return _lexer(f"a.{name.rpartition('.')[2]}" if "." in name else name)
 
 
 @lru_cache(200)

@@ -145,7 +145,7 @@ class DiffCards:
     def holding(self, text: str) -> list[str]:
         """The addresses of the cards whose hunks hold the text, in any case."""
         with self.opened.diff.open() as reader:
-            return [it.address for it in self._changed if text.lower() in decode(_lines_of(reader, it.file)).lower()]
+            return [it.address for it in self._changed if text.lower() in decode(lines_of(reader, it.file)).lower()]
 
     def messages(self, reader: Reader) -> dict[str, str]:
         """The header and message of each commit in the diff, as HTML."""
@@ -181,14 +181,14 @@ class DiffCards:
 
     def _content(self, reader: Reader, file: File) -> bytes:
         """What a "viewed" tick vouches for. It has no line numbers, and nothing of any other file."""
-        if lines := _lines_of(reader, file):
+        if lines := lines_of(reader, file):
             return lines
         header = b"".join(map(reader.header, file.sections))
         content_is_unknown = file.is_binary and b"\nindex " not in header
         return header + (str(self.opened.diff.checksum).encode() if content_is_unknown else b"")
 
 
-def _lines_of(reader: Reader, file: File) -> bytes:
+def lines_of(reader: Reader, file: File) -> bytes:
     """The lines of all its hunks, with no `@@` lines. They are read at once, as a release has very many hunks."""
     spans = (
         reader.span(reader.ranges(section.hunk(0))[1], section.hunk(section.hunk_count - 1).end)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diffchunk import limits, progress
-from diffchunk.cards.diff_cards import DiffCards, Entry, Texts
+from diffchunk.cards.colours import bytes_to_colour
+from diffchunk.cards.diff_cards import DiffCards, Entry, Texts, lines_of
 from diffchunk.cards.diffs import BULK, facts_of
 from diffchunk.cards.digest_rows import repeats_html
 from diffchunk.cards.line_html import file_lines_html
@@ -54,12 +55,15 @@ def diff_page(cards: DiffCards, findings: list[Finding], summary: str, *, plain:
                 text = None
             if text and not (needs_no_room or context.grants(len(text))):
                 text = None
-            body = cards.body(entry, text, folding, room, not is_bulk and colours.grants(file.size))
+            is_coloured = not is_bulk and colours.grants(bytes_to_colour(file.path, lines_of(reader, file)))
+            body = cards.body(entry, text, folding, room, is_coloured)
             room = max(0, room - file.lines)
             item = cards.item(reader, entry, packed(body) if is_lazy else body, texts)
             if text:
-                lines = file_lines_html(file.path, text, is_coloured=not is_bulk and context_colours.grants(len(text)))
-                item = replace(item, context=packed("\n".join(lines)))
+                is_coloured = not is_bulk and context_colours.grants(bytes_to_colour(file.path, text))
+                item = replace(
+                    item, context=packed("\n".join(file_lines_html(file.path, text, is_coloured=is_coloured)))
+                )
             items.append(replace(item, message=messages.pop(item.commit, "")))
             differing += cards.link(entry, texts) is not Link.LINE
     return page(

@@ -76,7 +76,7 @@ def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int) -> 
     hunks = list(_first_lines(reader, file.sections, most_lines))
     last = file.sections[-1]
     notes = ["binary file" if file.is_binary else "", last.warning]
-    if file.lines > most_lines:
+    if file.lines > most_lines and last.rows:
         notes.append(f"Only {sum(len(hunk.lines) for hunk in hunks):,} of its {file.lines:,} lines fit here.")
     sources = [last.old_path] if last.old_path else []
     change = Change(file.path, file.status, hunks, True, sources, "; ".join(filter(None, notes)))

@@ -78,6 +78,7 @@ class Card:
     folder_is_known: bool = True
     did_more: bool = False  # The command did more than its changes show.
     has_unread_edits: bool = False  # The command may have changed files in a way that `changes` does not show.
+    unknown_programs: list[str] = field(default_factory=list)  # The command ran these, which may change files.
     failed_later: bool = False  # The changes were made, and then something else in the command failed.
 
     @property
