@@ -9,6 +9,13 @@ NO_METHOD = (CART[CART.index("    def") :], "")
 TYPED = "from cart import Cart\ndef f(cart: Cart):\n"
 SEND = "export function send(to, text) {\n  return post(to, text, 3);\n}\nexport const other = 1;\n"
 NO_SEND = (SEND[: SEND.index("export const")], "")
+SPLIT = {
+    "package.json": "{}",
+    "send.js": None,
+    "core/send.js": SEND,
+    "core/package.json": '{"name": "lib", "version": "5.0.0"}',
+    "app/package.json": '{"dependencies": {"lib": "^5.0.0"}}',
+}
 
 CASES = {
     "an import that may fail": (
@@ -37,6 +44,22 @@ CASES = {
     "a parameter that is taken out of the rest": (
         {"m.py": "def run(*args): ...\nrun(1, 2)\n"},
         {"m.py": ("(*args", "(first, *args")},
+    ),
+    "a package that moves, and is then a dependency": (
+        {"package.json": '{"name": "lib"}', "send.js": SEND, "app/a.js": "import 'lib/send'; // POSSIBLE\n"},
+        SPLIT,
+    ),
+    "a package that moves within Lerna's workspace": (
+        {"package.json": '{"name": "lib"}', "send.js": SEND, "app/a.js": "import 'lib/send';\n"},
+        SPLIT | {"lerna.json": '{"packages": ["app", "core"]}'},
+    ),
+    "a library's module that was reopened": (
+        {"a.rb": "module Mini::Spec::Words\n  X = 1\nend\n", "b.rb": "extend Mini::Spec::Words\n"},
+        {"a.rb": "y = 1\n"},
+    ),
+    "an empty array in Ruby": (
+        {"a.rb": "class A\n  def [](key)\n    1\n  end\n  def all\n    return []\n  end\nend\n"},
+        {"a.rb": ("  def [](key)\n    1\n  end\n", "")},
     ),
     "a module that makes names": (
         {"m.py": MAIL + "def __getattr__(name): ...\n", "a.py": "from m import notice  # POSSIBLE\n"},

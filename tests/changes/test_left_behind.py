@@ -182,6 +182,13 @@ CASES = {
         {"a.go": "package hut\n\nfunc old() {}\n", "_b.go": "package hut\n\nfunc f() { old() }\n"},
         {"a.go": "package hut\n"},
     ),
+    "an optional call of a callback": (
+        {
+            "shape.ts": SHAPE,
+            "a.ts": "import { Shape } from './shape';\nconst f = (s: Partial<Shape>) => s.draw?.(p, 1); // BROKEN\n",
+        },
+        {"shape.ts": ("draw", "paint")},
+    ),
     "a keyword as a method's name in Swift": (
         {
             "a.swift": "class Bag {\n  func each(f: F) {}\n}\n",

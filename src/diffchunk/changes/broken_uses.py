@@ -221,14 +221,12 @@ class _Judge:
         return "it is set from outside its class" if is_set else ""
 
     def _missing_module(self, missing: Missing, before: Module) -> Alarm | None:
-        now, doubt = self._code.new_path(before.path), "it is now installed from elsewhere"
-        doubt = (
-            doubt
-            if missing.may_be_installed and (missing.is_unplaced or "." in missing.name or "/" in before.path)
-            else ""
-        )
+        now, elsewhere = self._code.new_path(before.path), "it is now installed from elsewhere"
+        is_placed = not (missing.is_unplaced or missing.is_required)
         if now != before.path:
-            return Alarm(missing.name, f"the module {before.path} is now {now}", doubt if missing.is_unplaced else "")
+            return Alarm(missing.name, f"the module {before.path} is now {now}", "" if is_placed else elsewhere)
+        is_in_doubt = missing.may_be_installed and (not is_placed or "." in missing.name or "/" in before.path)
+        doubt = elsewhere if is_in_doubt else ""
         if before.path in self._code.new.files:
             if missing.may_be_installed and self._code.old_path(self._path) == self._path and not missing.is_unplaced:
                 return None  # A manifest now asks for a release in place of the repository's own package.

@@ -7,7 +7,7 @@ from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.by_name import Match, receiving_type, why_it_misfits
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import FUNCTIONS, MEMBERS, UNKNOWN_VALUE, VARIABLES, Arguments, Reference
+from diffchunk.code.facts import FUNCTIONS, MEMBERS, TYPES, UNKNOWN_VALUE, VARIABLES, Arguments, Reference
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Missing, Module
 from diffchunk.code.resolve import Callee
@@ -83,6 +83,9 @@ def _is_worth_reading(code: CodeComparison, path: str, reference: Reference, old
     is_extension = "extension" in symbol.modifiers
     if is_extension and not old.twin and not code.new.definitions(language.group, receiving_type(symbol)):
         return False  # The library whose type it extends may now have it.
+    is_reopened = not language.is_resolved and symbol.kind in (*TYPES, "module") and "." in old.local_name
+    if is_reopened and not code.old.definitions(language.group, receiving_type(symbol)):
+        return False  # It only added to a library's type.
     if is_typed or not (symbol.kind in MEMBERS or is_extension):
         return True
     is_one_word = len(name_parts(symbol.short_name)) < 2

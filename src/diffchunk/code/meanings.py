@@ -67,6 +67,7 @@ class Missing:
     unseen_base: str = ""  # It derives from this type, which is not in the repository.
     may_be_installed: bool = False  # A module of this name may come from outside the repository.
     is_unplaced: bool = False  # Nothing says that it does, so it may be an alias that could not be followed.
+    is_required: bool = False  # A manifest asks for it.
 
 
 Meaning = Opaque | Scope | Importer | Module | Instance | Many | Found | Missing

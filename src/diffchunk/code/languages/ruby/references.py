@@ -13,7 +13,7 @@ class RubyReferences(References):
 
     def is_name(self, node: Node, start: int, end: int) -> bool:
         is_symbol = node.type == "simple_symbol" and node.byte_range == (start - 1, end)
-        return is_symbol or (node.type != "hash_key_symbol" and super().is_name(node, start, end))
+        return is_symbol or (node.type not in ("hash_key_symbol", "array") and super().is_name(node, start, end))
 
     def reference_at(self, name: Node) -> Reference | None:
         if name.type == "simple_symbol":

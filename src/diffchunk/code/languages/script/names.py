@@ -61,7 +61,7 @@ class ScriptNames(Names):
             found = self.first_at(projects.entries(linked[0], subpath), folder) if len(linked) == 1 else None
             return found or Missing(Importer(importer), name, may_be_installed=True, is_unplaced=True)
         if ":" in package or package in _NODE_MODULES or projects.wanted_version(importer, package):
-            return Missing(Importer(importer), name, may_be_installed=True)
+            return Missing(Importer(importer), name, may_be_installed=True, is_required=True)
         has_rule = any(is_exact for _, is_exact in aliased)
         return Missing(Importer(importer), name, may_be_installed=not has_rule, is_unplaced=not has_rule)
 

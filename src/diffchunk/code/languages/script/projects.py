@@ -103,7 +103,8 @@ class Projects:
 
     def _share_a_workspace(self, asker: str, folder: str) -> bool:
         for root in folders_above(asker + "_"):
-            patterns = _texts(self.manifest(root + "package.json").get("workspaces")) or self._pnpm_packages(root)
+            listed = self.manifest(root + "package.json").get("workspaces")
+            patterns = _texts(listed or self.manifest(root + "lerna.json").get("packages")) or self._pnpm_packages(root)
             spec = GitIgnoreSpec.from_lines(
                 "/" + each.removeprefix("./") for each in patterns if not each.startswith("!")
             )

@@ -52,8 +52,8 @@ _MEMBERS = {
     "nested_identifier": ("object", "property"),
 }
 _TRANSPARENT = ("parenthesized_expression", "await_expression", "non_null_expression")
-_WRAPPERS = ("Promise", "Readonly", "NonNullable")
-_MAPPED = ("Partial", "Required", "Pick", "Omit", "Record", "ReturnType", "Awaited", "InstanceType")
+_WRAPPERS = ("Promise", "Readonly", "NonNullable", "Partial", "Required")
+_MAPPED = ("Pick", "Omit", "Record", "ReturnType", "Awaited", "InstanceType")
 _LISTS = ("Array", "ReadonlyArray", "Iterable")
 _VISITS = ("every", "filter", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some")
 _KEYED = ("Map", "ReadonlyMap", "WeakMap", "Set", "ReadonlySet")
@@ -334,11 +334,11 @@ class ScriptReferences(ScopedReferences):
         return UNKNOWN
 
     def _is_probed(self, use: Node) -> bool:
-        """`typeof x` and `x.f?.()` are written for a name that may be absent."""
+        """`typeof x` and `x.f?.()` are written for a name that may be absent. A compiler still checks the second."""
         parent = use.parent
         if parent and parent.type == "unary_expression":
             return parent.children[0].type == "typeof"
-        return self.source.startswith(b"?.(", use.end_byte)
+        return not self.language.checks_arguments and self.source.startswith(b"?.(", use.end_byte)
 
     def expects_error(self, node: Node) -> bool:
         line_start = node.start_byte - node.start_point[1]
