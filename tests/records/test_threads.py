@@ -100,8 +100,19 @@ def test_a_review_is_taken_to_its_end_through_a_client(repo, first):
         ({"shop.py": SHOP.replace("    amount = sum(item.price for item in items)\n", "")}, "shop.py:1", True),
         ({"shop.py": SHOP[SHOP.index("def refund") :]}, None, True),
         ({"shop.py": None}, None, True),
+        ({"shop.py": SHOP.replace("def total", "def weight")}, "shop.py:2", True),
     ],
-    ids=["shifted", "file renamed", "edited", "moved and edited", "to another file", "line gone", "gone", "file gone"],
+    ids=[
+        "shifted",
+        "file renamed",
+        "edited",
+        "moved and edited",
+        "to another file",
+        "line gone",
+        "gone",
+        "file gone",
+        "in another definition",
+    ],
 )
 def test_a_finding_follows_its_definition_and_stays_open(tools, first, next_round, findings, files, place, recheck):
     tools.add_finding(first, "shop.py", 2, "No tax.", severity="blocker")
@@ -112,6 +123,37 @@ def test_a_finding_follows_its_definition_and_stays_open(tools, first, next_roun
         assert (None if finding.outdated else finding.place, bool(finding.recheck)) == (place, recheck)
         assert not recheck or finding.recheck.before == ("    amount = sum(item.price for item in items)",)
         assert ("now deleted from: def total" in tools.get_review(review)) == (place == "shop.py:1")
+
+
+def test_unchanged_lines_are_followed_to_another_file(tools, first, next_round, findings):
+    setter = (
+        "class C:\n    @property\n    def v(self):\n        pass\n\n    @v.setter\n    def v(self, x):\n        x.y\n"
+    )
+    second = next_round(
+        first, {"a.py": "X = 1\n" * 30 + setter, "a.sql": "-- a\n" * 30 + "DROP TABLE customers_archive;\n"}
+    )
+    tools.add_finding(second, "a.py", 38, "Setter.")
+    tools.add_finding(second, "a.sql", 31, "Drop.")
+    files = {"a.py": "X = 1\n" * 30, "b.py": setter, "a.sql": "-- a\n" * 30, "b.sql": "DROP TABLE customers_archive;\n"}
+    found = findings(next_round(second, files)).values()
+    assert [(finding.place, finding.recheck) for finding in found] == [("b.py:8", None), ("b.sql:1", None)]
+
+
+def test_a_suggestion_fits_only_the_lines_that_it_was_written_for(tools, first, next_round, findings):
+    finding = added(tools.add_finding(first, "shop.py", 3, "Round.", suggestion="    return round(amount)"))
+    second = next_round(first, {"shop.py": SHOP.replace("return amount", "return amount + tax")})
+    tools.update_finding(second, finding, state="open")
+    assert findings(first)["Round."].suggestion_fits and not findings(second)["Round."].suggestion_fits
+    tools.update_finding(second, finding, suggestion="    return round(amount + tax)")
+    assert findings(second)["Round."].suggestion_fits
+
+
+def test_a_round_since_an_older_one_has_the_newest_findings(tools, first, next_round, findings):
+    second = next_round(first, {"one.txt": "1\n"})
+    tools.add_finding(second, "one.txt", 1, "Of round two.", severity="blocker")
+    third = next_round(first, {"two.txt": "2\n"})
+    assert findings(third)["Of round two."].blocks and "round 3" in tools.get_review(third)
+    assert [file.path for file in tools.navigator.open(Review(third)).files()] == ["one.txt", "two.txt"]
 
 
 def test_only_a_state_settles_a_recheck(tools, first, next_round, findings):

@@ -1,5 +1,6 @@
 """Following a finding into the next round. It keeps its state, and is to be rechecked if its code has changed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -77,31 +78,57 @@ class Follower:
 
     def _new_lines(self, anchor: Anchor, path: str) -> tuple[Anchor | None, _Fate]:
         """Its lines, and what has become of them. A finding stays with its definition, wherever that goes."""
-        found = self._unchanged(anchor, path)
-        before = self._before(anchor)
-        if (old := self._definition_round(anchor)) and (moved := self._same_definition(old, anchor.path, path)):
-            new_path, new = moved
-            if found and new_path == path and new.start <= found.numbers[0] <= new.last:
-                return found, _Fate.SAME
-            after = self._lines(self.now, new_path, "new")
-            inside = _edited(anchor, _within(before, old), _within(after, new))
-            if not inside and found:
-                return found, _Fate.SAME  # The lines were moved out of the definition.
-            if not inside:
-                return _at(anchor, new_path, range(new.line, new.line + 1), after), _Fate.DELETED
-            found = _at(anchor, new_path, inside, after)
-            return found, _Fate.SAME if found.quote == anchor.quote else _Fate.CHANGED
-        if found:
-            return found, _Fate.SAME
+        same = self._unchanged(anchor, path)
+        old = self._definition_round(anchor)
+        if old and (homes := self._same_definitions(old, path)):
+            return self._in_definition(anchor, old, homes, same)
+        if same := same or self._in_another_file(anchor, path):
+            return same, _Fate.CHANGED if old else _Fate.SAME  # In another definition they may mean something else.
         after = self._lines(self.now, path, "new")
-        if numbers := _edited(anchor, before, after, only_alike=bool(old) or anchor.outdated or not self.earlier):
+        only_alike = bool(old) or anchor.outdated or not self.earlier
+        if numbers := _edited(anchor, self._before(anchor), after, only_alike=only_alike):
             return _at(anchor, path, numbers, after), _Fate.CHANGED
         return None, _Fate.DELETED
+
+    def _in_definition(
+        self, anchor: Anchor, old: Symbol, homes: list[tuple[str, Symbol]], same: Anchor | None
+    ) -> tuple[Anchor, _Fate]:
+        """`homes` are the definitions that have the old one's name. `same` is where the very same lines are now."""
+        if same and any(path == same.path and new.start <= same.numbers[0] <= new.last for path, new in homes):
+            return same, _Fate.SAME
+        before = _within(self._before(anchor), old)
+        bodies = {(path, new.line): _within(self._lines(self.now, path, "new"), new) for path, new in homes}
+        path, head = max(bodies, key=lambda home: len({*bodies[home].values()} & {*before.values()}))
+        body = bodies[path, head]
+        if numbers := _edited(anchor, before, body):
+            found = _at(anchor, path, numbers, body)
+            return found, _Fate.SAME if found.quote == anchor.quote else _Fate.CHANGED
+        return (same, _Fate.CHANGED) if same else (_at(anchor, path, range(head, head + 1), body), _Fate.DELETED)
+
+    def _in_another_file(self, anchor: Anchor, path: str) -> Anchor | None:
+        """The very same lines in just one other file, which did not have them."""
+        first = anchor.quote[0] if anchor.quote else ""
+        if not self.earlier or len(first.strip()) < _TELLING_CHARACTERS:
+            return None
+        found = [
+            same
+            for other in self._files_adding(first.strip(), path)
+            if first not in self._lines(self.earlier, other, "new").values()
+            and (same := self._unchanged(replace(anchor, outdated=True), other))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _files_adding(self, text: str, but: str) -> list[str]:
+        hits = self.now.search(re.escape(text), "added").hits
+        return sorted({hit.path for hit in hits} - {but})[:_MOST_FILES]
 
     def _unchanged(self, anchor: Anchor, path: str) -> Anchor | None:
         """The anchor at its new numbers, if all of its lines are as they were and still stand together."""
         before, after = self._before(anchor), self._lines(self.now, path, anchor.side)
-        in_order = _line_moves(before, after) if self.earlier and not anchor.outdated else {}
+        if self.earlier and not anchor.outdated:
+            in_order = _line_moves(before, after)
+        else:
+            in_order = {} if anchor.outdated else {n: n for n in before if before[n] == after.get(n)}
         moves = _telling_moves(before, after, in_order)
         if (start := moves.get(anchor.numbers[0])) is None:
             return None
@@ -125,21 +152,15 @@ class Follower:
         holding = [s for s in _definitions(self.earlier, anchor.path) if s.start <= first and last <= s.last]
         return min(holding, key=lambda symbol: symbol.last - symbol.start, default=None)
 
-    def _same_definition(self, old: Symbol, old_path: str, path: str) -> tuple[str, Symbol] | None:
-        """The one definition with its name: in its own file, or else in one that has gained it."""
+    def _same_definitions(self, old: Symbol, path: str) -> list[tuple[str, Symbol]]:
+        """The definitions with its name: those in its own file, or else in the files that have gained one."""
         assert self.earlier
-        if namesakes := _named(self.now, path, old.name):
-            is_plain = len(namesakes) == len(_named(self.earlier, old_path, old.name)) == 1
-            return (path, namesakes[0]) if is_plain else None
-        hits = self.now.search(rf"\Q{old.short_name}\E", "added").hits
-        others = sorted({hit.path for hit in hits} - {path})[:_MOST_FILES]
-        gained = [
+        return [(path, symbol) for symbol in _named(self.now, path, old.name)] or [
             (other, symbol)
-            for other in others
+            for other in self._files_adding(old.short_name, path)
             for symbol in _named(self.now, other, old.name)
             if not _named(self.earlier, other, old.name)
         ]
-        return gained[0] if len(gained) == 1 else None
 
     def _lines(self, opened: OpenDiff, path: str, side: str) -> Lines:
         """A file that is not there, or is not text, has no lines."""

@@ -62,8 +62,9 @@ class Reviews:
             raise DiffchunkError(f"readers is {readers}.", f"Use a number from 1 to {limits.READERS}.")
         new = Round.of_source(self.navigator, source, settings)
         plan, parts = self._plan(new.shown, cut, readers, max_read_tokens) if cut else (NO_PLAN, {})
-        findings = self._carried_into(new)
-        return self.get(self.navigator.store.create(new.shown.name, new.pin, plan, new.copies() | parts, findings))
+        earlier, copies = self._round_before(new), new.copies() | parts
+        findings = self._carried_into(new, earlier)
+        return self.get(self.navigator.store.create(new.shown.name, new.pin, plan, copies, earlier, findings))
 
     def planned(self, review: str, cut: Cut) -> Record:
         """The record with its plan, which is made now if it was started without one."""
@@ -77,7 +78,8 @@ class Reviews:
         """The findings of the record that the source's `since` names, as its next round would have them."""
         if isinstance(source, Review | RecordCopy) or not is_record_id(source.since):
             return []
-        return self._carried_into(Round.of_source(self.navigator, source, Settings()))
+        new = Round.of_source(self.navigator, source, Settings())
+        return self._carried_into(new, self._round_before(new))
 
     def get(self, review: str) -> Record:
         """A record with its findings, and the parts that nobody has been served."""
@@ -95,7 +97,7 @@ class Reviews:
         review, finding = review.strip(), validation.valid_finding(finding)
         if finding.path and not finding.outdated:
             finding = replace(finding, anchor=Round.of_record(self.navigator, review).anchored(finding.anchor, in_base))
-        finding, is_new = self.navigator.store.add_finding(review, finding)
+        finding, is_new = self.navigator.store.add_finding(review, finding.suggesting(finding.suggestion))
         if is_new:
             self._hand_on(review, finding)
         return finding, is_new
@@ -119,9 +121,8 @@ class Reviews:
                 finding = replace(finding, state=state, state_by=author, recheck=None)
             if comment and not finding.has_reply(comment):
                 finding = replace(finding, replies=(*finding.replies, comment))
-            if suggestion is not None:
-                finding = replace(finding, suggestion=suggestion)
-            return validation.valid_finding(replace(finding, severity=severity or finding.severity))
+            finding = replace(finding, severity=severity or finding.severity).suggesting(suggestion)
+            return validation.valid_finding(finding)
 
         return self.navigator.store.change_finding(review.strip(), finding_id, change)
 
@@ -170,9 +171,13 @@ class Reviews:
         plan = make_plan([_planned(shown, part) for part in parts], readers, max_read_tokens, self.navigator.max_tokens)
         return plan, {part_name(number): as_bytes(part.text) for number, part in enumerate(parts, 1)}
 
-    def _carried_into(self, new: Round) -> list[Finding]:
+    def _round_before(self, new: Round) -> str:
+        """A round may show what changed since any earlier one, but it has the findings of the newest."""
         since = new.pin.since.strip()
-        return new.carried(since, self.get(since).findings) if is_record_id(since) else []
+        return self.navigator.store.latest(since) if is_record_id(since) else ""
+
+    def _carried_into(self, new: Round, earlier: str) -> list[Finding]:
+        return new.carried(earlier, self.get(earlier).findings) if earlier else []
 
     def _hand_on(self, review: str, finding: Finding) -> None:
         """Place a new finding in the rounds that were started before it. Where that fails, it is outdated."""

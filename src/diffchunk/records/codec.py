@@ -50,6 +50,7 @@ def read_finding(finding_id: str, thread: str, placement: str) -> Finding:
         | {
             "id": finding_id,
             "anchor": read_anchor(found["anchor"]),
+            "suggested_for": tuple(found["suggested_for"]),
             "replies": tuple(Comment(**reply) for reply in found["replies"]),
             "recheck": recheck and Recheck(tuple(recheck["before"]), recheck["deleted"]),
         }

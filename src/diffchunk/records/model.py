@@ -107,6 +107,7 @@ class Finding:
     state: str = OPEN
     state_by: str = ""  # This is who last set the state, if anybody has.
     suggestion: str | None = None  # This is the new text for its lines.
+    suggested_for: tuple[str, ...] = ()  # These are the lines that the suggestion was written to replace.
     replies: tuple[Comment, ...] = ()
     origin: str = ""  # This names the thread on a code host that it was brought from.
     recheck: Recheck | None = None
@@ -118,6 +119,11 @@ class Finding:
     @property
     def blocks(self) -> bool:
         return self.is_open and self.severity == BLOCKER
+
+    @property
+    def suggestion_fits(self) -> bool:
+        """Whether it has a suggestion that can be applied, since its lines are still those that it was written for."""
+        return self.suggestion is not None and not self.outdated and self.anchor.quote == self.suggested_for
 
     @property
     def place(self) -> str:
@@ -159,6 +165,10 @@ class Finding:
     @property
     def last(self) -> Position | None:
         return self.anchor.last
+
+    def suggesting(self, suggestion: str | None) -> "Finding":
+        """The finding with this suggestion for its lines as they are now. With None, it keeps the one that it has."""
+        return self if suggestion is None else replace(self, suggestion=suggestion, suggested_for=self.anchor.quote)
 
     def has_reply(self, reply: Comment) -> bool:
         """A reply from a code host is known by its origin. Another one is known only if it was the last."""

@@ -18,12 +18,12 @@ def unused_id(rows: sqlite3.Connection, table: str, prefix: str, length: int) ->
             return found
 
 
-def start(rows: sqlite3.Connection, review: str, since: str) -> None:
-    """Make a record the next round of the one that `since` names, or a first round if it names none."""
+def start(rows: sqlite3.Connection, review: str, earlier: str) -> None:
+    """Make a record the next round of the one that `earlier` names, or a first round if it names none."""
     following = rows.execute(
         "INSERT INTO rounds SELECT ?, series, review, number + 1, description, revision, sent, heard"
         " FROM rounds WHERE review = ?",
-        (review, since if since.isascii() else ""),
+        (review, earlier if earlier.isascii() else ""),
     )
     if not following.rowcount:
         rows.execute("""INSERT INTO rounds VALUES (?, ?, NULL, 1, '""', 0, 0, 0)""", (review, review))

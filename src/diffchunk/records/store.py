@@ -43,15 +43,17 @@ class Store:
         self._database = Database(folder.absolute())
         self._roots = roots
 
-    def create(self, name: str, pin: Pin, plan: Plan, copies: Mapping[str, bytes], findings: list[Finding]) -> str:
-        """If `pin.since` names a record, this is its next round, and `findings` are at their new places."""
+    def create(
+        self, name: str, pin: Pin, plan: Plan, copies: Mapping[str, bytes], earlier: str, findings: list[Finding]
+    ) -> str:
+        """If `earlier` names a record, this is its next round, and `findings` are at their new places."""
         with self._database.transaction(writes=True) as rows:
             review = rounds.unused_id(rows, "reviews", ID_PREFIX, 6)
             created = datetime.now(UTC).isoformat(timespec="seconds")
             texts = json.dumps(name), codec.pin_text(pin), codec.plan_text(plan)
             rows.execute("INSERT INTO reviews VALUES (?, ?, ?, ?, ?)", (review, created, *texts))
             rows.executemany("INSERT INTO copies VALUES (?, ?, ?)", ((review, *copy) for copy in copies.items()))
-            rounds.start(rows, review, pin.since.strip())
+            rounds.start(rows, review, earlier)
             for finding in findings:
                 threads.place(rows, review, finding)
         return review

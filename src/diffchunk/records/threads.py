@@ -79,6 +79,5 @@ def _raised_again(known: Finding, again: Finding) -> Finding:
         severity=min(known.severity, again.severity, key=SEVERITIES.index),
         state=OPEN,
         state_by=known.state_by if known.is_open else again.author,
-        suggestion=known.suggestion if again.suggestion is None else again.suggestion,
         recheck=None,
-    )
+    ).suggesting(again.suggestion)

@@ -55,8 +55,11 @@ def add_finding(
         reply += "" if finding.first else ", outside the change's hunks"
         reply += f":\n{finding.line} {visible(clip(finding.line_text, _SHOWN_CHARACTERS))}"
     for other in reviews.get(review).findings:
-        if other.state == DISMISSED and other.anchor.overlaps(finding.anchor):
-            reply += f"\nA finding here was dismissed. If yours says the same, dismiss it too:\n{finding_text(other)}"
+        may_be_it = other.anchor.overlaps(finding.anchor) or (other.outdated and other.text == finding.text)
+        if other.state == DISMISSED and may_be_it:
+            reply += (
+                f"\nA finding like it was dismissed. If yours says the same, dismiss it too:\n{finding_text(other)}"
+            )
     return call.budget.clip(reply + "\n")
 
 
@@ -135,15 +138,16 @@ def _code_rows(finding: Finding) -> Iterator[str]:
     elif finding.recheck:
         yield from _quote("before", finding.recheck.before)
         if finding.outdated:
-            yield "  now: not removed as it was" if finding.side == "old" else "  now: not found"
+            yield "  now: not removed as it was" if finding.side == "old" else "  now: its place is not known"
+        elif finding.recheck.before == finding.anchor.quote:
+            yield "  now: the same lines, but what is round them has changed"
         else:
             yield from _quote("now deleted from" if finding.recheck.deleted else "now", finding.anchor.quote)
     else:
         yield from _quote("code", finding.anchor.quote)
-    if finding.suggestion:
-        yield f"  suggestion:\n{indented(finding.suggestion, '  | ')}"
-    elif finding.suggestion is not None:
-        yield "  suggestion: delete these lines"
+    if finding.suggestion is not None:
+        label = "  suggestion" if finding.suggestion_fits else "  suggestion, for the lines as they were"
+        yield f"{label}:\n{indented(finding.suggestion, '  | ')}" if finding.suggestion else f"{label}: delete them"
 
 
 def _quote(label: str, lines: Sequence[str]) -> Iterator[str]:
