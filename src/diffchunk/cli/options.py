@@ -14,6 +14,7 @@ from diffchunk.api.navigator import Navigator, Source
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
+from diffchunk.git.files import holds_repository
 from diffchunk.git.model import INDEX, Revisions
 from diffchunk.records.model import Review
 from diffchunk.sources.loading import DiffFile, DiffStream
@@ -105,7 +106,7 @@ def _names_a_file(text: str, repo: str | None) -> bool:
     if repo or not text:
         return False
     here = Path.cwd()
-    in_repository = any((above / name).exists() for above in (here, *here.parents) for name in (".git", "HEAD"))
+    in_repository = any(holds_repository(above) or (above / "HEAD").exists() for above in (here, *here.parents))
     return (os.path.exists(text) and not os.path.isdir(text)) or (
         not in_repository and ".." not in text and "." in text
     )
