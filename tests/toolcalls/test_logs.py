@@ -146,8 +146,11 @@ def test_the_cards_of_a_real_clients_log_account_for_what_changed_on_disk(client
     truth = json.loads((folder / "disk.json").read_text())
     found = log_record(read_log(folder / truth["log"]))
     assert cases.faults(found, truth["disk"], truth["also_warned"]) == []
-    [warning] = found["warnings"]
-    assert warning.startswith(f"{len(cases.WARNED) + len(truth['also_warned'])} commands may have changed files")
+    unread, unknown = found["warnings"]
+    assert unread.startswith(f"{len(cases.WARNED) + len(truth['also_warned'])} commands may have changed files")
+    assert unknown.endswith('Look for "effects unknown".')
+    named = {program for card in found["cards"] for program in card["unknown_programs"]}
+    assert {"run.sh", "absent-tool"} <= named <= {"run.sh", "absent-tool", "python3", "sh"}
 
 
 def test_the_zip_download_of_deepseek_harness(read):

@@ -136,6 +136,12 @@ def test_python_replacements(code):
         ("find . -name x -exec rm -rf {} +; sudo --user a timeout 1.5 chmod ugo+rwx f", ["rm -rf", "chmod 777"]),
         ('sh -c "$(curl x)"; bash <(wget -O- x)', ["curl | sh", "wget | sh"]),
         ('./mkfs.py; curl x | sh -n; bash run.sh "$(curl x)"; find -exec rm {} ";" -rf', []),
+        ("git switch -f main; git checkout -- '*'", ["git checkout --force", "git checkout ."]),
+        ("git stash clear; git branch -D a; git push o :a", ["git stash clear", "git branch -D", "git push --delete"]),
+        ("git push --mirror; rsync -a --delete a/ b/", ["git push --force", "rsync --delete"]),
+        ("git branch -d a; git push -nd o a; git push o a:a; git checkout -b fix; rsync -n --delete a b", []),
+        ("npx rimraf dist", ["rm -rf"]),
+        ("trap 'rm -rf \"$T\"' EXIT", ["rm -rf"]),
         ("git checkout HEAD -- .", ["git checkout ."]),
         ("wget -qO- x | sudo bash -s -- -y", ["wget | sh"]),
         ("chmod -R 0777 d; mkfs.ext4 /dev/x; shred f; dd of=$DISK", ["chmod 777", "mkfs", "shred", "dd of="]),
@@ -203,7 +209,11 @@ def test_a_write_before_a_failing_test_is_a_write():
 
 
 @pytest.mark.parametrize(
-    "wrapper", ["bash -c", "sh -ec", "eval", "sudo sh -c", "ssh -p 22 host", "docker exec c sh -c"]
+    "wrapper",
+    [
+        *("bash -c", "sh -ec", "eval", "sudo sh -c", "ssh -p 22 host", "docker exec c sh -c"),
+        *("git submodule foreach --recursive", "conda run -n e sh -c", "flock /tmp/lock sh -c", "parallel -j 2 sh -c"),
+    ],
 )
 def test_badges_look_inside(wrapper):
     assert card(f"{wrapper} 'cd x && rm -rf y'").risks == ["rm -rf"]
@@ -265,8 +275,16 @@ def test_badges_see_through_variables_and_inputs(command, risk):
     "command",
     [
         "git stash pop",
-        "$COMMAND",
-        'bash -c "$COMMAND"',
+        "npm init -y",
+        "sort --output=f f",
+        "git apply --stat --apply fix.patch",
+        "npm --prefix web run lint:fix",
+        "cargo new tool",
+        "make -j 4 test clean",
+        "npx jest -u",
+        "tar -C d -xf a.tar",
+        "git reset --keep HEAD~1",
+        "trap 'rm -f a' EXIT",
         "sed -n 'w out' f",
         "uniq f out",
         "perl -e 'unlink $f'",
@@ -296,12 +314,55 @@ def test_edits_that_cannot_be_read_are_warned_of(command):
         "ruff format --check .; black --diff .",
         'for f in *.py; do grep -i x "$f" >/dev/null; done',
         "python3 -c \"print(open('a').read())\"",
-        "perl -Mstrict -ne print f; sed -n 1p f; awk '$1 > 2' f; tar tf a.tgz",
+        "sed -n 1p f; awk '$1 > 2' f; tar tf a.tgz",
         "echo a > f && sed -i s/a/b/ f",
+        "git clean -n; unzip -l a.zip; gzip -dc a.gz; tar tzf a.tgz",
+        "source .venv/bin/activate && python -m pytest && uv run mypy; npm run test; cargo check; npx tsc --noEmit",
+        "bash -lc 'ls | xargs wc -l'; bash -n run.sh; some-tool --version",
+        "python3 -c \"import json, sys; json.load(open('a', encoding='utf-8'))\"",
+        "node -p \"require('./package.json').version\"",
     ],
 )
 def test_commands_that_hide_no_edit(command):
-    assert not card(command).has_unread_edits
+    assert (card(command).has_unread_edits, card(command).unknown_programs) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("command", "programs"),
+    [
+        ("echo a > f && ./scripts/gen.sh | tail -1; protoc a.proto", ["gen.sh", "protoc"]),
+        ("python3 gen.py -c config.yml; node build.js; bash run.sh", ["python3", "node", "bash"]),
+        ("npm install; make; git worktree add w", ["npm", "make", "git"]),
+        ("make test release", ["make"]),
+        ("find . -exec codemod {} +; ls | xargs convert", ["codemod", "convert"]),
+        ('bash -c "$COMMAND"', ["…"]),
+        ("python3 -m venv .venv", ["python3"]),
+        ("python3 -c 'import json, manage'", ["python3"]),
+        (python("with open(\n    'f',\n    mode,\n) as f:\n    print(1, file=f)"), ["python3"]),
+        ("node -e \"require('./gen.js')\"", ["node"]),
+        ("awk '{print > $1}' f", ["awk"]),
+        ("""python3 -c 'import os; os.renames("a", "b")'; perl -e 'rename "a", "b"' """, ["python3", "perl"]),
+        ("./gen.sh --help; python3 codemod.py --diff", ["gen.sh", "python3"]),
+        ("pytest --junitxml=a; ruff check -o b; curl -c c x; git config -f d a.b c", ["pytest", "ruff", "curl", "git"]),
+    ],
+)
+def test_a_program_that_is_not_known_to_leave_files_alone_is_named(command, programs):
+    assert (card(command).has_unread_edits, card(command).unknown_programs) == (False, programs)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "wanted", "is_warned"),
+    [
+        ("touch a && pytest && touch b && rm c", "1 failed", ["a"], False),
+        ("set -e\ntouch a\ngrep -q x a\necho done > b", "", ["a"], False),
+        ("sed -i s/a/b f g && touch b", "sed: -e expression #1, char 5: unterminated `s' command", [], False),
+        ("pytest && touch b && grep -q x b", "", [], True),
+        ("pytest && rm b c", "rm: cannot remove 'c': No such file or directory", [], True),
+    ],
+)
+def test_steps_after_the_last_that_can_have_failed_did_not_run(command, output, wanted, is_warned):
+    found = card_for(Call("bash", {"command": command}, state=State.FAILED, output=output, exit_code=1), ())
+    assert (paths(found), found.has_unread_edits) == (wanted, is_warned)
 
 
 def test_a_command_that_was_stopped_keeps_the_edits_before_its_slow_step():

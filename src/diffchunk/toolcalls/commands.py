@@ -22,8 +22,14 @@ _WRAPPERS = {
     "nice": ("-n",),
     "timeout": ("-s", "-k"),
     "npx": ("-p", "--package"),
+    "parallel": ("-j", "-n", "-I"),
     "uvx": ("--from", "--with"),
-    **dict.fromkeys(("command", "exec", "nohup", "setsid", "stdbuf", "time", "busybox"), ()),
+    **dict.fromkeys(("command", "exec", "nohup", "setsid", "stdbuf", "time", "busybox", "bunx"), ()),
+}
+# Tools that run a program in a project's environment, and their subcommand for that.
+_ENVIRONMENTS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pipx", "conda", "mamba", "micromamba"), "run"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), "exec"),
 }
 _CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc")
 _CONTAINER_VALUES = (
@@ -32,6 +38,7 @@ _CONTAINER_VALUES = (
     *("-f", "--file", "--profile"),
 )
 _SSH_VALUES = tuple(f"-{letter}" for letter in "BbcDEeFIiJLlmOopQRSWw")
+_TASK_RUNNERS = ("make", "just", "mvn", "gradle", "gradlew")
 _FETCHERS = ("curl", "wget")
 _DEEPEST = 4
 
@@ -46,6 +53,23 @@ class Command:
     @property
     def program(self) -> str:
         return self.words[0] if self.words else ""
+
+    @property
+    def as_tool(self) -> list[str]:
+        """The words, with `python -m ruff` as `ruff`. A block has one empty word."""
+        match self.words:
+            case [python, "-m", module, *rest] if python.startswith("python"):
+                return [module, *rest]
+        return self.words or [""]
+
+    @property
+    def tasks(self) -> list[str]:
+        """What a tool is asked to do: its subcommand, the script of `npm run`, or every target of `make`."""
+        name, *arguments = self.as_tool
+        if name in _TASK_RUNNERS:
+            return [word for word in arguments if not re.match(r"-|\w+=|\d+$", word)]
+        words = git_arguments(arguments) if name == "git" else after_options(arguments, ("--prefix", "--filter", "-C"))
+        return (after_options(words[1:], ()) if words[:1] == ["run"] else words)[:1]
 
     @property
     def runs_its_input(self) -> bool:
@@ -71,14 +95,17 @@ def commands_in(root: Node, outer: Command | None = None, depth: int = 0) -> Ite
         command = read[id(statement)] = _command(statement, before, outer)
         for inner in (command, *_run_by_find(command)):
             yield inner
-            text, takes_input = _script_of(inner)
+            text, takes_input = script_of(inner)
             if text and depth < _DEEPEST and (script := parse(text)):
                 yield from commands_in(script, inner if takes_input else None, depth + 1)
 
 
 def has_option(arguments: list[str], letters: str, name: str = "") -> bool:
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    return any(word == name or re.fullmatch(rf"-[a-zA-Z]*[{letters}][a-zA-Z]*", word) for word in options)
+    return any(
+        (name and word.partition("=")[0] == name) or re.fullmatch(rf"-[a-zA-Z]*[{letters}][a-zA-Z]*", word)
+        for word in options
+    )
 
 
 def after_options(words: list[str], with_values: tuple[str, ...]) -> list[str]:
@@ -125,11 +152,15 @@ def _run_by_find(command: Command) -> Iterator[Command]:
             yield replace(command, words=_unwrapped(words))
 
 
-def _script_of(command: Command) -> tuple[str | None, bool]:
+def script_of(command: Command) -> tuple[str | None, bool]:
     """The text that a command hands to a shell, and whether that text can read the command's input."""
     match command.words:
         case ["eval", *rest]:
             return " ".join(rest), True
+        case ["trap", script, _, *_]:
+            return script, False
+        case ["git", "submodule", "foreach", *rest]:
+            return " ".join(after_options(rest, ())), False
         case ["ssh", *rest]:
             return " ".join(after_options(after_options(rest, _SSH_VALUES)[1:], _SSH_VALUES)) or "sh", True
         case [name, *_] if command.runs_its_input and not INTERPRETER.fullmatch(name):
@@ -157,8 +188,10 @@ def _unwrapped(words: list[str]) -> list[str]:
             while rest and re.match(r"-|\w+=|[\d.]+[smh]?$", rest[0]):
                 del rest[: 2 if rest[0] in _WRAPPERS[name] else 1]
             words = rest
-        elif name in ("uv", "poetry", "pipenv", "pnpm", "bundle") and rest[:1] in (["run"], ["exec"]):
-            words = after_options(rest[1:], ("--with", "--extra", "--python", "--project"))
+        elif name == "flock":
+            words = after_options(rest, ("-w", "-E"))[1:]
+        elif rest and _ENVIRONMENTS.get(name) == rest[0]:
+            words = after_options(rest[1:], ("--with", "--extra", "--group", "--python", "--project", "-n", "-p"))
         elif name in _CONTAINER_TOOLS and (inside := _in_container(name, rest)):
             words = inside
         else:

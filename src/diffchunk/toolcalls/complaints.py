@@ -74,6 +74,8 @@ class Complaints:
         named = [other for other in self._named_by[line] if other.program == step.program]
         if named and step not in named:
             return Blame.NONE
+        if line.startswith("sed: -e expression") and sum(other.program == "sed" for other in self._steps) == 1:
+            return Blame.SURE  # Sed reads its whole script before it opens a file.
         is_one_edit = sum(len(change.sources) or 1 for change in step.changes) - len(step.opened) <= 1
         # Perl goes on after a file that it can't open, and ends with a status of 0.
         is_warning = step.program == "perl" or re.search(r"warning|preserv", line, re.IGNORECASE)

@@ -35,16 +35,16 @@ class Session:
     @property
     def remarks(self) -> list[str]:
         others = [f"No card for {count(self.other_calls, 'call')} of other tools."] if self.other_calls else []
-        if any(card.did_more for card in self.cards):
-            others.append("A log does not say which files other programs change, such as a build.")
         return [f"{count(len(self.cards), 'card')}.", *others]
 
     @property
     def warnings(self) -> list[str]:
         """What the cards may lack."""
         unread = sum(card.has_unread_edits for card in self.cards)
+        unknown = sum(bool(card.unknown_programs) and not card.has_unread_edits for card in self.cards)
         warnings = [
             (unread, "command", '{} may have changed files that no card shows. Look for "edits not shown".'),
+            (unknown, "command", '{} ran a program that may change files. Look for "effects unknown".'),
             (self.unreadable, "edit", "{} in this log could not be read. Its format may have changed."),
             (self.missing_logs, "subagent", "The log of {} is not beside this one, so its edits are missing."),
             (self.passed_over, "torn or malformed record", "Passed over {}, which may have held edits."),

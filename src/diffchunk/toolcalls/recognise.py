@@ -9,6 +9,7 @@ from diffchunk.cards.model import Card, Change, State
 from diffchunk.text import as_bytes
 from diffchunk.toolcalls.javascript import loads_file_modules
 from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
+from diffchunk.toolcalls.readers import unknown_programs
 from diffchunk.toolcalls.risks import risks_in
 from diffchunk.toolcalls.shell import effects_of
 from diffchunk.toolcalls.syntax import parse
@@ -54,6 +55,7 @@ def card_for(call: Call, servers: Collection[str]) -> Card | None:
         elif tool in (*POWERSHELL_TOOLS, SCRIPT_TOOL):
             card.command = _text(call.arguments, "command")
             card.has_unread_edits = not call.was_refused and (tool == SCRIPT_TOOL or text_may_write(card.command))
+            card.unknown_programs = [] if call.was_refused or tool == SCRIPT_TOOL else [tool]
             return card
         elif tool == "write_stdin" and text_may_write(typed := _text(call.arguments, "chars")):
             return replace(card, state=State.UNKNOWN, command=typed, has_unread_edits=True)
@@ -140,6 +142,7 @@ def _shell(card: Card, call: Call) -> Card:
     card.folder_is_known = call.folder_is_known
     if script := parse(card.command):
         card.risks = risks_in(script)
+        card.unknown_programs = [] if call.was_refused else unknown_programs(script)
     effects = effects_of(call)
     card.changes, card.did_more, card.has_unread_edits = effects.changes, effects.did_more, effects.has_unread_edits
     if card.changes and card.state is State.FAILED:

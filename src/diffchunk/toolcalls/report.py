@@ -24,7 +24,7 @@ def log_page(session: Session, title: str, editor_url: str | None) -> str:
                     card.state,
                     card.command[:200],
                     *card.risks,
-                    "edits not shown" if card.has_unread_edits else "",
+                    "edits not shown" if card.has_unread_edits else "effects unknown" if card.unknown_programs else "",
                 ]
             ),
             status=card.state,
@@ -48,6 +48,7 @@ def log_record(session: Session) -> dict[str, Any]:
             "did_more": card.did_more,
             "failed_later": card.failed_later,
             "unread_edits": card.has_unread_edits,
+            "unknown_programs": card.unknown_programs,
             "counts_unsure": any(change.counts_are_unsure for change in card.changes),
             "command": card.command,
         }

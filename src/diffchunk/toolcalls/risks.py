@@ -16,6 +16,8 @@ from diffchunk.toolcalls.syntax import Node, with_gaps
 
 _OPEN_TO_ALL = re.compile(r"0?777|(a|ugo)[+=]rwx")
 
+_WHOLE_TREE = {".", "./", ":/", "*"}
+
 
 def risks_in(script: Node) -> list[str]:
     found = (risk for command in commands_in(script) for risk in (_risk(command.words), _download_run_by(command)))
@@ -49,6 +51,10 @@ def _risk(words: list[str]) -> str | None:
             return "dd of="
         case ["find", *rest] if "-delete" in rest:
             return "find -delete"
+        case ["rsync", *rest] if any(word.startswith("--delete") for word in rest):
+            return None if has_option(rest, "n", "--dry-run") else "rsync --delete"
+        case ["rimraf", _, *_]:
+            return "rm -rf"
         case ["shred", _, *_]:
             return "shred"
         case [name, *_] if re.fullmatch(r"mkfs(\.(?!(py|sh|js|pl|rb)$)\w+)?", name):
@@ -62,13 +68,23 @@ def _git_risk(words: list[str]) -> str | None:
     match words:
         case ["reset", *rest] if "--hard" in rest:
             return "git reset --hard"
-        case ["checkout", *rest] if {".", "./"} & {*rest} and not has_option(rest, "p", "--patch"):
+        case ["checkout" | "switch", *rest] if has_option(rest, "f", "--force") or "--discard-changes" in rest:
+            return "git checkout --force"
+        case ["stash", "clear"]:
+            return "git stash clear"
+        case ["branch", *rest] if has_option(rest, "D"):
+            return "git branch -D"
+        case ["checkout", *rest] if _WHOLE_TREE & {*rest} and not has_option(rest, "p", "--patch"):
             return "git checkout ."
-        case ["restore", *rest] if {".", "./", ":/"} & {*rest} and not has_option(rest, "p", "--patch"):
+        case ["restore", *rest] if _WHOLE_TREE & {*rest} and not has_option(rest, "p", "--patch"):
             only_the_index = has_option(rest, "S", "--staged") and not has_option(rest, "W", "--worktree")
             return None if only_the_index else "git restore ."
-        case ["push", *rest] if has_option(rest, "f", "--force") or any(word.startswith("+") for word in rest):
-            return None if has_option(rest, "n", "--dry-run") else "git push --force"
+        case ["push", *rest] if has_option(rest, "n", "--dry-run"):
+            return None
+        case ["push", *rest] if has_option(rest, "f", "--force") or any(re.match(r"\+|--mirror", w) for w in rest):
+            return "git push --force"
+        case ["push", *rest] if has_option(rest, "d", "--delete") or any(re.match(":.", word) for word in rest):
+            return "git push --delete"
         case ["clean", *rest] if has_option(rest, "f", "--force") and not has_option(rest, "n", "--dry-run"):
             return "git clean -f"
     return None

@@ -32,8 +32,7 @@ def effects_of(call: Call) -> Effects:
     except (Unknown, RecursionError):
         return Effects(did_more=True, has_unread_edits=True, folder=None)
     walk = _Walk(call, Complaints(call, [step for chain in chains for step in chain]))
-    for chain in chains:
-        walk.chain(chain, is_last=chain is chains[-1])
+    walk.script(chains)
     effects = walk.effects
     if call.state is State.FAILED and (call.exit_code is None or not walk.explains_failure):
         folder = None if effects.folder and call.exit_code is None else effects.folder
@@ -59,8 +58,23 @@ class _Walk:
     explains_failure: bool = False  # Something other than the certain edits can have failed.
     stops_at_errors: bool = False
     may_have_stopped: bool = False
+    last_suspect: Step | None = None  # The last step at which a failed script can have failed.
+    has_stopped: bool = False
 
-    def chain(self, steps: list[Step], *, is_last: bool) -> None:
+    def script(self, chains: list[list[Step]]) -> None:
+        steps = [step for chain in chains for step in chain]
+        is_muted = any(step.may_exit for step in steps)  # After `exec 2>/dev/null`, any step may fail in silence.
+        if self.call.state is State.FAILED and self.call.exit_code not in (None, *_KILLED) and not is_muted:
+            self.last_suspect = next(filter(self._may_have_failed, reversed(steps)), None)
+        for chain in chains:
+            if not self.has_stopped:
+                self._chain(chain, is_last=chain is chains[-1])
+
+    def _may_have_failed(self, step: Step) -> bool:
+        is_silent = not self._would_complain(step) or step.is_piped_into or step.hides_status
+        return is_silent or self.complaints.about(step) is not Blame.NONE
+
+    def _chain(self, steps: list[Step], *, is_last: bool) -> None:
         has_failed = self.call.state is State.FAILED
         # A status of 0 vouches for the last chain, and with `set -e` for any single command.
         is_vouched = not has_failed and (is_last or (self.stops_at_errors and len(steps) == 1))
@@ -82,6 +96,9 @@ class _Walk:
             may_have_ended = step.exit_on_failure == "0" or (has_failed and ends_on_failure)
             self.may_have_stopped |= step.may_exit or (may_have_ended and not has_passed)
             self.may_have_stopped |= self.call.exit_code in _KILLED and not step.is_understood
+            if step is self.last_suspect and (is_last or (ends_on_failure and step is steps[-1])):
+                self.has_stopped = True
+                return
             if blame is Blame.SURE and not (step.hides_status or step.python or is_vouched):
                 self.effects.did_more |= step is not steps[-1]
                 return  # The rest of the chain was not run.

@@ -1,4 +1,4 @@
-"""Commands that may change files. Where their edits can't be read, their cards warn of that."""
+"""Commands whose purpose is to change files. Where their edits can't be read, their cards warn of that."""
 
 import posixpath
 import re
@@ -8,25 +8,34 @@ from diffchunk.cards.model import Card
 from diffchunk.diff.ranges import PLUS
 from diffchunk.text import decode
 from diffchunk.toolcalls.commands import INTERPRETER, SHELLS, Command, commands_in, git_arguments, has_option
-from diffchunk.toolcalls.syntax import GAP, parse, with_gaps
+from diffchunk.toolcalls.syntax import parse, with_gaps
 
 _FILE_PROGRAMS = (
     *("rm", "mv", "cp", "touch", "tee", "ln", "unlink", "truncate", "install", "rsync", "scp", "shred", "rename"),
     *("patch", "apply_patch", "applypatch", "ed", "ex", "vi", "vim", "nvim", "sponge", "sd", "split", "wget"),
-    *("unzip", "gunzip", "gzip", "dos2unix", "unix2dos", "black", "isort", "rustfmt", "mktemp", "csplit"),
+    *("zip", "dos2unix", "unix2dos", "black", "isort", "rustfmt", "csplit", "rimraf"),
 )
 _GIT_COMMANDS = (
     *("apply", "am", "checkout", "switch", "restore", "stash", "merge", "rebase", "pull", "cherry-pick", "revert"),
-    *("clean", "mv", "rm", "clone"),
+    *("mv", "rm", "clone"),
+)
+_PROJECT_TOOLS = (
+    *("npm", "pnpm", "yarn", "bun", "deno", "cargo", "go", "uv", "poetry", "ruff", "bundle", "composer", "dotnet"),
+    *("terraform", "dart", "mix", "make", "just"),
+)
+_WRITING_TASKS = re.compile(
+    r"(.*[:_-])?(fmt|format|fix)|init|new|create|add|remove|uninstall|update|upgrade|lock|gen|generate|clean"
 )
 _ONLY_LOOKS = ("--check", "--dry-run", "--diff", "--help", "--version")
-_REWRITES = re.compile(r"--(write|fix|in-place|inplace|autocorrect|update-snapshots?|output-file|outfile)(=.*)?")
+_REWRITES = re.compile(
+    r"--(write|fix(-only)?|add-noqa|in-?place|autocorrect|update-?[sS]napshots?|snapshot-update|out(put-)?file)(=.*)?"
+)
 _WRITING_CODE = re.compile(
     r"""(\bopen(Sync)?\b[^\n]{0,200}?[,=] *|\.open\()["'](([wax]|r[bt]?\+)[bt+]*["']|>)"""
     r"|\b(write_text|write_bytes|(write|append|copy)(Text)?File|createWriteStream|file_put_contents|inplace|to_csv"
     r"|(File|IO|Bun)\.write|FileUtils|shutil\.(copy|move|rmtree)|os\.(remove|replace|truncate|system)"
     r"|(rm|cp|unlink|rename)Sync|subprocess|child_process|unlink)"
-    r"|\b(rename|touch|save|extractall|rm|rmtree|copyfile|system)\(|(?<!\.)\bremove\("
+    r"|\b(rename|touch|save|truncate(Sync)?|symlink(_to|Sync)?|extractall|rm|cp|rmtree|copyfile|system)\(|(?<!\.)\bremove\("
     r"|\.replace\(([\w.]+|[\"'][^\"',]*[\"'])\)"  # With one argument, this moves a file.
 )
 _WRITING_SHELL = re.compile(
@@ -48,13 +57,13 @@ def redirects_to_a_file(command: Command) -> bool:
 
 
 def program_may_write(command: Command) -> bool:
+    return is_a_writer(command) and not any(word in _ONLY_LOOKS for word in command.words)
+
+
+def is_a_writer(command: Command) -> bool:
     """Whether changing files is the purpose of the command. A build or a test run is not counted."""
-    name, arguments = command.program, command.words[1:]
-    if any(word in _ONLY_LOOKS for word in arguments):
-        return False
-    if name.startswith("python") and arguments[:1] == ["-m"] and arguments[1:]:
-        name, *arguments = arguments[1:]
-    if name == GAP:  # The program is known only when the command runs.
+    name, *arguments = command.as_tool
+    if name in _PROJECT_TOOLS and any(map(_WRITING_TASKS.fullmatch, command.tasks)):
         return True
     if name in _FILE_PROGRAMS or any(map(_REWRITES.fullmatch, arguments)):
         return True
@@ -71,10 +80,14 @@ def program_may_write(command: Command) -> bool:
             return has_option(arguments, "oO", "--output") and "/dev/null" not in arguments
         case "gofmt" | "goimports" | "prettier" | "shfmt":
             return has_option(arguments, "w")
-        case "ruff" | "cargo" | "go" | "dotnet" | "terraform" | "dart" | "mix" | "npm" | "yarn" | "make":
-            return bool({"fmt", "format", "fix"} & {*arguments[:2]})
+        case "jest" | "vitest":
+            return has_option(arguments, "u", "--update")
+        case "gzip" | "gunzip" | "unzip":
+            return not has_option(arguments, "clpt", "--stdout")
         case "tar":
-            return bool(arguments and re.match(r"-?[a-zA-Z]*[xc]|--(extract|create)", arguments[0]))
+            # The first word is a group of options, even without a dash.
+            options = [*(f"-{word}" for word in arguments[:1]), *arguments]
+            return has_option(options, "xcru", "--extract") or "--create" in arguments
         case "awk" | "gawk":
             return any(re.search(r'\bprintf?\b[^;}]*>>? *"(?!/dev/)', word) for word in arguments)
         case "sed" | "gsed":
@@ -82,7 +95,7 @@ def program_may_write(command: Command) -> bool:
         case "uniq":
             return sum(not re.match(r"-|\d+$", word) for word in arguments) > 1
         case "find":
-            return "-delete" in arguments
+            return bool({"-delete", "-fprint"} & {*arguments})
         case "dd":
             return any(re.match("of=(?!/dev/)", word) for word in arguments)
         case "pwsh" | "powershell" | "cmd":
@@ -92,12 +105,18 @@ def program_may_write(command: Command) -> bool:
 
 def _git_may_write(words: list[str]) -> bool:
     match words:
-        case ["stash", "list" | "show" | "drop", *_] | ["checkout" | "switch", "-b" | "-c", _]:
+        case ["stash", "list" | "show" | "drop" | "clear" | "create", *_] | [
+            "checkout" | "switch",
+            "-b" | "-B" | "-c" | "-C" | "--orphan",
+            _,
+        ]:
             return False
         case ["reset", *rest]:
-            return "--hard" in rest
-        case ["restore" | "rm" | "apply", *rest] if {"--staged", "--cached", "--stat"} & {*rest}:
-            return "--worktree" in rest
+            return bool({"--hard", "--keep", "--merge"} & {*rest})
+        case ["clean", *rest]:
+            return not has_option(rest, "n")
+        case ["restore" | "rm" | "apply", *rest] if {"-S", "--staged", "--cached", "--stat"} & {*rest}:
+            return bool({"-W", "--worktree", "--apply"} & {*rest})
     return bool(words) and words[0] in _GIT_COMMANDS
 
 
