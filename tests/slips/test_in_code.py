@@ -124,6 +124,6 @@ def test_the_digest_starts_with_them_and_counts_a_flood(change, repo, tools):
     first = digest.partition("\n# ")[2].partition("\n# ")[0].split("\n")
     assert first[:2] == ["Left behind", "a.js:1 debugging code: `debugger`"]
     assert first[11:] == [
-        "and 40 more of debugLeftovers: `diffchunk review` lists them all",
+        "and 40 more of debugLeftovers: give a pattern, or see `diffchunk review`",
         "b.test.js:1 focused test, so others are not run: `it.only` in b",
     ]
