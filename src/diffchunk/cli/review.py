@@ -69,7 +69,7 @@ def review(job: Job, format: str, editor_url: str | None, **flags: object) -> No
     elif format == "markdown":
         say(report.as_markdown(result))
     else:
-        export = report.as_export(result, run.whole_change(navigator, job.source, result.opened))
+        export = report.as_export(result, navigator.whole_change(run.distrusted(job.source), result.opened))
         say(exports.exported(export, format))
         if format == "rdjson":  # It has no place for a remark.
             click.echo("\n".join(export.remarks), err=True)

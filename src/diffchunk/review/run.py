@@ -25,7 +25,6 @@ from diffchunk.review.policy import Policy, policy_from
 from diffchunk.review.remarks import split_output
 from diffchunk.review.reviewer import NOT_STARTED, Verdict, portions_of, run_reviewer
 from diffchunk.slips.model import SECRET_FILES
-from diffchunk.sources.loading import DiffFile, DiffStream
 from diffchunk.spelling import Spelling
 from diffchunk.text import one_line, some
 from diffchunk.tools.catalog import Tools
@@ -178,14 +177,3 @@ def _check_uses(
     if broken.not_parsed:
         files = [f"{one_line(file.path)} ({file.reason})" for file in broken.not_parsed]
         result.warnings.append(f"Not checked for broken uses: {some(files, 3)}.")
-
-
-def whole_change(navigator: Navigator, source: Source, opened: OpenDiff) -> OpenDiff:
-    """All of the change that was reviewed, with the usual context, even where only what is new in it was."""
-    settings = Settings(encoding=opened.settings.encoding)
-    whole = navigator.spelled_out(distrusted(source), whole=True)
-    if isinstance(whole, DiffFile | DiffStream):
-        whole = DiffFile(opened.path)
-    elif isinstance(whole, Revisions) and opened.resolved and opened.resolved.since:
-        whole = replace(whole, since="", earlier=None)
-    return navigator.open(whole, settings)

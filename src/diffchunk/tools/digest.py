@@ -152,7 +152,9 @@ def _slip_rows(slips: list[Finding]) -> list[str]:
         own = [slip for slip in slips if slip.check == check]
         rows += [one_line(f"{slip.place} {slip.text}") for slip in own[:_SLIPS_OF_A_CHECK]]
         if len(own) > _SLIPS_OF_A_CHECK:
-            rows.append(f"and {len(own) - _SLIPS_OF_A_CHECK:,} more of {check}: give a pattern, or see `diffchunk review`")
+            rows.append(
+                f"and {len(own) - _SLIPS_OF_A_CHECK:,} more of {check}: give a pattern, or see `diffchunk review`"
+            )
     return rows
 
 
