@@ -11,7 +11,7 @@ from support.programs import diffchunk
 from diffchunk.api.reviews import Reviews
 from diffchunk.cli import main
 from diffchunk.cli.review import FORMATS
-from diffchunk.records.model import Anchor, Finding
+from diffchunk.records.model import Anchor, Comment, Finding
 
 MARKERS = "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"
 
@@ -145,3 +145,20 @@ def test_no_format_and_no_reviewer_gets_the_values_in_a_file_of_secrets(repo, in
     for format in FORMATS:
         status, printed = in_process("review", "--format", format, "--review-command", "cat")
         assert status == 0 and "file of secrets" in printed and value not in printed, format
+
+
+def test_a_note_keeps_its_severity_its_prose_and_its_thread(repo, in_process, navigator):
+    repo.diverge({"n": "1\n"}, {"m": "2\n"}, {"a.py": "x = 1\n"})
+    reviews, first = Reviews(navigator), record(repo, "main...side")
+    note, _ = reviews.add_finding(first, Finding(Anchor("a.py", 1), "Name `x`.\n\nIt is vague.", "note"))
+    reviews.update_finding(first, note.id, suggestion="total = 1", reply=Comment("Agreed.", "sam"))
+    repo.git("checkout", "-q", "side")
+    repo.commit({"b.py": "y = 1\n"})
+    second = record(repo, "--since", first)
+    text, markdown, as_json = (
+        in_process("review", "--review", first, "--format", format)[1] for format in ("text", "markdown", "json")
+    )
+    for printed in (text, markdown, as_json):
+        assert all(part in printed for part in ("total = 1", "Agreed.", f"later round: {second}"))
+    assert "  note  a.py:1" in text and text.endswith("Passed, with 1 note.\n")
+    assert "**note** `a.py:1`" in markdown and "\n\nName `x`.\n\nIt is vague.\n\n" in markdown

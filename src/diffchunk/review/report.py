@@ -11,7 +11,8 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.markdown import code_span, fenced
 from diffchunk.records.exports import Export
-from diffchunk.records.model import MERGED, Finding
+from diffchunk.records.exports.markdown import prose, reply, suggested
+from diffchunk.records.model import MERGED, NOTE, WARNING, Finding
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Outcome
 from diffchunk.review.shortening import rows_that_fit
@@ -57,7 +58,11 @@ def _titled(title: str, rows: list[str]) -> list[str]:
 
 
 def _finding_row(finding: Finding) -> str:
-    return f"  {_level(finding):5} {_place(finding)}{_standing(finding)}: {one_line(finding.text)}"
+    lines = [f"  {_label(finding):5} {_place(finding)}{_standing(finding)}: {one_line(finding.text)}"]
+    if finding.suggestion is not None:
+        lines.append(f"Suggestion: {finding.suggestion or 'remove these lines.'}")
+    lines += [f"{said.author} wrote: {said.text}" for said in finding.replies]
+    return "\n        ".join(map(one_line, lines))
 
 
 def _first_lines(lines: list[str], room: Budget, share: float) -> tuple[list[str], Budget]:
@@ -78,12 +83,12 @@ def _left_out(findings: int, lines: int) -> str:
 def as_markdown(review: Outcome) -> str:
     """All that comes from the diff stands in code spans and fences, where it can't become markup."""
     blocks = [f"## diffchunk review\n\n**{_verdict(review)}**"]
-    if review.findings:
-        rows = (
-            f"- **{_level(found)}** {code_span(_place(found))}{_standing(found)}: {_message(found)}"
-            for found in review.findings
-        )
+    if rows := [f"- {_heading(found)}: {_message(found)}" for found in review.findings if not found.id]:
         blocks += ["### Findings", "\n".join(rows)]
+    if recorded := [found for found in review.findings if found.id]:
+        blocks.append("### Findings of the record")
+    for found in recorded:
+        blocks += [_heading(found), prose(found.text), *suggested(found), *map(reply, found.replies)]
     blocks += ["### Summary", fenced(_summary(review))]
     for title, listed in _lists(review):
         blocks += [f"### {title}", "\n".join(f"- {code_span(row)}" for row in listed)]
@@ -94,6 +99,10 @@ def as_markdown(review: Outcome) -> str:
             *([fenced(verdict.output)] if verdict.output else []),
         ]
     return visible("\n\n".join(blocks) + "\n")
+
+
+def _heading(finding: Finding) -> str:
+    return f"**{_label(finding)}** {code_span(_place(finding))}{_standing(finding)}"
 
 
 def as_json(review: Outcome) -> dict[str, Any]:
@@ -119,7 +128,15 @@ def _finding_record(found: Finding) -> dict[str, object]:
         "message": found.text,
         "severity": found.severity,
     }
-    recorded = {"id": found.id, "side": found.side, "end_line": found.end_line, "recheck": bool(found.recheck)}
+    recorded = {
+        "id": found.id,
+        "author": found.author,
+        "side": found.side,
+        "end_line": found.end_line,
+        "recheck": bool(found.recheck),
+        "suggestion": found.suggestion,
+        "replies": [{"author": said.author, "text": said.text} for said in found.replies],
+    }
     return record | recorded if found.id else record
 
 
@@ -191,6 +208,10 @@ def _level(finding: Finding) -> Level:
     return Level.BLOCK if finding.blocks else Level.WARN
 
 
+def _label(finding: Finding) -> str:
+    return NOTE if finding.severity == NOTE else _level(finding)
+
+
 def _place(finding: Finding) -> str:
     """It is one that a terminal can link. The text says if it is after the merge."""
     return one_line(replace(finding.anchor, side="new").place if finding.side == MERGED else finding.place)
@@ -202,9 +223,10 @@ def _standing(finding: Finding) -> str:
 
 
 def _verdict(review: Outcome) -> str:
-    warnings = sum(not finding.blocks for finding in review.findings)
     if review.reviewer_did_not_start:
         return "Blocked: the review command could not be started. Check diffchunk.reviewCommand and the PATH."
     if review.blocking:
         return f"Blocked: {count(review.blocking, 'blocking finding')}."
-    return f"Passed, with {count(warnings, 'warning')}." if warnings else "Passed."
+    severities = [finding.severity for finding in review.findings]
+    counts = [count(severities.count(each), each) for each in (WARNING, NOTE) if each in severities]
+    return f"Passed, with {' and '.join(counts)}." if counts else "Passed."

@@ -100,6 +100,8 @@ def review(
         ]
     if policy.levels["brokenUses"] is not Level.OFF:
         _check_uses(result, checked, policy, merge, incoming)
+    if isinstance(source, Review) and (latest := navigator.store.latest(source.id)) != source.id:
+        result.warnings.append(f"There is a later round: {latest}.")
     reviews = Reviews(navigator)
     recorded = reviews.get(source.id).findings if isinstance(source, Review) else reviews.carried(source)
     found, result.findings = result.findings, with_recorded(checked, result.findings, recorded)
