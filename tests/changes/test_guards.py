@@ -61,6 +61,11 @@ CASES = {
         {"a.rb": "class A\n  def [](key)\n    1\n  end\n  def all\n    return []\n  end\nend\n"},
         {"a.rb": ("  def [](key)\n    1\n  end\n", "")},
     ),
+    "a package whose entry is now built from lib": (
+        {"package.json": '{"workspaces": ["*"]}', "a/package.json": '{"name": "a", "main": "lib/index.js"}'}
+        | {"a/lib/index.js": SEND, "b/use.js": "import { send } from 'a';\n"},
+        {"a/package.json": ("lib/", "dist/"), "a/lib/index.js": None, "a/lib/index.ts": "export const send = 1;\n"},
+    ),
     "a module that makes names": (
         {"m.py": MAIL + "def __getattr__(name): ...\n", "a.py": "from m import notice  # POSSIBLE\n"},
         {"m.py": (MAIL, "")},

@@ -106,6 +106,8 @@ def _shifted(code: CodeComparison, heir: Definition, base: Definition, name: str
 
 
 def _takes_calls_of(language: Language, own: Signature, wanted: Signature) -> bool:
+    if not language.checks_arguments:
+        return True
     if language.implements_by_shape:  # The types must be the same, though each package spells them in its own way.
         one, other = (re.sub(r"\w+\.", "", ",".join(each.type for each in side)) for side in (own, wanted))
         return same_text(one, other)

@@ -123,7 +123,7 @@ class Outline:
     is_open: bool = False  # It may have more names than can be seen, through a syntax error or code that makes them.
     literals: bytes = b""  # The start and end offsets of strings and the like, as an array of "I".
     comments: bytes = b""
-    bodies: bytes = b""  # Those of the outermost functions, in a file without errors whose names are resolved.
+    bodies: bytes = b""  # Those of the bodies that `parsing/trimming.py` may empty.
 
     @cached_property
     def by_name(self) -> dict[str, list[Symbol]]:

@@ -117,7 +117,7 @@ class _Outliner:
         outline.symbols, outline.literals, outline.comments = self._symbols, literals.tobytes(), comments.tobytes()
         self._declarations.read_imports(imports, outline)
         outline.is_open |= self._root.has_error
-        outline.bodies = self._bodies.tobytes() if self._language.is_resolved and not self._root.has_error else b""
+        outline.bodies = self._bodies.tobytes()
         return outline
 
     def _define_all(self, events: list[tuple[int, int, int, str, Node, Captures]]) -> None:
@@ -215,9 +215,15 @@ class _Outliner:
         opened.index, opened.public, opened.local = len(self._symbols) - 1, public, holder.local or kind in _HOLD_LOCALS
         if kind in VARIABLES and "members" in settings:
             opened.members_in, opened.local = captures["value"][0], holder.local
-        if kind in FUNCTIONS and "body" in captures and not holder.local:
+        if kind in FUNCTIONS and "body" in captures and not holder.local and self._can_be_emptied(captures["body"][0]):
             self._bodies.extend(captures["body"][0].byte_range)
         opened.body_end = own.end_byte if kind in FUNCTIONS else 0
+
+    def _can_be_emptied(self, body: Node) -> bool:
+        """Sure alarms rest on the references of a resolved language, so there the whole file must be free of errors."""
+        if self._language.is_resolved:
+            return not self._root.has_error
+        return not body.has_error and self._source.startswith(b"{", body.start_byte)
 
     def _define_attribute(self, node: Node, captures: Captures) -> None:
         """A field that is declared in a constructor's body or among its parameters."""

@@ -228,7 +228,8 @@ def _admits(wanted: str, version: str) -> bool:
 
 
 def _sources_of(folder: str, entries: list[str]) -> list[str]:
-    return [folder + place for entry in entries for place in (_BUILT_FOLDER.sub("src/", entry), entry)]
+    places = ((_BUILT_FOLDER.sub("src/", entry), entry, _BUILT_FOLDER.sub("lib/", entry)) for entry in entries)
+    return [folder + place for own in places for place in own]
 
 
 def _table(value: object) -> dict[str, Any]:
