@@ -31,7 +31,10 @@ def is_running(pid):
         return False
 
 
-def test_a_long_build_reports_progress_holds_up_nothing_outlasts_a_cancel_and_ends_with_the_server(repo, held):
+@pytest.mark.parametrize("is_killed", [True, False])
+def test_a_long_build_reports_progress_holds_up_nothing_outlasts_a_cancel_and_ends_with_the_server(
+    repo, held, is_killed
+):
     with subprocess.Popen([BIN / "diffchunk-mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def send(method, params, **more):
@@ -55,7 +58,8 @@ def test_a_long_build_reports_progress_holds_up_nothing_outlasts_a_cancel_and_en
         send("tools/call", slow | {"arguments": {"repo_path": str(repo.path), "rev_range": "HEAD"}}, id=3)
         assert ".gitattributes" in until(lambda message: message.get("id") == 3)["result"]["content"][0]["text"]
         assert workers and all(map(is_running, workers))
-        process.kill()
+        process.kill() if is_killed else process.stdin.close()
+        process.wait(60)
     for _ in range(600):
         time.sleep(0.05 * any(map(is_running, workers)))
     assert not any(map(is_running, workers))

@@ -9,15 +9,15 @@ A call that is cancelled or runs out of time is *left*. Its work goes on, and th
 
 import asyncio
 import math
-import threading
 import time
 from collections.abc import Callable, Coroutine, Hashable
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import count
 from typing import Any
+
+import anyio.to_thread
 
 from diffchunk import progress
 
@@ -58,9 +58,12 @@ class _Job:
         self.must_stop = False
         self.was_left = False
         self.outcome: Future[object] = Future()
-        self.ended = asyncio.Event()
         self._started, self._finished = time.monotonic(), math.inf
-        threading.Thread(target=self._run, args=[work, asyncio.get_running_loop()], daemon=True).start()
+        self._task = asyncio.create_task(self._in_thread(work))
+
+    async def ends_within(self, seconds: float) -> bool:
+        await asyncio.wait([self._task], timeout=seconds)
+        return self._task.done()
 
     @property
     def age(self) -> float:
@@ -82,15 +85,21 @@ class _Job:
     def _is_abandoned(self) -> bool:
         return self.was_left and self.duration < self._kept_after
 
-    def _run(self, work: Callable[[], object], loop: asyncio.AbstractEventLoop) -> None:
+    async def _in_thread(self, work: Callable[[], object]) -> None:
+        try:
+            # It has a limiter of its own, so that no number of waiting calls can hold up another.
+            await anyio.to_thread.run_sync(self._run, work, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1))
+        except asyncio.CancelledError:  # The server is ending.
+            self.must_stop = True
+            raise
+
+    def _run(self, work: Callable[[], object]) -> None:
         try:
             with progress.listening(self._listen), progress.abandoned_when(self._is_abandoned):
                 self.outcome.set_result(work())
         except BaseException as error:
             self.outcome.set_exception(error)
         self._finished = time.monotonic()
-        with suppress(RuntimeError):  # The server has ended.
-            loop.call_soon_threadsafe(self.ended.set)
 
     def _listen(self, step: str, done: int, total: int) -> None:
         if self.must_stop or self.is_forgotten:
@@ -113,7 +122,7 @@ class Calls:
         async def ends_in_time(job: _Job) -> bool:
             job.left_at = None
             try:
-                while not await _is_set_within(job.ended, min(_REPORT_SECONDS, deadline - time.monotonic())):
+                while not await job.ends_within(min(_REPORT_SECONDS, deadline - time.monotonic())):
                     if time.monotonic() >= deadline:
                         self._leave(key, job)
                         return False
@@ -150,10 +159,3 @@ class Calls:
         """A call that waits for another is as far as that one, which is most likely the last that was left."""
         others = self._working()
         return f"{job.step} ({others[-1].step})" if job.step == progress.WAITING and others else job.step
-
-
-async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    return event.is_set()
