@@ -52,6 +52,8 @@ def test_a_person_and_an_agent_go_through_two_rounds(page, visit, change):
         expect(card(page, "cart.py").locator(".dc-body > .dc-lines > .dc-add")).to_have_count(3)
         expect(card(page, "cart.py").locator(".remarked > i").last).to_have_text("8")
         expect(thread).to_contain_text("code changed")
+        expect(thread.locator("figcaption")).to_have_text("Suggested edit, applied")
+        expect(thread.locator(".dc-del")).to_have_text("return round(amount)")
         thread.get_by_role("button", name="Resolve").click()
         expect(thread.locator("summary")).to_contain_text("resolved")
         comment(row(page, "cart.py", 1), "This import is not needed.")

@@ -1,12 +1,16 @@
 // The forms in which a person writes. A draft is about a thread, or about a file, its lines, or the whole change.
 const forms = new Map(); // By the key of their draft.
-const draftKey = ({ thread, file = "", side, first, last }) => JSON.stringify(thread ? [thread] : [file, side, first, last]);
+const draftKey = ({ thread, file = "", side, first, last }) =>
+  JSON.stringify(thread ? [thread] : [file, side, first, last]);
 const isBlank = (draft) => !draft.text.trim() && draft.suggestion === null;
 const isTyping = () => Boolean(document.activeElement.closest(".composer"));
 const hasDrafts = () => [...forms.values()].some((form) => !isBlank(form.draft));
 
 function keepDrafts() {
-  keep(`drafts ${backend.name}`, [...forms.values()].map((form) => form.draft).filter((draft) => !isBlank(draft)));
+  keep(
+    `drafts ${backend.name}`,
+    [...forms.values()].map((form) => form.draft).filter((draft) => !isBlank(draft)),
+  );
 }
 
 // A draft on lines that have changed since is kept as a draft on their file.
@@ -26,7 +30,14 @@ function restoreDrafts() {
 // It opens the form for a place, and closes any other that is still blank.
 async function compose(place) {
   for (const [key, form] of forms) if (isBlank(form.draft)) drop(key);
-  const draft = { file: place.thread ? undefined : "", ...place, version: backend.versionOf(place), text: "", severity: "warning", suggestion: null };
+  const draft = {
+    file: place.thread ? undefined : "",
+    ...place,
+    version: backend.versionOf(place),
+    text: "",
+    severity: "warning",
+    suggestion: null,
+  };
   if (!forms.has(draftKey(draft))) forms.set(draftKey(draft), drawForm(draft));
   const form = forms.get(draftKey(draft));
   if (itemsByAddress.has(place.file)) await reveal(itemsByAddress.get(place.file));
@@ -54,7 +65,13 @@ async function close(draft, threadId = draft.thread) {
 }
 
 function textBox(draft, field, label, className = "") {
-  const box = make("textarea", { value: draft[field] ?? "", ariaLabel: label, className, rows: 2, spellcheck: field === "text" });
+  const box = make("textarea", {
+    value: draft[field] ?? "",
+    ariaLabel: label,
+    className,
+    rows: 2,
+    spellcheck: field === "text",
+  });
   box.oninput = () => {
     draft[field] = box.value;
     keepDrafts();
@@ -78,7 +95,11 @@ function drawForm(draft) {
     suggestion.focus();
   });
   suggest.ariaPressed = !suggestion.hidden;
-  const severity = make("select", { ariaLabel: "Severity" }, ...["blocker", "warning", "note"].map((name) => new Option(name)));
+  const severity = make(
+    "select",
+    { ariaLabel: "Severity" },
+    ...["blocker", "warning", "note"].map((name) => new Option(name)),
+  );
   severity.value = draft.severity;
   severity.onchange = () => {
     draft.severity = severity.value;
@@ -93,7 +114,14 @@ function drawForm(draft) {
     text,
     suggestion,
     problem,
-    make("div", { className: "actions" }, save, button("Cancel", () => close(draft)), !draft.thread && severity, draft.side === "new" && suggest),
+    make(
+      "div",
+      { className: "actions" },
+      save,
+      button("Cancel", () => close(draft)),
+      !draft.thread && severity,
+      draft.side === "new" && suggest,
+    ),
   );
   form.onsubmit = async (event) => {
     event.preventDefault();
@@ -129,9 +157,15 @@ async function submit(draft) {
 // The span can be changed by its numbers, which is the way to make one on a touch screen.
 function subjectOf(draft) {
   const subject = (...children) => make("p", { className: "subject" }, ...children);
-  if (!draft.first) return subject(draft.file ? `On the file ${decodeURIComponent(draft.file)}` : "On the whole change");
+  if (!draft.first)
+    return subject(draft.file ? `On the file ${decodeURIComponent(draft.file)}` : "On the whole change");
   const [first, last] = ["first", "last"].map((end) =>
-    make("input", { type: "number", min: 1, value: draft[end], ariaLabel: `${end === "first" ? "First" : "Last"} line` }),
+    make("input", {
+      type: "number",
+      min: 1,
+      value: draft[end],
+      ariaLabel: `${end === "first" ? "First" : "Last"} line`,
+    }),
   );
   first.onchange = last.onchange = async ({ target }) => {
     const [item, numbers] = [itemsByAddress.get(draft.file), [first, last].map((box) => Number(box.value))];
@@ -154,7 +188,8 @@ function subjectOf(draft) {
 
 function composeAtSelection() {
   const { item, side, first, last } = selection;
-  if (side === "old" && data.isWholeChange) tell("Here only new lines take comments. The old ones are from before the first round.");
+  if (side === "old" && data.isWholeChange)
+    tell("Here only new lines take comments. The old ones are from before the first round.");
   else if (takesRemarksAt(item)) compose({ file: item.dataset.file, side, first, last });
 }
 

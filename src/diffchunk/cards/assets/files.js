@@ -17,7 +17,10 @@ function watch(item) {
   if (cardIn(item).open) nearby.observe(item);
 }
 
-const refreshOpenCards = () => allItems().filter((item) => cardIn(item).open).forEach(watch);
+const refreshOpenCards = () =>
+  allItems()
+    .filter((item) => cardIn(item).open)
+    .forEach(watch);
 document.addEventListener("toggle", ({ target }) => target.matches(".dc-card") && watch(target.parentElement), true);
 
 // It makes an item part of the page. A card's controls stand over its head and not in it, as a head is one button.
@@ -29,20 +32,36 @@ function adopt(item) {
   item.style.setProperty("--lines", Math.min(item.dataset.lines ?? 1, 60));
   cardIn(item).open = left?.isOpen ?? (Boolean(item.dataset.open) && !viewed.has(item.dataset.identity));
   const name = headOf(item).querySelector(".dc-title").textContent;
-  const tick = make("input", { type: "checkbox", className: "viewed", title: "Viewed", onchange: () => toggleViewed(item) });
+  const tick = make("input", {
+    type: "checkbox",
+    className: "viewed",
+    title: "Viewed",
+    onchange: () => toggleViewed(item),
+  });
   tick.ariaLabel = `Viewed: ${name}`;
   const title = `Comment on the file ${name}`;
-  const comment = takesRemarksAt(item) && button("", () => compose({ file: item.dataset.file }), { className: "bubble", title, ariaLabel: title });
+  const comment =
+    takesRemarksAt(item) &&
+    button("", () => compose({ file: item.dataset.file }), { className: "bubble", title, ariaLabel: title });
   const links = [...headOf(item).querySelectorAll("a")];
   for (const link of links) link.replaceWith(make("span", { className: "dc-path" }, ...link.childNodes));
-  const editor = links.at(-1) && Object.assign(links.at(-1), { className: "editor", title: "Open in the editor", ariaLabel: `Open ${name} in the editor` });
+  const editor =
+    links.at(-1) &&
+    Object.assign(links.at(-1), {
+      className: "editor",
+      title: "Open in the editor",
+      ariaLabel: `Open ${name} in the editor`,
+    });
   item.append(make("div", { className: "controls" }, make("div", {}, editor, comment, tick)));
 }
 
 function showLabels(labels) {
   for (const [address, text] of Object.entries(labels)) {
     const item = itemsByAddress.get(address);
-    if (!item.label) headOf(item).querySelector(".dc-title").after((item.label = make("span", { className: "dc-label" }, text)));
+    if (!item.label)
+      headOf(item)
+        .querySelector(".dc-title")
+        .after((item.label = make("span", { className: "dc-label" }, text)));
   }
 }
 
@@ -59,7 +78,11 @@ async function applyFilters() {
     const { find = "", status, category } = item.dataset;
     const isChosen = ["", status].includes(statusChoice.value) && ["", category].includes(categoryChoice.value);
     const isNamed = words.every((word) => find.includes(word));
-    item.hidden = !(isChosen && isNamed && (!holders || holders.has(addressOf(item)) || item.openedText.includes(query)));
+    item.hidden = !(
+      isChosen &&
+      isNamed &&
+      (!holders || holders.has(addressOf(item)) || item.openedText.includes(query))
+    );
   }
   const isFiltered = fields.some((field) => field.value);
   for (const link of treeLinks()) link.hidden = itemOfLink(link).hidden;

@@ -3,14 +3,18 @@
 // This is the card that has the focus if it can be seen, or else the first that can.
 function currentItem() {
   const focused = document.activeElement.closest(".item");
-  const isSeen = (item) => item.getBoundingClientRect().bottom > barHeight() + 1 && item.getBoundingClientRect().top < innerHeight;
+  const isSeen = (item) =>
+    item.getBoundingClientRect().bottom > barHeight() + 1 && item.getBoundingClientRect().top < innerHeight;
   return focused && isSeen(focused) ? focused : shownItems().find(isSeen);
 }
 
 function stepToFile(step) {
   const shown = shownItems();
   // A card that was just gone to may still be on its way into view.
-  const current = shown.find((item) => location.hash === `#${addressOf(item)}` && item.filling && !item.matches(".filled")) ?? currentItem() ?? shown[0];
+  const current =
+    shown.find((item) => location.hash === `#${addressOf(item)}` && item.filling && !item.matches(".filled")) ??
+    currentItem() ??
+    shown[0];
   const hasBegun = current?.contains(document.activeElement) || current?.getBoundingClientRect().top < barHeight();
   const next = shown[shown.indexOf(current) + (hasBegun ? step : 0)];
   if (next) moveTo(`#${addressOf(next)}`);
@@ -42,7 +46,8 @@ function commentHere(target) {
   const item = target.closest(".item");
   const { row } = lineAt(target);
   if (thread?.isRecorded) return compose({ thread: thread.id });
-  if (row && !row.matches(".dc-target")) select(item, sideOf(row), numberOf(row, sideOf(row)), numberOf(row, sideOf(row)));
+  if (row && !row.matches(".dc-target"))
+    select(item, sideOf(row), numberOf(row, sideOf(row)), numberOf(row, sideOf(row)));
   if (row) return composeAtSelection();
   compose({ file: item && takesRemarksAt(item) ? item.dataset.file : "" });
 }
@@ -98,7 +103,10 @@ function keyAction({ key, target, shiftKey, ctrlKey, metaKey, altKey }) {
     return () => filtered.then(() => shownItems()[0] && headOf(shownItems()[0]).focus());
   }
   const step = { ArrowDown: 1, ArrowUp: -1 }[key];
-  const entersLines = step > 0 && target.matches(".dc-card[open] > summary") && rowsIn(target.closest(".item")).some((row) => row.isConnected && numberOf(row, sideOf(row)));
+  const entersLines =
+    step > 0 &&
+    target.matches(".dc-card[open] > summary") &&
+    rowsIn(target.closest(".item")).some((row) => row.isConnected && numberOf(row, sideOf(row)));
   return step && (entersLines || lineAt(target).row) ? () => stepToLine(target, step, shiftKey) : keys[key];
 }
 

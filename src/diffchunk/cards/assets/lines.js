@@ -7,7 +7,8 @@ const tablesIn = (item) => [...bodyOf(item).querySelectorAll(":scope > .dc-lines
 const rowsIn = (item) => tablesIn(item).flatMap((table) => table.allRows ?? []);
 const isLine = (row) => row.lastElementChild?.tagName === "CODE";
 // A row that has no line on that side has the number 0.
-const numberOf = (row, side) => (isLine(row) && row.childElementCount === 3 ? Number(row.children[side === "old" ? 0 : 1].textContent) : 0);
+const numberOf = (row, side) =>
+  isLine(row) && row.childElementCount === 3 ? Number(row.children[side === "old" ? 0 : 1].textContent) : 0;
 const sideOf = (row) => (row.matches(".dc-del") ? "old" : "new");
 const rowsAt = (item, { side, first, last }) =>
   rowsIn(item).filter((row) => Math.max(1, first) <= numberOf(row, side) && numberOf(row, side) <= last);
@@ -18,7 +19,14 @@ async function fill(item) {
     await (item.filling ??= load(item));
   } catch (error) {
     item.filling = null;
-    bodyOf(item).replaceChildren(make("p", { className: "dc-note" }, `${error.message} `, button("Try again", () => fill(item))));
+    bodyOf(item).replaceChildren(
+      make(
+        "p",
+        { className: "dc-note" },
+        `${error.message} `,
+        button("Try again", () => fill(item)),
+      ),
+    );
     return;
   }
   for (const table of tablesIn(item)) if (table.dataset.view !== JSON.stringify(view)) lay(table);
@@ -40,7 +48,9 @@ function prepare(table) {
     if (!row.dataset.rows) return;
     row.folded = rows.slice(at + 1, at + 1 + Number(row.dataset.rows));
     for (const inner of row.folded) inner.fold = row;
-    row.firstElementChild.replaceWith(button(row.firstElementChild.textContent, () => openFold(row), { title: "Show these lines" }));
+    row.firstElementChild.replaceWith(
+      button(row.firstElementChild.textContent, () => openFold(row), { title: "Show these lines" }),
+    );
   });
 }
 
@@ -79,7 +89,11 @@ function showLines(item, span) {
     for (const table of tablesIn(item)) {
       const before = table.allRows;
       for (const gap of table.allRows.filter((row) => row.dataset.first)) await fillGap(item, table, gap, span);
-      for (const fold of new Set(rowsAt(item, span).map((row) => row.fold).filter(Boolean))) {
+      for (const fold of new Set(
+        rowsAt(item, span)
+          .map((row) => row.fold)
+          .filter(Boolean),
+      )) {
         for (const row of fold.folded) row.fold = null;
         table.allRows = table.allRows.filter((row) => row !== fold);
       }
@@ -124,7 +138,8 @@ function lay(table) {
   for (const row of rows) {
     const isHit = view.query && isLine(row) && row.lastElementChild.textContent.toLowerCase().includes(view.query);
     row.classList.toggle("dc-hit", Boolean(isHit));
-    for (const cut of isHit ? row.querySelectorAll(".dc-cut") : []) cut.open ||= cut.textContent.toLowerCase().includes(view.query);
+    for (const cut of isHit ? row.querySelectorAll(".dc-cut") : [])
+      cut.open ||= cut.textContent.toLowerCase().includes(view.query);
   }
   const shown = rows.filter((row) => !row.fold || row.classList.contains("dc-hit"));
   const split = view.split && rows.some((row) => row.matches(".dc-del")) && rows.some((row) => !row.matches(".dc-del"));
@@ -150,7 +165,8 @@ function* sideBySide(rows) {
       continue;
     }
     yield* flush();
-    if (row.matches(".dc-same")) yield Object.assign(row.cloneNode(true), { className: "dc-same dc-left", original: row });
+    if (row.matches(".dc-same"))
+      yield Object.assign(row.cloneNode(true), { className: "dc-same dc-left", original: row });
     yield* [row, ...(row.notes ?? [])];
   }
   yield* flush();

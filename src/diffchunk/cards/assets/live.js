@@ -52,7 +52,9 @@ async function poll() {
     await refresh();
     if (byId("notice").textContent === GONE) tell("");
   } catch (error) {
-    tell(isSent && error.message === GONE ? "Sent. This round is over, and you can close the page." : error.message, { stays: true });
+    tell(isSent && error.message === GONE ? "Sent. This round is over, and you can close the page." : error.message, {
+      stays: true,
+    });
   }
   setTimeout(poll, POLL_MILLISECONDS);
 }
@@ -98,6 +100,7 @@ byId("next-round").onclick = async () => {
   byId("next-round").disabled = false;
 };
 
-if (data.otherView) byId("shown").before(make("a", { href: `../${data.otherView.name}/`, className: "dc-place" }, data.otherView.text));
+if (data.otherView)
+  byId("shown").before(make("a", { href: `../${data.otherView.name}/`, className: "dc-place" }, data.otherView.text));
 
 start();

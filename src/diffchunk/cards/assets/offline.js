@@ -24,15 +24,22 @@ const pageName = `${location.pathname} ${document.title}`;
 const keptRemarks = () => recall(`remarks ${pageName}`) ?? { added: [], changes: {} };
 
 function saveRemarks(remarks) {
-  if (!keep(`remarks ${pageName}`, remarks)) throw new Error("This browser lets the page keep nothing. `diffchunk open` keeps remarks on disk.");
+  if (!keep(`remarks ${pageName}`, remarks))
+    throw new Error("This browser lets the page keep nothing. `diffchunk open` keeps remarks on disk.");
   return showKeptRemarks();
 }
 
 // If the page was written anew and a file has changed, the remarks on its lines are outdated.
 function showKeptRemarks() {
   const { added, changes } = keptRemarks();
-  const own = added.map((thread) => (thread.first && thread.version !== backend.versionOf(thread) ? { ...thread, hasRows: false, isOutdated: true } : thread));
-  const isTakenOver = (thread) => !thread.isRecorded && own.some((it) => it.file === thread.file && it.text === thread.text && it.first === thread.first);
+  const own = added.map((thread) =>
+    thread.first && thread.version !== backend.versionOf(thread)
+      ? { ...thread, hasRows: false, isOutdated: true }
+      : thread,
+  );
+  const isTakenOver = (thread) =>
+    !thread.isRecorded &&
+    own.some((it) => it.file === thread.file && it.text === thread.text && it.first === thread.first);
   const all = [...(data.threads ?? []).filter((thread) => !isTakenOver(thread)), ...own];
   return showThreads(
     all.map((thread) => {
@@ -76,7 +83,14 @@ const backend = {
     const lines = first ? `:${linesText(remark)}${side === "old" ? ` (${data.oldSide})` : ""}` : "";
     const thread = {
       ...remark,
-      ...{ side, first, last, hasRows: Boolean(first), version: backend.versionOf(remark), quote: first ? linesOf(remark) : [] },
+      ...{
+        side,
+        first,
+        last,
+        hasRows: Boolean(first),
+        version: backend.versionOf(remark),
+        quote: first ? linesOf(remark) : [],
+      },
       ...{ id: Math.random().toString(36).slice(2), isRecorded: true, author: PERSON, state: "open", replies: [] },
       place: file ? decodeURIComponent(file) + lines : "the whole change",
     };
@@ -102,7 +116,9 @@ function textForAgent(open) {
       `${thread.place} (${thread.severity}${thread.isOutdated ? ", on an earlier version of these lines" : ""})`,
       ...thread.quote.map((line) => `> ${line}`),
       thread.text,
-      ...(thread.suggestion === null ? [] : [suggestion.length ? "Replace these lines with:" : "Delete these lines.", ...suggestion]),
+      ...(thread.suggestion === null
+        ? []
+        : [suggestion.length ? "Replace these lines with:" : "Delete these lines.", ...suggestion]),
       ...thread.replies.map((reply) => `Reply from ${reply.author}: ${reply.text}`),
     ].join("\n");
   });
@@ -120,7 +136,12 @@ byId("send").onclick = async () => {
     tell(`Copied ${count(open.length, "finding")}.`);
   } catch {
     const box = make("textarea", { value: text, readOnly: true, className: "code", ariaLabel: "The remarks" });
-    const dialog = make("dialog", { ariaLabel: "Copy for agent", onclose: () => dialog.remove() }, make("p", {}, "Copy this for your agent."), box);
+    const dialog = make(
+      "dialog",
+      { ariaLabel: "Copy for agent", onclose: () => dialog.remove() },
+      make("p", {}, "Copy this for your agent."),
+      box,
+    );
     dialog.append(button("Close", () => dialog.close()));
     document.body.append(dialog);
     dialog.showModal();

@@ -63,7 +63,8 @@ async function goTo(hash) {
 }
 
 const withSurroundings = ({ side, first, last }) => ({ side, first: first - 3, last: last + 3 });
-const showWithSurroundings = (item, span) => showLines(item, withSurroundings(span)).catch((error) => tell(error.message));
+const showWithSurroundings = (item, span) =>
+  showLines(item, withSurroundings(span)).catch((error) => tell(error.message));
 
 function goToRepeat(address) {
   const repeat = [...document.querySelectorAll(".repeat")].find((it) => it.dataset.address === address);
@@ -133,7 +134,11 @@ const lastVisit = recall(visitKey, "sessionStorage");
 addEventListener("pagehide", () => {
   const cards = allItems().map((item) => [cardKey(item), { isOpen: cardIn(item).open, spans: item.openedSpans }]);
   const values = fields.map((field) => field.value);
-  keep(visitKey, { hash: location.hash, values, cards: Object.fromEntries(cards), place: currentPlace() }, "sessionStorage");
+  keep(
+    visitKey,
+    { hash: location.hash, values, cards: Object.fromEntries(cards), place: currentPlace() },
+    "sessionStorage",
+  );
 });
 
 async function start() {

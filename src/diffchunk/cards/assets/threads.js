@@ -15,13 +15,32 @@ function prose(text) {
 }
 
 function codeBlock(title, ...kindsAndLines) {
-  const rows = kindsAndLines.flatMap(([className, lines]) => lines.map((line) => make("div", { className }, make("code", {}, line))));
-  return make("figure", {}, make("figcaption", {}, title), rows.length > 0 && make("div", { className: "dc-lines" }, ...rows));
+  const rows = kindsAndLines.flatMap(([className, lines]) =>
+    lines.map((line) => make("div", { className }, make("code", {}, line))),
+  );
+  return make(
+    "figure",
+    {},
+    make("figcaption", {}, title),
+    rows.length > 0 && make("div", { className: "dc-lines" }, ...rows),
+  );
+}
+
+// A suggestion stands against the lines that it was written for, which may have changed since.
+function suggestionBlock({ suggestion, quote, before }) {
+  const lines = suggestion ? suggestion.replace(/\n$/, "").split("\n") : [];
+  const isApplied = lines.length > 0 && lines.join("\n") === quote.join("\n");
+  return codeBlock(
+    isApplied ? "Suggested edit, applied" : "Suggested edit",
+    ["dc-del", before ?? (isApplied ? [] : quote)],
+    ["dc-add", lines],
+  );
 }
 
 const authorName = (author) => make("b", {}, author === PERSON ? "You" : author);
 const badge = (text, className = "") => make("span", { className: `dc-badge ${className}` }, text);
-const stateBadge = (thread) => (isOpen(thread) ? badge(thread.severity, "tone") : badge(thread.state === "fixed" ? "resolved" : thread.state, "tone"));
+const stateBadge = (thread) =>
+  isOpen(thread) ? badge(thread.severity, "tone") : badge(thread.state === "fixed" ? "resolved" : thread.state, "tone");
 
 function drawThread(thread, isAtRows) {
   const { suggestion, quote, before } = thread;
@@ -32,17 +51,28 @@ function drawThread(thread, isAtRows) {
     stateBadge(thread),
     thread.isOutdated && badge("outdated"),
     before && isOpen(thread) && badge("code changed", "dc-risk"),
-    make("span", { className: "where" }, isAtRows ? `${thread.side === "old" ? "old " : ""}line${thread.last > thread.first ? "s" : ""} ${linesText(thread)}` : thread.place),
+    make(
+      "span",
+      { className: "where" },
+      isAtRows
+        ? `${thread.side === "old" ? "old " : ""}line${thread.last > thread.first ? "s" : ""} ${linesText(thread)}`
+        : thread.place,
+    ),
     !isOpen(thread) && make("span", { className: "gist" }, thread.text),
   );
   const element = make(
     "details",
     { className: `thread ${isOpen(thread) ? thread.severity : "closed"}`, open: isOpen(thread) },
     head,
-    !isAtRows && quote.length > 0 && codeBlock(thread.isOutdated ? "The code as it was" : "The code", ["dc-same", quote]),
+    !isAtRows &&
+      quote.length > 0 &&
+      codeBlock(thread.isOutdated ? "The code as it was" : "The code", ["dc-same", quote]),
     prose(thread.text),
-    before?.length > 0 && isOpen(thread) && !thread.isOutdated && codeBlock("The code when this was written", ["dc-same", before]),
-    suggestion !== null && codeBlock("Suggested edit", ["dc-del", quote], ["dc-add", suggestion ? suggestion.replace(/\n$/, "").split("\n") : []]),
+    suggestion === null &&
+      before?.length > 0 &&
+      !thread.isOutdated &&
+      codeBlock("The code when this was written", ["dc-same", before]),
+    suggestion !== null && suggestionBlock(thread),
     ...thread.replies.map((reply) => make("div", { className: "reply" }, authorName(reply.author), prose(reply.text))),
     make("div", { className: "actions" }, ...actionsOf(thread)),
   );
@@ -66,7 +96,9 @@ function actionsOf(thread) {
   }
   return [
     button("Reply", () => compose({ thread: thread.id })),
-    ...(isOpen(thread) ? [setState("Resolve", "fixed"), setState("Dismiss", "dismissed")] : [setState("Reopen", "open")]),
+    ...(isOpen(thread)
+      ? [setState("Resolve", "fixed"), setState("Dismiss", "dismissed")]
+      : [setState("Reopen", "open")]),
   ];
 }
 
@@ -90,7 +122,10 @@ const focusThread = (id) => threadElements.get(id)?.firstElementChild.focus({ pr
 async function placeRemarks(item) {
   if (!threadsIn(item).length && !formsIn(item).length && !item.top) return;
   const drafts = formsIn(item).map((form) => form.draft);
-  for (const span of [...threadsIn(item).filter((thread) => thread.hasRows), ...drafts.filter((draft) => draft.first)]) {
+  for (const span of [
+    ...threadsIn(item).filter((thread) => thread.hasRows),
+    ...drafts.filter((draft) => draft.first),
+  ]) {
     await showWithSurroundings(item, span);
   }
   for (const row of rowsIn(item)) {
@@ -103,7 +138,8 @@ async function placeRemarks(item) {
     for (const row of isMarked ? rows : []) row.classList.add("remarked");
     (rows.at(-1)?.notes ?? onTop).push(element(rows.length > 0));
   }
-  for (const thread of threadsIn(item)) put(thread, thread.hasRows, isOpen(thread), (isAtRows) => elementOf(thread, isAtRows));
+  for (const thread of threadsIn(item))
+    put(thread, thread.hasRows, isOpen(thread), (isAtRows) => elementOf(thread, isAtRows));
   for (const form of formsIn(item)) put(form.draft, form.draft.first, true, () => form);
   item.top ??= make("div");
   if (!item.top.isConnected) bodyOf(item).prepend(item.top);
@@ -121,7 +157,11 @@ function placeGeneralRemarks() {
 
 function placeAllRemarks() {
   placeGeneralRemarks();
-  return Promise.all(allItems().filter((item) => item.matches(".filled")).map(placeRemarks));
+  return Promise.all(
+    allItems()
+      .filter((item) => item.matches(".filled"))
+      .map(placeRemarks),
+  );
 }
 
 function showThreads(newThreads) {
@@ -132,7 +172,10 @@ function showThreads(newThreads) {
   for (const item of allItems()) {
     const number = counts.get(addressOf(item))?.length;
     item.badge?.remove();
-    if (number) headOf(item).querySelector(".dc-title").after((item.badge = badge(count(number, "finding"), "dc-risk")));
+    if (number)
+      headOf(item)
+        .querySelector(".dc-title")
+        .after((item.badge = badge(count(number, "finding"), "dc-risk")));
   }
   for (const link of treeLinks()) link.dataset.findings = counts.get(link.getAttribute("href").slice(1))?.length ?? "";
   return placeAllRemarks();
@@ -154,7 +197,8 @@ function listThreads() {
   });
   const closed = threads.length - open.length;
   byId("findings").hidden = !threads.length;
-  byId("findings").firstElementChild.textContent = count(open.length, "open finding") + (closed ? `, ${closed} closed` : "");
+  byId("findings").firstElementChild.textContent =
+    count(open.length, "open finding") + (closed ? `, ${closed} closed` : "");
   byId("findings").lastElementChild.replaceChildren(...rows);
 }
 
