@@ -230,6 +230,7 @@ def test_more_badges(command):
         ("test -f go || exit 0\nrm data.db", []),
         ("test -f go || exit 1\nrm data.db", ["data.db"]),
         ("set -o errexit; mv a b 2>/dev/null; echo ok", ["a", "b"]),
+        ("set $OPTIONS; mv a b 2>/dev/null; echo ok", []),
         ("set +o errexit; mv a b 2>/dev/null; echo ok", []),
         ("set -e; set +e; mv a b 2>/dev/null; echo ok", []),
     ],

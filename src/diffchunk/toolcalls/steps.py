@@ -61,8 +61,8 @@ def step_of(statement: Node) -> Step:
             return Step(programs[0], operands=[with_gaps(command["Args"][-1])], is_understood=True)
         return Step(
             folder=None if any(name in _MOVES_THE_SHELL for name in programs) else "",
-            stops_at_errors=True if "set" in programs else None,
-            may_exit=any(name in _ENDS_THE_SHELL for name in programs),
+            # After a `set` that can't be read, nobody knows whether a failure ends the script.
+            may_exit=any(name in (*_ENDS_THE_SHELL, "set") for name in programs),
             has_unread_edits=_may_write_more(statement, {}),
         )
 
