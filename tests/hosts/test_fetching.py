@@ -88,6 +88,18 @@ def test_each_mistake_gets_its_next_step(project, diffchunk, navigator):
             paths(navigator, project, name)
 
 
+def test_an_address_gives_only_the_request_of_its_host(project, pr, navigator):
+    page, other = (f"https://{host}/shop/app/pull-requests/7" for host in ("One.localhost:7990", "two.localhost"))
+    project.move_to("https://one.localhost/shop/app.git")
+    project.push("refs/pull-requests/7/from")
+    pr()
+    assert paths(navigator, project, page) == ["a.txt"]
+    with pytest.raises(DiffchunkError, match=f"not been fetched from two.localhost.*`diffchunk pr {other}`"):
+        paths(navigator, project, other)
+    pr("--remote", "origin", name=other)
+    assert paths(navigator, project, other) == ["a.txt"]
+
+
 @pytest.mark.parametrize(
     "name",
     [

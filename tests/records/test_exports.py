@@ -116,9 +116,26 @@ def test_comments_are_capped_and_what_is_left_out_is_counted():
     review = as_json("github", *findings)
     bodies = [review["body"], *(comment["body"] for comment in review["comments"])]
     assert len(bodies) == 31 and review["comments"][-1]["line"] == 100 and max(map(len, bodies)) <= 65_536
-    posted = {markers.owner(key) for body in bodies for key in markers.keys_in(body)}
+    posted = {markers.owner(key) for body in bodies for key in markers.keys_in(body)} - {markers.SUMMARY}
     assert f"{100 - len(posted)} more findings did not fit" in review["body"]
     assert len(as_json("gitlab", *findings)) == 31
+
+
+MARKER = "<!-- diffchunk f-other -->"
+
+
+@pytest.mark.parametrize("edit", ["", " Edit.", "\r\n\r\nEdit.", f"\n```\n{MARKER}\n```", f"\n{MARKER}"])
+@pytest.mark.parametrize("text", [MARKER, f"```\n{MARKER}\n```", f"``` a\n~~~\n>>>\n  {MARKER}"])
+def test_a_comment_keeps_its_own_marker_when_it_is_edited(text, edit):
+    body = as_json("github", at(3, text, suggestion=f"```\n{MARKER}"))["comments"][0]["body"] + edit
+    assert markers.keys_in(body)[0] == "f-3"
+    assert "f-3" not in markers.without_marker(body) and markers.without_marker(body).endswith(edit.strip())
+
+
+@pytest.mark.parametrize("quote", ["> {}", "`{}`", "    {}", "```\r\n{}\r\n```", "~~~md\n{}\n~~~", ">>>\n{}\n>>>"])
+def test_a_quoted_marker_does_not_count(quote):
+    body = f"You wrote:\n\n{quote.format(MARKER)}"
+    assert markers.keys_in(body) == markers.keys_in(f"{body}\n\nI agree.") == []
 
 
 def test_an_unchanged_line_is_put_as_each_host_wants():

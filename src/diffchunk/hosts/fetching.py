@@ -5,6 +5,7 @@ Under a request's own folder of refs are:
     head, base     the two ends of its range
     fetched/NAME   what the last fetch brought
     host/NAME      the host that it came from, since a mirror has the same name and other requests
+    page/NAME      the host of an address that the user gave for it
     onto/NAME      the base that the user chose, so that later rounds keep it
     rounds/ID      the head that a record is about, so that a forced push and `git gc` leave it
 """
@@ -94,7 +95,9 @@ class Refs:
 
     def keep_host(self, host: str, head: str) -> None:
         if host:
-            self._git("update-ref", f"{self.request.refs}/host/{quote(host)}", head)
+            self._git("update-ref", self.request.host_ref(host), head)
+        if self.request.host:
+            self._git("update-ref", self.request.page_ref(self.request.host), head)
 
     def rounds(self) -> list[str]:
         """The ids of the request's records."""

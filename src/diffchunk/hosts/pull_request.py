@@ -1,14 +1,11 @@
 """`diffchunk pr` from end to end: fetch a request, keep its record, bring its threads, and post."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from diffchunk.api.navigator import Navigator
-from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviews import Cut, Reviews
 from diffchunk.chunking.settings import Settings
-from diffchunk.digest.text.parts import Part
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command, requests
 from diffchunk.git.model import Revisions
@@ -21,8 +18,6 @@ from diffchunk.hosts.model import Host
 from diffchunk.hosts.threads import Brought, Threads
 from diffchunk.records.model import Record
 from diffchunk.text import clip, count
-
-Cut = Callable[[OpenDiff], list[Part]]
 
 
 @dataclass(frozen=True)
@@ -49,12 +44,13 @@ def pull_request(
     """`name` is a number or the address of a request's page. `cut` is as in `Reviews.start`."""
     folder = navigator.top_folder(repo_path)
     source, refs = _locate(folder, name.strip(), remote)
-    refs.require_host(source.web_host())
+    hostname = source.web_host()
+    refs.require_host(hostname)
     layout = refs.find()
     warnings = []
     host: Host | None
     try:
-        host = _host(source, layout, refs.request.number)
+        host = _host(source, hostname, layout, refs.request.number)
         details = host.details()
         conversation = host.conversation()
     except DiffchunkError as error:
@@ -63,7 +59,7 @@ def pull_request(
         host = details = None
         warnings.append(f"The description and the threads were not brought. {error}")
     fetched = refs.fetch(layout, details, base.strip())
-    refs.keep_host(source.web_host(), fetched.head)
+    refs.keep_host(hostname, fetched.head)
     if fetched.is_base_guessed:
         warnings.append(
             f"The base is taken to be {source.name}'s default branch. If it is another, give --base BRANCH."
@@ -71,7 +67,8 @@ def pull_request(
     reviews = Reviews(navigator)
     before = _last_round(reviews, refs)
     record = _round(reviews, refs, before, cut)
-    if before and before.id != record.id and before.unread_parts:
+    is_new_round = not before or before.id != record.id
+    if before and is_new_round and before.unread_parts:
         unread = count(len(before.unread_parts), "part")
         warnings.append(f"This round holds only what is new, and {unread} of {before.id} went unread.")
     brought = posted = None
@@ -85,7 +82,6 @@ def pull_request(
             )
         if post:
             posted = posting.post(host, threads, conversation, is_hosts_base=fetched.is_hosts_base)
-    is_new_round = not before or before.id != record.id
     return Outcome(refs.request, fetched, reviews.get(record.id), is_new_round, brought, posted, warnings)
 
 
@@ -94,11 +90,11 @@ def _locate(folder: Path, name: str, remote_name: str) -> tuple[remotes.Remote, 
         raise DiffchunkError(f"Can't read {clip(name, 200)!r} as a request.", "Give its number, or its page's address.")
     if not git_command.program():
         raise DiffchunkError("Fetching a request needs the git program, and there is none on the PATH.", "Install git.")
-    remote = remotes.choose(folder, wanted, remote_name, name)
-    return remote, Refs(folder, remote.name, requests.Request(remote.project, wanted.number))
+    remote = remotes.choose(folder, wanted, remote_name)
+    return remote, Refs(folder, remote.name, replace(wanted, project=remote.project))
 
 
-def _host(remote: remotes.Remote, layout: Layout, number: int) -> Host:
+def _host(remote: remotes.Remote, hostname: str, layout: Layout, number: int) -> Host:
     """The API behind a remote. Where there is none that can be used, the error says why."""
     if layout is Layout.BITBUCKET or not remote.host:
         raise DiffchunkError(
@@ -106,8 +102,8 @@ def _host(remote: remotes.Remote, layout: Layout, number: int) -> Host:
             "To post, use `diffchunk record show ID --format markdown`.",
         )
     if layout is Layout.GITLAB:
-        return GitLab(client_for(GLAB, remote.web_host()), remote.path, number)
-    return GitHub(client_for(GH, remote.web_host()), remote.path, number)
+        return GitLab(client_for(GLAB, hostname), remote.path, number)
+    return GitHub(client_for(GH, hostname), remote.path, number)
 
 
 def _last_round(reviews: Reviews, refs: Refs) -> Record | None:

@@ -40,10 +40,10 @@ class Remote:
         return re.sub(r"^(alt)?ssh\.(?=git(hub|lab)\.com$)", "", real[1] if real else self.host)
 
 
-def choose(folder: Path, wanted: Request, name: str = "", address: str = "") -> Remote:
+def choose(folder: Path, wanted: Request, name: str = "") -> Remote:
     """The remote with that name, or that of the request's project, or else the usual one.
 
-    `address` is the request's page. It is never fetched from, and only tells two mirrors apart.
+    The host of the request's address is never fetched from, and only tells two mirrors apart.
     """
     names = os.fsdecode(git_command.run(folder, "remote")).split()
     if not names:
@@ -59,13 +59,12 @@ def choose(folder: Path, wanted: Request, name: str = "", address: str = "") -> 
         )
     if len(remotes) > 1 and not wanted.project and remotes[0].name not in _USUAL_NAMES:
         raise DiffchunkError("This repository has several remotes.", f"Give --remote with one of: {some(names)}.")
-    if not (page := _URL.fullmatch(address)):
+    if not wanted.host:
         return remotes[0]
-    host = page["host"].lower()
-    found = next((remote for remote in remotes if remote.web_host() == host), remotes[0] if name else None)
+    found = next((remote for remote in remotes if remote.web_host() == wanted.host), remotes[0] if name else None)
     if not found:
         raise DiffchunkError(
-            f"The remote {remotes[0].name} has a project of that name, but it is not on {host}.",
+            f"The remote {remotes[0].name} has a project of that name, but it is not on {wanted.host}.",
             f"If it is the same project, add --remote {remotes[0].name}.",
         )
     return found

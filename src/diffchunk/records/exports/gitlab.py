@@ -4,7 +4,7 @@ from hashlib import sha1
 from typing import Any
 
 from diffchunk.git.model import NOTHING
-from diffchunk.records.exports import markdown, markers
+from diffchunk.records.exports import markdown
 from diffchunk.records.exports.model import Export, split_at_cap
 from diffchunk.records.model import Finding, Position
 from diffchunk.text import as_bytes
@@ -15,8 +15,7 @@ _MOST_LINES_ABOVE = 100  # A suggestion can't reach further from its comment.
 def discussions(export: Export) -> list[dict[str, Any]]:
     """The first is the summary, and each of the others is one finding."""
     single, over_cap = split_at_cap(export.new)
-    key = f"{markers.SUMMARY}/{markers.short_hash(export.head, export.tally, export.remarks)}"
-    return [{"body": markdown.summary(export, over_cap, key)}, *(_discussion(export, finding) for finding in single)]
+    return [{"body": markdown.summary(export, over_cap)}, *(_discussion(export, finding) for finding in single)]
 
 
 def _discussion(export: Export, finding: Finding) -> dict[str, Any]:

@@ -27,14 +27,15 @@ def comment(finding: Finding, suggestion_tag: str = "", *, with_place: bool = Fa
     return markers.marked(_finding(finding, suggestion_tag, with_place), markers.finding_keys(finding))
 
 
-def summary(export: Export, findings: list[Finding], *keys: str) -> str:
+def summary(export: Export, findings: list[Finding]) -> str:
     """The comment on the whole change, with as many as fit of the findings that get no comment of their own."""
     blocks = [f"**{export.tally}.**"]
     if earlier := len(export.open) - len(export.new):
         blocks.append(f"Raised earlier, and not repeated here: {count(earlier, 'open finding')}.")
     if remarks := "\n\n".join(export.remarks):
         blocks.append(prose(remarks, _REMARK_CHARACTERS))
-    all_keys, size = list(keys), sum(map(len, blocks))
+    all_keys = [f"{markers.SUMMARY}/{markers.short_hash(export.head, export.tally, export.remarks)}"]
+    size = sum(map(len, blocks))
     for done, finding in enumerate(gravest_first(findings)):
         item, its_keys = _finding(finding, "", with_place=True), markers.finding_keys(finding)
         size += len(" ".join([item, *its_keys])) + 2

@@ -1,4 +1,4 @@
-"""The invisible last line of a posted comment. Its keys say what the comment holds, so that nothing is posted twice.
+"""An invisible line in a posted comment. Its keys say what the comment holds, so that nothing is posted twice.
 
 key = id | id "/" kind "-" value
 """
@@ -15,21 +15,40 @@ from diffchunk.text import as_bytes
 ABOUT, VERSION, REPLY, STATE = "about", "version", "reply", "state"
 SUMMARY = "summary"  # This stands in place of an id in the key of a summary.
 
-# Users' text may quote a marker, but never stands at the end of a comment.
-_MARKER = re.compile(r"^<!-- diffchunk ([\w/ -]+) -->\s*\Z", re.MULTILINE)
+_MARKER = re.compile(r"<!-- diffchunk ([\w/ -]+) -->")
+# The last form is GitLab's quote of several lines.
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,}|>>>(?=\s*$))")
 
 
 def marked(body: str, keys: Iterable[str]) -> str:
-    listed = " ".join(keys)
-    return f"{body.rstrip()}\n\n<!-- diffchunk {listed} -->" if listed else body
+    return f"{body.rstrip()}\n\n<!-- diffchunk {' '.join(keys)} -->"
 
 
 def keys_in(body: str) -> list[str]:
-    return match[1].split() if (match := _MARKER.search(body)) else []
+    return match[1].split() if (match := _marker_in(body)) else []
 
 
 def without_marker(body: str) -> str:
-    return _MARKER.sub("", body).strip()
+    match = _marker_in(body)
+    parts = [body[: match.start()], body[match.end() :]] if match else [body]
+    return "\n\n".join(filter(None, map(str.strip, parts)))
+
+
+def _marker_in(body: str) -> re.Match[str] | None:
+    """The first marker that starts a line outside a fence. Somebody may have edited the comment and written below it.
+
+    A marker in a finding's own text is escaped or in code, and one in a quoting reply does not start its line.
+    """
+    fence = ""
+    for line in re.finditer(".+", body):
+        if fence:
+            if line[0].strip().startswith(fence) and not line[0].strip().strip(fence[0]):
+                fence = ""
+        elif opening := _FENCE.match(line[0]):
+            fence = opening[1]
+        elif marker := _MARKER.match(body, line.start()):
+            return marker
+    return None
 
 
 def short_hash(*parts: object) -> str:
