@@ -1,10 +1,12 @@
 """Writing users' text into Markdown so that it stays text: no markup, mention, link or command of a code host."""
 
 import re
+from functools import partial
 from itertools import groupby
 
 _FENCED = re.compile(r"^(?P<ticks>`{3,}+)[\w+#-]* *\n(?P<code>.*?)\n(?P=ticks) *$", re.MULTILINE | re.DOTALL)
 _CODE_SPAN = re.compile(r"(?<!`)(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)")
+_ESCAPE_OR_CODE = re.compile(rf"\\(?P<escaped>.)|{_CODE_SPAN.pattern}", re.DOTALL)
 # A host acts on these even after a backslash: mentions, references, addresses, emoji and quick actions.
 _LIVE = re.compile(r"[@`]|[#!%&$~^][\w\"]|://|www\.|(?<![a-z0-9])GH-\d|:[\w+-]+:|^/|mailto:|xmpp:", re.IGNORECASE)
 _WORD = re.compile(r"(?P<before>\(*+)(?P<word>(?:[^(]|\([^)]*+\)?+)*?)(?P<after>[.,;?)]{0,3})")
@@ -19,6 +21,16 @@ def as_text(text: str) -> str:
         blocks += [*_paragraphs(text[done : match.start()]), fenced(match["code"])]
         done = match.end()
     return "\n\n".join([*blocks, *_paragraphs(text[done:])])
+
+
+def sources_of(markdown: str) -> list[str]:
+    """Two texts that `as_text` may have made this of. The second lacks the code spans that it would have added."""
+
+    def undo(match: re.Match[str], keeps_spans: bool) -> str:
+        is_added = match["code"] and " " not in match["code"] and _LIVE.search(match["code"])
+        return match["escaped"] or (match["code"] if is_added and not keeps_spans else match[0])
+
+    return [_ESCAPE_OR_CODE.sub(partial(undo, keeps_spans=keeps), markdown) for keeps in (True, False)]
 
 
 def code_span(text: str) -> str:

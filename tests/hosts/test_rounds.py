@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from fixtures.code_hosts import MockGitHub, MockGitLab, Note
+from fixtures.code_hosts import MockGitHub, MockGitLab, Note, Refusal
 from fixtures.repos.builder import lines
 
 from diffchunk.api.reviews import Reviews
@@ -118,6 +118,89 @@ def test_lines_that_the_host_refuses_and_a_record_that_is_lost(project, host, pr
         assert pr("--post")["posted"]["findings"] == expected
         navigator.store.delete(review)
     assert sum("`a.txt:5`\n\nThe tax is zero." in body for body in host.bodies) == 1
+
+
+def test_our_own_comments_stay_ours_when_they_are_edited(host, pr, reviews):
+    review = pr()["review"]
+    reviews.add_finding(review, Finding(Anchor("a.txt", 5), "The tax is zero."))
+    pr("--post")
+    (summary,), (first,) = host.comments, host.threads[0].notes
+    host.threads[0].notes += [Note("me", f"{quote}{first.body.splitlines()[-1]}\n\nMore.") for quote in ("> ", "")]
+    for note in (summary, first):
+        note.body += "\r\n\r\nEdit: see the wiki."
+    assert not any(pr("--post")["posted"].values())
+    record = reviews.get(review)
+    assert [len(finding.replies) for finding in record.findings] == [2] and "Comment by" not in record.description
+
+
+def test_a_thread_that_the_host_will_not_change_holds_up_no_other(host, pr, diffchunk, reviews):
+    for text in ("One", "Two", "Three", "Four"):
+        host.add_thread("ann", text, "a.txt", 5)
+    review = pr()["review"]
+    for finding in (findings := reviews.get(review).findings):
+        reviews.update_finding(review, finding.id, state="fixed", reply=Comment("Done."))
+    one, two, three, _ = host.threads
+    one.refuses = {"reply": Refusal(403, headers={"X-RateLimit-Remaining": "0"})}
+    assert "403" in pr("--post", status=2) and not host.writes
+    one.refuses, two.refuses, three.refuses = (
+        {"resolve": Refusal(403)},
+        {"resolve": host.forbidden},
+        {"reply": Refusal(404)},
+    )
+    found = pr("--post")
+    assert [(len(each.notes), each.is_resolved) for each in host.threads] == [
+        (2, False),
+        (2, False),
+        (1, False),
+        (2, True),
+    ]
+    assert found["posted"]["refused"] == 3 and f"{findings[0].id} (a.txt:5)" in found["warnings"][0]
+    two.refuses = three.refuses = {}
+    assert "Posted: 1 reply, 2 resolved.\nThe host refused to change 1 thread." in diffchunk("pr", 7, "--post")
+    assert [finding.state for finding in reviews.get(review).findings] == ["fixed"] * 4
+
+
+def test_another_record_goes_on_with_what_the_first_posted(host, pr, reviews, navigator):
+    findings = [
+        Finding(Anchor("a.txt", 5), "Ask @bob if `tax_` <= 0.\n\nIt is *zero*.", "blocker", suggestion="tax = 1"),
+        Finding(Anchor("a.txt", 17), "Outside the hunks."),
+        Finding(Anchor("a.txt"), "A long file."),
+        Finding(Anchor(), "There is no test.", "blocker"),
+    ]
+    first = pr()["review"]
+    for finding in findings:
+        reviews.add_finding(first, finding)
+    pr("--post")
+    navigator.store.delete(first)
+    host.thread_with("Ask").notes.append(Note("bob", "It is not."))
+    second = pr()["review"]
+    ids = [reviews.add_finding(second, finding)[0].id for finding in findings]
+    assert not any(pr("--post")["posted"].values())
+    for its_id in ids:
+        reviews.update_finding(second, its_id, state="fixed", reply=Comment("Fine now."))
+    pr("--post")
+    assert not any(pr("--post")["posted"].values())
+    assert host.thread_with("Ask").notes[-1].body.startswith("Fine now.")
+    assert all(thread.is_resolved for thread in host.threads)
+    everything = "".join(host.bodies)
+    assert everything.count("Fine now.") == everything.count("now **fixed**") + len(host.threads) == 4
+    record = reviews.get(second)
+    assert sorted(finding.id for finding in record.findings) == sorted(ids) and "Comment by" not in record.description
+    assert "It is not." in [reply.text for finding in record.findings for reply in finding.replies]
+
+
+def test_a_finding_that_cannot_be_read_back_still_finds_its_thread(host, pr, reviews, navigator):
+    finding = Finding(Anchor("a.txt", 5), "See:\n```python\ntax = 0\n```")
+    first = pr()["review"]
+    reviews.add_finding(first, finding)
+    pr("--post")
+    navigator.store.delete(first)
+    second = pr()["review"]
+    reviews.update_finding(second, reviews.add_finding(second, finding)[0].id, state="fixed", reply=Comment("Fine."))
+    pr("--post")
+    assert not any(pr("--post")["posted"].values())
+    assert [(len(thread.notes), thread.is_resolved) for thread in host.threads] == [(2, True)]
+    assert not any(each.is_open for each in reviews.get(second).findings)
 
 
 def test_a_thread_on_a_removed_line_in_a_later_round(project, host, pr, reviews):

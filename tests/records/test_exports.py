@@ -102,13 +102,18 @@ def test_only_open_findings_are_raised(format):
 
 
 def test_a_suggestion_takes_each_form_but_not_for_lines_that_changed():
-    finding, changed = at(3, suggestion="x = '```'"), at(3, suggestion="x", recheck=Recheck(()))
+    finding, changed = at(3, suggestion="x = '```'"), at(3, suggestion="x", suggested_for=("old",))
     assert "````suggestion\nx = '```'\n````" in as_json("github", finding)["comments"][0]["body"]
     assert "````suggestion:-0+0\n" in as_json("gitlab", finding)[1]["body"]
     assert as_json("rdjson", finding)["diagnostics"][0]["suggestions"][0]["text"] == "x = '```'"
     assert "fixes" in as_json("sarif", finding)["runs"][0]["results"][0]
     assert "```suggestion\n```" in as_json("github", at(3, suggestion=""))["comments"][0]["body"]
-    assert "Suggestion:\n\n```text\nx\n" in as_json("github", changed)["comments"][0]["body"]
+    assert "as they were:\n\n```text\nx\n" in as_json("github", changed)["comments"][0]["body"]
+    assert "```suggestion" not in as_json("gitlab", changed)[1]["body"]
+    assert "suggestions" not in as_json("rdjson", changed)["diagnostics"][0]
+    assert "fixes" not in as_json("sarif", changed)["runs"][0]["results"][0]
+    rewritten = at(3, suggestion="x", recheck=Recheck(("old",)))
+    assert "```suggestion" in as_json("github", rewritten)["comments"][0]["body"]
 
 
 def test_comments_are_capped_and_what_is_left_out_is_counted():

@@ -82,7 +82,12 @@ def _lines(outcome: "Outcome") -> Iterator[str]:
         yield f"From the host: {said or 'no new threads or replies'}."
     if posted := outcome.posted:
         said = _counts(posted.findings, "finding", posted.replies, posted.resolved, posted.reopened)
-        yield f"Posted: {said}." if said else "Nothing is new, so nothing was posted."
+        if said:
+            yield f"Posted: {said}."
+        if posted.refused:
+            yield f"The host refused to change {count(posted.refused, 'thread')}."
+        if not (said or posted.refused):
+            yield "Nothing is new, so nothing was posted."
         if posted.left:
             yield f"{count(posted.left, 'finding')} did not fit. Run this again to post more."
     if record.findings or record.description:

@@ -18,6 +18,8 @@ from diffchunk.text import clip, decode
 _SECONDS = 120
 _STATUS = re.compile(rb"HTTP/[\d.]+ (\d{3})")
 _END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
+_RATE_LIMIT = re.compile(rb"^(retry-after:|x-ratelimit-remaining: *0\b)", re.IGNORECASE | re.MULTILINE)
+_GRAPHQL_REFUSAL = re.compile(rb'"type": *"(FORBIDDEN|INSUFFICIENT_SCOPES|NOT_FOUND|UNPROCESSABLE)"')
 _FORCED_COLOUR = {"CLICOLOR_FORCE", "GH_FORCE_TTY"}
 _QUIET = {"NO_COLOR": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GLAB_CHECK_UPDATE": "false"}
 
@@ -37,7 +39,11 @@ GH = Program("gh", "GitHub", "github.com", ("GH_HOST",), "user")
 GLAB = Program("glab", "GitLab", "gitlab.com", ("GITLAB_HOST", "GL_HOST", "CI_SERVER_HOST"), "api_host")
 
 
-class Invalid(DiffchunkError):
+class Refused(DiffchunkError):
+    """The host won't do this one thing, but may do others."""
+
+
+class Invalid(Refused):
     """The host found fault with what was sent, and so kept none of it."""
 
 
@@ -64,9 +70,8 @@ class Client:
             arguments += ["--header", "Content-Type: application/json", "--input", "-"]
             done = self._run(*arguments, given=json.dumps(body).encode())
         if done.returncode:
-            status = _STATUS.match(done.stdout)
-            kind = Invalid if status and status[1] in (b"400", b"422") else DiffchunkError
-            raise kind(f"{self.name} failed: {clip(' '.join(decode(done.stderr).split()), 400)}", self._hint)
+            said = clip(" ".join(decode(done.stderr).split()), 400)
+            raise _kind_of_failure(done.stdout)(f"{self.name} failed: {said.rstrip('.')}.", self._hint)
         with self.reading():
             return json.loads(_END_OF_HEADERS.split(done.stdout, maxsplit=1)[1])
 
@@ -90,6 +95,16 @@ class Client:
             )
         except subprocess.TimeoutExpired:
             raise DiffchunkError(f"{self.name} gave no answer in {_SECONDS} seconds.", self._hint) from None
+
+
+def _kind_of_failure(response: bytes) -> type[DiffchunkError]:
+    """GitHub gives 403 for a rate limit too, which holds for all calls. Its GraphQL API refuses with status 200."""
+    status = int(match[1]) if (match := _STATUS.match(response)) else None
+    if _RATE_LIMIT.search(_END_OF_HEADERS.split(response, maxsplit=1)[0]):
+        return DiffchunkError
+    if status in (400, 422):
+        return Invalid
+    return Refused if status in (403, 404) or _GRAPHQL_REFUSAL.search(response) else DiffchunkError
 
 
 def client_for(program: Program, hostname: str) -> Client:

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from diffchunk.hosts.client import Client, Invalid
-from diffchunk.hosts.model import Conversation, Details, Host, Note, Thread
+from diffchunk.hosts.model import Conversation, Details, Host, Note, Thread, origin
 from diffchunk.records.exports import Export, github
 
 _PAGE = "pageInfo { hasNextPage endCursor }"
@@ -91,7 +91,9 @@ class GitHub(Host):
         comments, page = node["comments"]["nodes"], node["comments"]["pageInfo"]
         if page["hasNextPage"]:
             comments += self._all("PullRequestReviewThread", node["id"], "comments", _NOTE, page["endCursor"])
-        thread = Thread(node["id"], [*map(_note, comments)], node["isResolved"], node["path"])
+        thread = Thread(
+            node["id"], origin(self.name, node["id"]), [*map(_note, comments)], node["isResolved"], node["path"]
+        )
         if node["isOutdated"] or node["subjectType"] == "FILE" or not node["line"]:
             return thread
         start = node["startLine"] if node["startDiffSide"] == node["diffSide"] else None

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from diffchunk.hosts.client import Client, Invalid
-from diffchunk.hosts.model import Conversation, Details, Host, Note, Thread
+from diffchunk.hosts.model import Conversation, Details, Host, Note, Thread, origin
 from diffchunk.records.exports import Export, gitlab, markers
 
 _PAGE_SIZE = 100
@@ -84,7 +84,8 @@ class GitLab(Host):
     def _thread(self, thread_id: str, notes: list[dict[str, Any]]) -> Thread:
         position = notes[0].get("position") or {}
         path = position.get("new_path") or position.get("old_path") or ""
-        thread = Thread(thread_id, [*map(self._note, notes)], all(note.get("resolved") for note in notes), path)
+        is_resolved = all(note.get("resolved") for note in notes)
+        thread = Thread(thread_id, origin(self.name, thread_id), [*map(self._note, notes)], is_resolved, path)
         side = "new" if position.get("new_line") else "old"
         if not (line := position.get(f"{side}_line")) or position["head_sha"] != self._version.get("head_sha"):
             return thread
@@ -94,4 +95,4 @@ class GitLab(Host):
 
 def _is_summary(note: Note) -> bool:
     """GitLab makes a thread of a plain comment as soon as somebody answers it."""
-    return bool(note.keys) and "/" in note.keys[0]
+    return bool(note.keys) and bool(markers.fact_of(note.keys[0]))

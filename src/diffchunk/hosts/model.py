@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 from diffchunk.records.exports import Export, markers
+from diffchunk.records.model import Anchor
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,19 @@ class Note:
     body: str
     is_mine: bool
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """What its marker says. Anybody can copy a marker, so only the user's own count."""
         return markers.keys_in(self.body) if self.is_mine else []
+
+    @property
+    def text(self) -> str:
+        return markers.without_marker(self.body.replace("\r\n", "\n"))
+
+    @property
+    def reply_keys(self) -> list[str]:
+        """Its keys as a reply. No reply raises a finding, so the marker of one that seems to was pasted."""
+        return self.keys if all(map(markers.fact_of, self.keys)) else []
 
 
 @dataclass(frozen=True)
@@ -36,12 +47,28 @@ class Thread:
     """Comments that can be answered and resolved. It has lines only if they count in the request's present head."""
 
     id: str
+    origin: str  # This names it in a record.
     notes: list[Note]
     is_resolved: bool
     path: str = ""
     line: int | None = None
     end_line: int | None = None
     side: str = "new"
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.path, self.line, self.end_line, self.side)
+
+    @property
+    def finding_id(self) -> str:
+        """The id of the finding that it was posted for, or nothing if it began on the host."""
+        return next(map(markers.owner, self.notes[0].keys), "")
+
+    @property
+    def facts(self) -> list[str]:
+        """What its markers say, whichever record posted them. The oldest comes first."""
+        keys = [*self.notes[0].keys, *(key for note in self.notes[1:] for key in note.reply_keys)]
+        return [*map(markers.fact_of, keys)]
 
 
 @dataclass(frozen=True)
@@ -51,14 +78,13 @@ class Conversation:
 
     @property
     def keys(self) -> list[str]:
-        """The keys of all that was posted. Those of any one finding are in the order of their posting."""
-        notes = [*self.comments, *(note for thread in self.threads for note in thread.notes)]
-        return [key for note in notes for key in note.keys]
+        """The keys of the comments that are in no thread."""
+        return [key for note in self.comments for key in note.keys]
 
-    @property
-    def threads_by_finding(self) -> dict[str, Thread]:
-        """The threads that were posted for findings, by each finding's id."""
-        return {thread.notes[0].keys[0]: thread for thread in self.threads if thread.notes[0].keys}
+
+def origin(host_name: str, name: str) -> str:
+    """What a record calls a thread or a comment of a host."""
+    return f"{host_name.lower()}:{name}"
 
 
 class Host(ABC):

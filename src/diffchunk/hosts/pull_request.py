@@ -81,7 +81,8 @@ def pull_request(
                 "Somebody may be pushing, so nothing was posted. Run this again in a moment.",
             )
         if post:
-            posted = posting.post(host, threads, conversation, is_hosts_base=fetched.is_hosts_base)
+            posted, refusals = posting.post(host, threads, conversation, is_hosts_base=fetched.is_hosts_base)
+            warnings += refusals
     return Outcome(refs.request, fetched, reviews.get(record.id), is_new_round, brought, posted, warnings)
 
 

@@ -1,6 +1,6 @@
 """Workflow commands of GitHub Actions. They need no token, so they work for a pull request from a fork."""
 
-from diffchunk.records.exports.model import Export, current_lines, gravest_first, plain_message
+from diffchunk.records.exports.model import Export, current_lines, gravest_first, plain_message, suggestion_label
 from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
 from diffchunk.text import visible
 
@@ -21,7 +21,7 @@ def _annotation(finding: Finding) -> str:
         properties["file"] = finding.path
     if lines := current_lines(finding):
         properties |= {"line": str(lines[0]), "endLine": str(lines[1])}
-    suggestion = f"\n\nSuggestion:\n{finding.suggestion}" if finding.suggestion else ""
+    suggestion = f"\n\n{suggestion_label(finding)}:\n{finding.suggestion}" if finding.suggestion else ""
     return _command(_COMMANDS[finding.severity], properties, plain_message(finding) + suggestion)
 
 

@@ -3,7 +3,7 @@
 from diffchunk import limits
 from diffchunk.markdown import as_text, code_span, fenced
 from diffchunk.records.exports import markers
-from diffchunk.records.exports.model import Export, gravest_first, replacement
+from diffchunk.records.exports.model import Export, gravest_first, replacement, suggestion_label
 from diffchunk.records.model import DEFAULT_AUTHOR, Comment, Finding
 from diffchunk.text import clip, count, one_line, visible
 
@@ -34,7 +34,7 @@ def summary(export: Export, findings: list[Finding]) -> str:
         blocks.append(f"Raised earlier, and not repeated here: {count(earlier, 'open finding')}.")
     if remarks := "\n\n".join(export.remarks):
         blocks.append(prose(remarks, _REMARK_CHARACTERS))
-    all_keys = [f"{markers.SUMMARY}/{markers.short_hash(export.head, export.tally, export.remarks)}"]
+    all_keys = [markers.key(markers.SUMMARY, markers.short_hash(export.head, export.tally, export.remarks))]
     size = sum(map(len, blocks))
     for done, finding in enumerate(gravest_first(findings)):
         item, its_keys = _finding(finding, "", with_place=True), markers.finding_keys(finding)
@@ -70,8 +70,8 @@ def suggested(finding: Finding, tag: str = "") -> list[str]:
     if tag and (text := replacement(finding)) is not None:
         return [fenced(text, tag)]
     if not finding.suggestion:
-        return ["Suggestion: remove these lines."]
-    return ["Suggestion:", fenced(visible(finding.suggestion))]
+        return [f"{suggestion_label(finding)}: remove these lines."]
+    return [f"{suggestion_label(finding)}:", fenced(visible(finding.suggestion))]
 
 
 def with_suggestion(text: str, finding: Finding, tag: str = "") -> str:

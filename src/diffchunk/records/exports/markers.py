@@ -1,18 +1,20 @@
 """An invisible line in a posted comment. Its keys say what the comment holds, so that nothing is posted twice.
 
-key = id | id "/" kind "-" value
+key = id | id "/" fact
+fact = kind "-" value
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import starmap
 
 from diffchunk.records.model import Comment, Finding
 from diffchunk.text import as_bytes
 
-# A key of the first kind tells a finding by its place and words, and one of the second by its severity and suggestion.
-ABOUT, VERSION, REPLY, STATE = "about", "version", "reply", "state"
+ABOUT = "about"  # A fact of this kind tells a finding by its place and its words.
+SEVERITY, SUGGESTION, REPLY, STATE = "severity", "suggestion", "reply", "state"
 SUMMARY = "summary"  # This stands in place of an id in the key of a summary.
 
 _MARKER = re.compile(r"<!-- diffchunk ([\w/ -]+) -->")
@@ -57,11 +59,11 @@ def short_hash(*parts: object) -> str:
 
 def fingerprint(finding: Finding) -> str:
     """It is the same for the same remark on the same line's text, in any record."""
-    return short_hash(finding.path, finding.line_text.strip(), finding.text)
+    return short_hash(finding.path, finding.line_text.strip(), finding.text.split())
 
 
-def key(finding: Finding, kind: str, value: str) -> str:
-    return f"{_id(finding)}/{kind}-{value}"
+def key(finding_id: str, fact: str) -> str:
+    return f"{finding_id}/{fact}"
 
 
 def owner(key: str) -> str:
@@ -69,30 +71,47 @@ def owner(key: str) -> str:
     return key.partition("/")[0]
 
 
-def about_key(finding: Finding) -> str:
-    return key(finding, ABOUT, fingerprint(finding))
+def fact_of(key: str) -> str:
+    """The key that first raises a finding has none."""
+    return key.partition("/")[2]
 
 
-def version_key(finding: Finding) -> str:
-    return key(finding, VERSION, short_hash(finding.severity, finding.suggestion))
+def fact(kind: str, value: str) -> str:
+    return f"{kind}-{value}"
+
+
+def last_value(facts: list[str], kind: str, default: str) -> str:
+    start = fact(kind, "")
+    return next((each.removeprefix(start) for each in reversed(facts) if each.startswith(start)), default)
+
+
+def about(finding: Finding) -> str:
+    return fact(ABOUT, fingerprint(finding))
+
+
+def version(finding: Finding) -> dict[str, str]:
+    """The values that may change after a finding is posted, by their kinds."""
+    suggestion = {} if finding.suggestion is None else {SUGGESTION: short_hash(finding.suggestion)}
+    return {SEVERITY: finding.severity} | suggestion
 
 
 def finding_keys(finding: Finding) -> list[str]:
     """The keys of the comment that first raises a finding."""
-    return [_id(finding), about_key(finding), version_key(finding)]
+    name = lasting_id(finding)
+    return [name, *(key(name, each) for each in [about(finding), *starmap(fact, version(finding).items())])]
 
 
-def reply_keys(finding: Finding) -> dict[str, Comment]:
-    """The replies that were written here and not on a host, by their keys."""
+def replies(finding: Finding) -> dict[str, Comment]:
+    """The replies that were written here and not on a host, by their facts."""
     times: Counter[Comment] = Counter()
     found = {}
     for reply in finding.replies:
         if not reply.origin:
             times[reply] += 1
-            found[key(finding, REPLY, short_hash(reply.author, reply.text, times[reply]))] = reply
+            found[fact(REPLY, short_hash(reply.author, reply.text, times[reply]))] = reply
     return found
 
 
-def _id(finding: Finding) -> str:
+def lasting_id(finding: Finding) -> str:
     """A finding of a check is in no record, and so has no id of its own."""
     return finding.id or fingerprint(finding)

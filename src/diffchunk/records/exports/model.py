@@ -62,6 +62,10 @@ def gravest_first(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
+def suggestion_label(finding: Finding) -> str:
+    return "Suggestion" if finding.suggestion_fits else "Suggestion, for the lines as they were"
+
+
 def split_at_cap(findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
     """Those that get a comment of their own, in their order, and the lesser ones for which there is no room."""
     chosen = set(map(id, gravest_first(findings)[:_MOST_INLINE]))
@@ -84,6 +88,6 @@ def plain_message(finding: Finding) -> str:
 
 def replacement(finding: Finding) -> str | None:
     """The suggestion, if it is safe to apply to the lines as they are now."""
-    if finding.suggestion is None or finding.recheck or not current_lines(finding):
+    if finding.suggestion is None or not (finding.suggestion_fits and current_lines(finding)):
         return None
     return finding.suggestion if visible(finding.suggestion) == finding.suggestion else None

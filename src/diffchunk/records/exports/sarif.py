@@ -33,7 +33,7 @@ def log(export: Export) -> dict[str, Any]:
     results = []
     times: Counter[str] = Counter()
     for finding in export.open:
-        name = finding.id or markers.fingerprint(finding)
+        name = markers.lasting_id(finding)
         times[name] += 1
         results.append(_result(finding) | {"partialFingerprints": {"primaryLocationLineHash": f"{name}:{times[name]}"}})
     rules = [*map(_rule, dict.fromkeys(finding.check or _NO_CHECK for finding in export.open))]
