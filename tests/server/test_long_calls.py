@@ -32,9 +32,7 @@ def is_running(pid):
 
 
 @pytest.mark.parametrize("is_killed", [True, False])
-def test_a_long_build_reports_progress_holds_up_nothing_outlasts_a_cancel_and_ends_with_the_server(
-    repo, held, is_killed
-):
+def test_a_long_build_reports_progress_outlasts_a_cancel_and_ends_with_the_server(repo, held, is_killed):
     with subprocess.Popen([BIN / "diffchunk-mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def send(method, params, **more):

@@ -50,7 +50,7 @@ def find_oddities(files: list[File], folding: Folding, code: CodeComparison | No
     search = TreeSearch(code.new, [each.old for each in replaced] + [word for word, _ in typos])
     paths = "\n".join(code.new.files) if typos else ""
     found += [oddity for word, oddity in typos if len(search.hits[word]) == 1 and decode(word) not in paths]
-    added = {(file.new.path, number) for file in files for number in file.new.changed}
+    added = {file.new.path: file.new.changed for file in files if file.new.changed}
     for each in replaced:
         if not _gained_a_sibling(each, search.hits[each.old], files):
             found += _remaining(each, search.hits[each.old], added)
@@ -128,7 +128,7 @@ def _gained_a_sibling(replaced: _Replaced, hits: list[Hit], files: list[File]) -
     return any(replaced.new in side.line(number) for side in sides for number in side.changed)
 
 
-def _remaining(replaced: _Replaced, hits: list[Hit], added: set[tuple[str, int]]) -> list[Oddity]:
+def _remaining(replaced: _Replaced, hits: list[Hit], added: dict[str, set[int]]) -> list[Oddity]:
     """Where the old text is still defined, still written in new lines or still common, it was not meant to go."""
     if any(hit.is_definition for hit in hits):
         return []
@@ -136,7 +136,7 @@ def _remaining(replaced: _Replaced, hits: list[Hit], added: set[tuple[str, int]]
         hit for hit in hits if not hit.is_comment and (replaced.new not in hit.text or replaced.new in replaced.old)
     ]
     hits = [hit for hit in hits if _can_reach(hit, replaced)]
-    if any((hit.path, hit.line) in added for hit in hits) or len(hits) > max(_FEW, len(replaced.sites) // 2):
+    if any(hit.line in added.get(hit.path, ()) for hit in hits) or len(hits) > max(_FEW, len(replaced.sites) // 2):
         return []
     if sum(hit.is_code for hit in hits) > len(replaced.sites) // _FEW:
         return []

@@ -1,6 +1,6 @@
 """Which old lines are compared with which new ones. Code that moved is compared with where it came from."""
 
-from collections import defaultdict
+from array import array
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -18,6 +18,8 @@ from diffchunk.git.patch import differences
 
 _SHORT = 2  # A definition of this many lines or fewer comes and goes like any other line.
 _MOST_UNPAIRED = 100  # Unchanged lines in definitions that have no partner.
+
+_Owned = dict[Unit, "array[int]"]  # The numbers of each definition's lines. A list would take ten times the memory.
 
 
 @dataclass(eq=False)
@@ -58,10 +60,10 @@ class Region:
 def find_regions(files: list[File], taken: Container[tuple[Side, int]]) -> tuple[list[Region], list[Site]]:
     """The regions, and the sites of definitions and files that came, went or moved. `taken` lines are in neither."""
     sides = {side.source: side for file in files for side in (file.old, file.new) if side.source}
-    owned: dict[Unit, list[int]] = {}
+    owned: _Owned = {}
     for source, side in sides.items():
         owned |= _lines_by_owner(source, is_flat=_is_badly_paired(side.file))
-        owned[source.root] = [number for number in owned[source.root] if (side, number) not in taken]
+        owned[source.root] = array("I", [number for number in owned[source.root] if (side, number) not in taken])
     found: list[Region | Site] = []
     for done, file in enumerate(files):
         progress.report("Comparing", done, len(files))
@@ -120,7 +122,7 @@ def _is_badly_paired(file: File) -> bool:
     return unchanged > max(_MOST_UNPAIRED, 2 * (len(file.old.changed) + len(file.new.changed)))
 
 
-def _lines_by_owner(source: SourceFile, *, is_flat: bool) -> dict[Unit, list[int]]:
+def _lines_by_owner(source: SourceFile, *, is_flat: bool) -> _Owned:
     """Each line belongs to the innermost definition round it that stands apart, or else to the file."""
     text = source.source
     count = source.root.symbol.end - (1 if text.endswith(b"\n") or not text else 0)
@@ -128,22 +130,22 @@ def _lines_by_owner(source: SourceFile, *, is_flat: bool) -> dict[Unit, list[int
     owners = [source.root] * count
     for unit in apart:
         owners[unit.symbol.start - 1 : unit.symbol.end] = [unit] * len(unit.lines)
-    owned: dict[Unit, list[int]] = defaultdict(list, {unit: [] for unit in (source.root, *apart)})
+    owned: _Owned = {unit: array("I") for unit in (source.root, *apart)}
     first = 1
     for owner, run in groupby(owners[:count]):
         stop = first + len(list(run))
-        owned[owner] += range(first, stop)
+        owned[owner].extend(range(first, stop))
         first = stop
     return owned
 
 
-def _outside_definitions(file: File, owned: dict[Unit, list[int]]) -> Iterator[Region | Site]:
+def _outside_definitions(file: File, owned: _Owned) -> Iterator[Region | Site]:
     old, new = file.old, file.new
     olds, news = (owned[side.source.root] if side.source else sorted(side.changed) for side in (old, new))
     if file.section.status == "added":
-        yield Site(Kind.ADDED, old, [], new, news, 1)
+        yield Site(Kind.ADDED, old, [], new, list(news), 1)
     elif file.section.status == "deleted":
-        yield Site(Kind.DROPPED, old, olds, new, [], 1)
+        yield Site(Kind.DROPPED, old, list(olds), new, [], 1)
     elif old.source and new.source:
         yield Region(old, olds, new, news).diffed()
     else:
@@ -152,9 +154,7 @@ def _outside_definitions(file: File, owned: dict[Unit, list[int]]) -> Iterator[R
             yield Region(old, block.olds, new, block.news, block.news.start, spans=spans)
 
 
-def _of_definition(
-    unit: Unit, file: File, sides: dict[SourceFile, Side], owned: dict[Unit, list[int]]
-) -> Iterator[Region | Site]:
+def _of_definition(unit: Unit, file: File, sides: dict[SourceFile, Side], owned: _Owned) -> Iterator[Region | Site]:
     is_new, symbol = unit.file is file.new.source, unit.symbol
     twin = unit.twin if unit.twin in owned else None
     if twin and is_new:
@@ -163,13 +163,15 @@ def _of_definition(
         yield arrival(region, (twin.symbol.start, twin.symbol.end), (symbol.start, symbol.end), unit)
         yield region
     elif is_new:
-        yield Site(Kind.ADDED, file.old, [], file.new, owned[unit], symbol.start, unit=unit)
+        yield Site(Kind.ADDED, file.old, [], file.new, list(owned[unit]), symbol.start, unit=unit)
     elif not twin:
         # It is told where its type now stands, which may be in another file.
         holder = unit.parent.twin if unit.parent else None
         new = sides[holder.file] if holder else file.new
         position = _position_of_removed(unit) if holder else symbol.start
-        yield Site(Kind.DROPPED, file.old, owned[unit], new, [], position, unit=unit, is_moved=new is not file.new)
+        yield Site(
+            Kind.DROPPED, file.old, list(owned[unit]), new, [], position, unit=unit, is_moved=new is not file.new
+        )
 
 
 def _position_of_removed(unit: Unit) -> int:

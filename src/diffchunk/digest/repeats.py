@@ -95,9 +95,10 @@ def _follows(site: Site) -> bool:
     return site.new.file.category in _FOLLOWERS
 
 
-def _statements_of(site: Site) -> set[tuple[Side, int]]:
+def _statements_of(site: Site) -> list[tuple[Side, int]]:
     sides = ((site.old, site.olds), (site.new, site.news))
-    return {(side, side.statement(number).start) for side, own in sides if side.syntax for number in own[:1] + own[-1:]}
+    ends = ((side, number) for side, own in sides if side.syntax for number in {*own[:1], *own[-1:]})
+    return [(side, side.statement(number).start) for side, number in ends]
 
 
 def _places_that_drop_and_add(sites: list[Site]) -> set[object]:
