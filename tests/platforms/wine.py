@@ -1,4 +1,4 @@
-"""Windows Python under Wine: the command line, the server with its workers, symbols, the digest and records.
+"""Windows Python under Wine: the command line, the server with its workers, symbols, the digest, records and `open`.
 
     python tests/platforms/wine.py WORK_FOLDER
 
@@ -13,6 +13,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from anyio.from_thread import start_blocking_portal
@@ -65,6 +67,13 @@ def project(work):
     return repo
 
 
+def ask(url, body=None):
+    """A request as the live page makes it."""
+    data = None if body is None else json.dumps(body).encode()
+    with urlopen(Request(url, data, {"Origin": f"http://{urlsplit(url).netloc}"}), timeout=60) as response:
+        return response.read().decode()
+
+
 def check(work):
     repo, python = project(work), work / "python"
     for name in ("cache", "data"):
@@ -115,6 +124,20 @@ def check(work):
         assert "def load" in session.call("add_finding", review=review, file_path="lib.py", line=1, text="Renamed →")
     assert "Renamed →" in on_windows("record", "show", review, "--format", "sarif").replace("\\u2192", "→")
     print("Passed: the server, its workers and a record")
+
+    command = [WINE, *program, "open", "--wait", "--no-browser", "--json"]
+    with subprocess.Popen(command, cwd=repo.path, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as page:
+        try:
+            started = json.loads(page.stdout.readline())
+            assert "pkg/new.py" in ask(started["url"]) and "x" in ask(started["url"] + "card?address=pkg/new.py")
+            ask(started["url"] + "add", {"path": "pkg/new.py", "first": 1, "text": "Why 1 →"})
+            ask(started["url"] + "send", {})
+            assert "pkg/new.py:1 by person: Why 1 →" in page.communicate(timeout=60)[0].decode()
+        finally:
+            page.kill()
+    repo.write({"pkg/new.py": "x = 2\r\n"})
+    assert "before: x = 1\n  now: x = 2" in on_windows("record", "start", "--since", started["review"])
+    print("Passed: open, and the next round")
 
 
 if __name__ == "__main__":

@@ -87,3 +87,10 @@ def test_several_processes_migrate_at_once(store, shown):
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     findings = shown()[SECOND]["findings"]
     assert len(findings) == 2 and sorted(reply["text"] for reply in findings[0]["replies"]) == ["a", "b", "c"]
+
+
+def test_schema_2_opens_whole(store, tools):
+    shutil.copy(FIXTURES / "records/schema-2.sqlite", store)
+    for review, record in json.loads((FIXTURES / "records/schema-2.json").read_text()).items():
+        assert as_released(records.show_as_json(tools.call(), review, "", "text"), record) == record
+    assert "+rate = 3" in diffchunk("file", "cart.py", "--review", review)
