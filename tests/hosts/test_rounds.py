@@ -18,6 +18,7 @@ def host(request, project, tmp_path, monkeypatch):
     (tmp_path / "login").mkdir()
     for name, value in mock.log_in(tmp_path / "login").items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv(mock.host_variable, mock.hostname)  # This saves each run a look at the program's settings.
     project.move_to(f"https://{mock.hostname}/shop/app.git")
     project.push(mock.head_ref)
     yield mock
@@ -184,6 +185,7 @@ def test_another_record_goes_on_with_what_the_first_posted(host, pr, reviews, na
     assert all(thread.is_resolved for thread in host.threads)
     everything = "".join(host.bodies)
     assert everything.count("Fine now.") == everything.count("now **fixed**") + len(host.threads) == 4
+    assert "About on" not in everything
     record = reviews.get(second)
     assert sorted(finding.id for finding in record.findings) == sorted(ids) and "Comment by" not in record.description
     assert "It is not." in [reply.text for finding in record.findings for reply in finding.replies]
@@ -210,6 +212,11 @@ def test_a_thread_on_a_removed_line_in_a_later_round(project, host, pr, reviews)
     host.add_thread("ann", "Why?", "a.txt", 5, side="old")
     (finding,) = reviews.get(pr()["review"]).findings
     assert (finding.place, finding.line_text) == ("a.txt:5 (old side)", "a line number 5")
+
+
+def test_a_server_that_the_user_logged_in_to_is_asked(host, pr, monkeypatch):
+    monkeypatch.delenv(host.host_variable)
+    assert pr()["brought"]
 
 
 def test_a_server_that_the_user_did_not_name_is_not_asked(project, host, pr):

@@ -1,6 +1,5 @@
 """A pull request on GitHub, through gh."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
@@ -15,9 +14,7 @@ _THREAD = (
     "id isResolved isOutdated subjectType path diffSide startDiffSide line startLine "
     f"comments(first: 100) {{ {_PAGE} nodes {{ {_NOTE} }} }}"
 )
-_LIST = """query($id: ID!, $after: String) {
-  node(id: $id) { ... on %s { items: %s(first: 100, after: $after) { %s nodes { %s } } } }
-}"""
+_LISTS = "query($id: ID!, %s) { node(id: $id) { ... on %s { %s } } }"
 _REPLY = """mutation($id: ID!, $body: String!) {
   addPullRequestReviewThreadReply(input: {pullRequestReviewThreadId: $id, body: $body}) { comment { id } }
 }"""
@@ -40,15 +37,11 @@ class GitHub(Host):
             return Details(found["title"], found["body"] or "", found["head"]["sha"], base["ref"], base["sha"], is_open)
 
     def conversation(self) -> Conversation:
-        if not self._node_id:
-            self.details()
+        wanted = {"reviewThreads": _THREAD, "reviews": _NOTE, "comments": _NOTE}
         with self.client.reading():
-            threads = [*map(self._thread, self._all("PullRequest", self._node_id, "reviewThreads", _THREAD))]
-            said = [
-                node
-                for kind in ("reviews", "comments")
-                for node in self._all("PullRequest", self._node_id, kind, _NOTE)
-            ]
+            lists = self._lists("PullRequest", self._node_id, wanted)
+            threads = [*map(self._thread, lists["reviewThreads"])]
+            said = lists["reviews"] + lists["comments"]
             comments = [_note(node) for node in sorted(said, key=lambda node: node["createdAt"]) if node["body"]]
         return Conversation([thread for thread in threads if thread.notes], comments)
 
@@ -78,19 +71,28 @@ class GitHub(Host):
     def _graphql(self, query: str, **variables: object) -> Any:
         return self.client.call("POST", "graphql", {"query": query, "variables": variables})
 
-    def _all(self, kind: str, node_id: str, field: str, wanted: str, after: str | None = None) -> Iterator[Any]:
-        """The items of one of a node's lists, page after page."""
-        while True:
-            page = self._graphql(_LIST % (kind, field, _PAGE, wanted), id=node_id, after=after)["data"]["node"]["items"]
-            yield from filter(None, page["nodes"])
-            if not page["pageInfo"]["hasNextPage"]:
-                return
-            after = page["pageInfo"]["endCursor"]
+    def _lists(self, kind: str, node_id: str, wanted: dict[str, str], after: str | None = None) -> dict[str, list[Any]]:
+        """Some of a node's lists, each with the wanted fields. One call brings the next page of all that have more."""
+        found: dict[str, list[Any]] = {name: [] for name in wanted}
+        cursors = dict.fromkeys(wanted, after)
+        while cursors:
+            variables = ", ".join(f"${name}: String" for name in cursors)
+            lists = " ".join(
+                f"{name}(first: 100, after: ${name}) {{ {_PAGE} nodes {{ {wanted[name]} }} }}" for name in cursors
+            )
+            node = self._graphql(_LISTS % (variables, kind, lists), id=node_id, **cursors)["data"]["node"]
+            for name in list(cursors):
+                found[name] += filter(None, node[name]["nodes"])
+                cursors[name] = node[name]["pageInfo"]["endCursor"]
+                if not node[name]["pageInfo"]["hasNextPage"]:
+                    del cursors[name]
+        return found
 
     def _thread(self, node: dict[str, Any]) -> Thread:
         comments, page = node["comments"]["nodes"], node["comments"]["pageInfo"]
         if page["hasNextPage"]:
-            comments += self._all("PullRequestReviewThread", node["id"], "comments", _NOTE, page["endCursor"])
+            rest = self._lists("PullRequestReviewThread", node["id"], {"comments": _NOTE}, page["endCursor"])
+            comments += rest["comments"]
         thread = Thread(
             node["id"], origin(self.name, node["id"]), [*map(_note, comments)], node["isResolved"], node["path"]
         )

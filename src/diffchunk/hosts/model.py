@@ -96,7 +96,8 @@ class Host(ABC):
     def details(self) -> Details: ...
 
     @abstractmethod
-    def conversation(self) -> Conversation: ...
+    def conversation(self) -> Conversation:
+        """This needs what `details` has read, so that comes first."""
 
     @abstractmethod
     def post_findings(self, export: Export, conversation: Conversation) -> None:

@@ -79,8 +79,9 @@ def _news_without_thread(finding: Finding, on_host: OnHost) -> list[News]:
     if markers.last_value(on_host.facts, markers.STATE, OPEN) != finding.state:
         key = markers.key(on_host.id, markers.fact(markers.STATE, finding.state))
         news.append(([key], f"This is now **{finding.state}**."))
+    place = markdown.place(finding) if finding.path else finding.place
     title = markdown.prose(clip(" ".join(finding.text.split()), _TITLE_CHARACTERS))
-    return [(keys, f"About {markdown.place(finding)}: {title}\n\n{text}") for keys, text in news]
+    return [(keys, f"About {place}: {title}\n\n{text}") for keys, text in news]
 
 
 def _follow_ups(finding: Finding, marker_id: str, facts: list[str]) -> list[News]:
