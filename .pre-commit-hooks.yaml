@@ -1,7 +1,7 @@
 - id: diffchunk
   name: diffchunk
   description: Review a commit or a merge.
-  entry: diffchunk hook run pre-commit --
+  entry: diffchunk hook run pre-commit --given-files --
   language: python
   stages: [pre-commit, pre-merge-commit]
   require_serial: true

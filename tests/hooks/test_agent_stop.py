@@ -47,6 +47,15 @@ def test_a_slip_that_is_mended_and_made_again_is_new(repo, stop):
     assert stop()
 
 
+def test_a_renamed_file_holds_no_second_stop(repo, stop):
+    steps = "".join(f"step({number});\n" for number in range(20))
+    repo.commit({"a.js": steps})
+    repo.write({"a.js": steps + "debugger;\n"})
+    assert stop()
+    repo.git("mv", "a.js", "b.js")
+    assert stop() is None
+
+
 def test_guesses_and_the_users_reviewer_hold_nothing(repo, stop):
     repo.commit({"a.rb": "class Cart\n  def grand_total; end\nend\n", "b.rb": "cart.grand_total\n"})
     repo.write({"a.rb": "class Cart\nend\n"})

@@ -257,6 +257,20 @@ def test_the_framework_run_by_hand_reviews_what_it_was_asked_to(repo):
     repo.write({"fine": "2\n"})
     repo.git("add", "fine")
     assert "block -a, b:1" in run("--all-files")
+    repo.write({"fine": BAD})
+    assert "block fine:1" in run("--files", "fine")
+    assert "reviews what is staged" in run(passes=True)
+
+
+def test_a_configuration_that_names_no_files_passes_nothing_unread(repo):
+    repo.commit({"a": BAD})
+    by_hand = os.environ | {"PRE_COMMIT": "1"}
+    said = hook(repo, "run", "pre-commit", status=1, env=by_hand)
+    assert "block a:1" in said and "remove `pass_filenames: false`" in said
+    repo.write({"b": "fine\n"})
+    repo.git("add", "b")
+    said = hook(repo, "run", "pre-commit", env=by_hand)
+    assert "reviews what is staged" in said and "remove `pass_filenames: false`" in said
 
 
 def test_more_files_than_a_pattern_holds_are_all_reviewed(repo):

@@ -47,6 +47,9 @@ def test_assertions_are_not_lost_if_they_may_live_on(change):
         "commented": "f()\n    # assert f()",
         "printed": "print(f())",
         "vacuous": "assert True",
+        "excused": "assert True, 'later'  # TODO",
+        "same": "assert 1 == 1",
+        "sum": "assert 1 == 1 + f()",
         "moved": "round_trip(f())",
         "raises": "with pytest.raises(Oops): f()",
         "one_left": "assert g()",
@@ -55,7 +58,7 @@ def test_assertions_are_not_lost_if_they_may_live_on(change):
     before = helper + "".join(f"def test_{name}():\n    run()\n    assert f()\n    assert g()\n" for name in bodies)
     after = helper + "".join(f"def test_{name}():\n    {body}\n" for name, body in bodies.items())
     found = change({"test_a.py": before + "def test_gone():\n    assert f()\n"}, {"test_a.py": after})
-    assert [row.split()[-1] for row in found] == ["test_commented", "test_printed", "test_vacuous"]
+    assert [row.split("test_")[-1] for row in found] == ["commented", "printed", "vacuous", "excused", "same"]
 
 
 def test_what_was_there_before_is_not_new(change):

@@ -20,6 +20,12 @@ REAL = {
     ".pgpass": f"db:5432:app:me:{VALUE}\n",
     "android/release.jks": b"\xfe\xed\0\0",
     "windows/.env": f"API_KEY={VALUE}\n".encode("utf-16"),
+    "token.json": f'{{"user":{{"refresh_token":"{VALUE}"}}}}',
+    ".docker/config.json": f'{{"auths":{{"host":{{"auth":"{VALUE}"}}}}}}',
+    ".env.test.local": f"STRIPE=sk_live_{VALUE}\n",
+    "local.settings.json": f'{{"Values": {{"Db": "Server=db;User=me;Password={VALUE}"}}}}',
+    "k8s/db-secret.yaml": f"kind: Secret\ndata:\n  password: {VALUE}\n",
+    "me_accessKeys.csv": f"Access key ID,Secret access key\nAKIA{VALUE.upper()},{VALUE}\n",
 }
 HARMLESS = {
     ".env.example": f"API_KEY={VALUE}\n",
@@ -33,6 +39,8 @@ HARMLESS = {
     "c/secrets.yaml": f"password: ENC[AES256_GCM,data:{VALUE},type:str]\n",
     "android/debug.keystore": b"\xfe\xed\0\1",
     "settings.py": f"API_KEY = '{VALUE}'\n",
+    "d/.env": "SECRET_NAME=prod-db-1\nKMS_KEY_ID=alias/prod1\n",
+    "d/secret.yaml": f"kind: SealedSecret\nspec:\n  encryptedData:\n    password: {VALUE}\n",
 }
 
 

@@ -68,8 +68,9 @@ def status(repo: str | None) -> None:
 @click.argument("name", type=click.Choice([*TYPES, _AGENT_STOP]))
 @click.argument("arguments", nargs=-1)
 @click.option("--merges-only", is_flag=True, help="Pass unless the commit concludes a merge.")
+@click.option("--given-files", is_flag=True, help="The arguments are the files that the pre-commit framework picked.")
 @options.max_tokens
-def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: int) -> None:
+def run(name: str, arguments: tuple[str, ...], merges_only: bool, given_files: bool, max_tokens: int) -> None:
     """Do a hook's work. For a hook that you manage yourself.
 
     agent-stop reads an agent's Stop event, and does nothing unless diffchunk.agentStop is true.
@@ -77,7 +78,7 @@ def run(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: in
     if name == _AGENT_STOP:
         _answer_stop()
     else:
-        _review_for_git(name, arguments, merges_only, max_tokens)
+        _review_for_git(name, arguments, merges_only, given_files, max_tokens)
 
 
 def _answer_stop() -> None:
@@ -91,14 +92,16 @@ def _answer_stop() -> None:
         complain(error if isinstance(error, DiffchunkError) else as_bug(error, "above"))
 
 
-def _review_for_git(name: str, arguments: tuple[str, ...], merges_only: bool, max_tokens: int) -> None:
+def _review_for_git(
+    name: str, arguments: tuple[str, ...], merges_only: bool, given_files: bool, max_tokens: int
+) -> None:
     from diffchunk.hooks.stages import HookRun
     from diffchunk.review.report import as_text
     from diffchunk.review.run import read_policy, review
 
     navigator = options.navigator(max_tokens)
     given = os.fsdecode(sys.stdin.buffer.read()) if name == PUSH else ""
-    hook_run = HookRun(name, merges_only, Path.cwd(), os.environ, arguments, given)
+    hook_run = HookRun(name, merges_only, Path.cwd(), os.environ, arguments, given, given_files)
     blocked, to_mend = False, ""
     try:
         for title, source, settings in hook_run.subjects(navigator):

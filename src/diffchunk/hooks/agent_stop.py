@@ -14,7 +14,7 @@ from diffchunk.git.config import read_settings
 from diffchunk.git.model import WORKING, Revisions
 from diffchunk.records.model import Finding
 from diffchunk.review.policy import policy_from
-from diffchunk.review.run import review
+from diffchunk.review.run import Outcome, review
 from diffchunk.review.shortening import rows_that_fit
 from diffchunk.text import count, one_line
 
@@ -41,7 +41,7 @@ def answer_to(navigator: Navigator, given: bytes) -> dict[str, str] | None:
     outcome = review(navigator, source, replace(policy_from(settings), reports_possible_uses=False))
 
     # A finding that was mended is forgotten, so the same slip counts as new if it is made again.
-    standing, key = _by_identity(outcome.findings), key_of("told at a stop", location.root)
+    standing, key = _by_identity(outcome), key_of("told at a stop", location.root)
     told = navigator.cache.recall_as(key, set[str]) or set()
     is_held_already = bool(event.get("stop_hook_active"))
     new = {} if is_held_already else {name: found for name, found in standing.items() if name not in told}
@@ -59,12 +59,14 @@ def _event_in(given: bytes) -> dict[str, object]:
     return event
 
 
-def _by_identity(findings: list[Finding]) -> dict[str, Finding]:
-    """A finding stays the same when its line moves, and when its file grows if it is about the whole file."""
+def _by_identity(outcome: Outcome) -> dict[str, Finding]:
+    """A finding stays the same when its line moves, and when git sees that its file was renamed."""
+    old_paths = {file.path: file.old_path for file in outcome.opened.included if file.status == "renamed"}
     seen: Counter[tuple[str, ...]] = Counter()
     named = {}
-    for finding in findings:
-        what = (finding.check, finding.path, finding.text if finding.line else "")
+    for finding in outcome.findings:
+        # The text of a finding about a whole file can change as the file grows.
+        what = (finding.check, old_paths.get(finding.path) or finding.path, finding.text if finding.line else "")
         seen[what] += 1
         named[key_of(what, seen[what])] = finding
     return named

@@ -18,19 +18,22 @@ from diffchunk.text import count, decode
 
 _MERGE_ADVICE = """\
 The merge is not committed, and nothing is lost: its result is in your working tree.
-  Go on:   fix the files, `git add` them, then `git commit`
+  Go on:   {}, then `git commit`
   Abort:   git merge --abort
   Bypass:  git commit --no-verify"""
 _COMMIT_ADVICE = """\
 Nothing was committed, and your changes are as you left them.
-  Go on:   fix the files, `git add` them, then commit again
+  Go on:   {}, then commit again
   Bypass:  git commit --no-verify"""
 _PUSH_ADVICE = """\
 Nothing was pushed.
-  Go on:   fix the commits, then push again
+  Go on:   {}, then push again
   Bypass:  git push --no-verify"""
 
-_BY_HAND_ADVICE = "Nothing was changed. To go on, fix the files, and run the hook again."
+_BY_HAND_ADVICE = "Nothing was changed. To go on, {}, and run the hook again."
+_NO_FILES_NOTICE = """\
+pre-commit named no files, so the hook can't tell `--all-files` or `--files` from a plain run. In its configuration,
+use `entry: diffchunk hook run pre-commit --given-files --`, and remove `pass_filenames: false`."""
 
 
 class Subject(NamedTuple):
@@ -51,6 +54,7 @@ class HookRun:
     env: Mapping[str, str]
     arguments: tuple[str, ...]
     given: str
+    is_given_files: bool = False  # The pre-commit framework is set to name the files that it picked.
 
     @property
     def repository(self) -> Path:
@@ -73,8 +77,19 @@ class HookRun:
         return index and str(self.folder / index)
 
     @property
+    def _range(self) -> str | None:
+        start, tip = self.env.get("PRE_COMMIT_FROM_REF"), self.env.get("PRE_COMMIT_TO_REF")
+        return start and tip and f"{start}...{tip}"
+
+    @property
+    def _knows_files(self) -> bool:
+        return self.is_given_files or bool(self.arguments)
+
+    @property
     def notice(self) -> str:
         """What this run can't see."""
+        if self.hook != PUSH and self.is_by_hand and not (self._range or self._knows_files):
+            return _NO_FILES_NOTICE
         if self.hook != PUSH or self.given.strip() or "PRE_COMMIT_REMOTE_BRANCH" not in self.env:
             return ""
         return (
@@ -85,12 +100,12 @@ class HookRun:
     def advice(self, navigator: Navigator, to_mend: str = "") -> str:
         """`to_mend` stands in place of the files, where the fault is not in them."""
         if self.is_by_hand:
-            text = _BY_HAND_ADVICE
+            text, step = _BY_HAND_ADVICE, "fix the files"
         elif self.hook == PUSH:
-            text = _PUSH_ADVICE
+            text, step = _PUSH_ADVICE, "fix the commits"
         else:
-            text = _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE
-        return re.sub(r"fix the (files(, `git add` them)?|commits)", f"mend {to_mend}", text) if to_mend else text
+            text, step = _MERGE_ADVICE if self._merging(navigator) else _COMMIT_ADVICE, "fix the files, `git add` them"
+        return text.format(f"mend {to_mend}" if to_mend else step)
 
     def subjects(self, navigator: Navigator) -> Iterator[Subject]:
         if self.is_by_hand:
@@ -121,19 +136,27 @@ class HookRun:
 
     def _asked_for(self, navigator: Navigator) -> Subject:
         """The framework names a range in the environment. Of `--all-files` and `--files` it gives only the files."""
-        if (start := self.env.get("PRE_COMMIT_FROM_REF")) and (tip := self.env.get("PRE_COMMIT_TO_REF")):
-            return Subject(f"{start}...{tip}", Revisions(self.repository, f"{start}...{tip}"))
+        if self._range:
+            return Subject(self._range, Revisions(self.repository, self._range))
         if self.hook == PUSH:
             raise DiffchunkError("Nothing is being pushed.", "Name a range with --from-ref and --to-ref.")
-        staged = Revisions(self.repository, INDEX)
-        if navigator.open(staged).by_file.sections.keys() >= set(self.arguments):
-            return Subject("what is staged", staged)
+        if self._is_plain_run(navigator):
+            return Subject("what is staged", Revisions(self.repository, INDEX))
         everything = Revisions(self.repository, f"{EMPTY_TREES[0]}..{WORKING}")
         patterns = ",".join(map(pattern_for, self.arguments))
-        if len(patterns) > limits.PATTERN_CHARACTERS:
+        if not patterns or len(patterns) > limits.PATTERN_CHARACTERS:
             return Subject("all files, as if they were new", everything)
         title = f"{count(len(self.arguments), 'file')}, as if all lines were new"
         return Subject(title, everything, Settings(include_patterns=patterns))
+
+    def _is_plain_run(self, navigator: Navigator) -> bool:
+        """A plain `pre-commit run` names only staged files, and puts unstaged edits aside while the hooks run."""
+        staged = navigator.open(Revisions(self.repository, INDEX)).by_file.sections.keys()
+        if not self.arguments:
+            return self.is_given_files or bool(staged)
+        if not staged >= set(self.arguments):
+            return False
+        return navigator.open(Revisions(self.repository, "unstaged")).by_file.sections.keys().isdisjoint(self.arguments)
 
     def _pushed(self, navigator: Navigator) -> Iterator[Subject]:
         """line = local-ref local-id remote-ref remote-id. The pre-commit framework passes them in the environment."""

@@ -14,7 +14,8 @@ from diffchunk.text import decode, some
 _SETTINGS = re.compile(
     r"(^|/)(\.env([._-][\w.-]+)?|[^/]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.npmrc|\.yarnrc\.yml|\.pypirc|[._]netrc"
     r"|\.git-credentials|\.s3cfg|\.boto|\.my\.cnf|\.dockercfg|\.docker/config\.json|\.kube/config|[^/]*kubeconfig"
-    r"|\.?(credentials|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|properties)|\.?credentials|\.secrets|auth\.json"
+    r"|([\w-]*[._-])?(credentials|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|properties)"
+    r"|\.?credentials|\.secrets|(auth|token)\.json|[^/]*(accesskeys|credentials)\.csv|rootkey\.csv"
     r"|client_secret[^/]*\.json|[^/]*service[-_]?account[^/]*\.json|local\.settings\.json"
     r"|(key|keystore|signing)\.properties|[^/]+\.tfvars(\.json)?|[^/]+\.tfstate(\.backup)?)$"
 )
@@ -28,16 +29,24 @@ _NOT_REAL = re.compile(
     r"|(^|/)\.env\.(test(ing)?|ci)$|(^|/)debug\.keystore$|trust[^/]*$|\.(md|[cm]?[jt]s|py)$"
 )
 
-_SETTING = re.compile(r"""([A-Za-z_][\w.-]{0,80})["']?\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|([^\s,;]+(?: [^\s#,;]+)*))""")
+# A bracket opens more settings, as in JSON on one line, and so it starts no value.
+_SETTING = re.compile(
+    r"""([A-Za-z_][\w.-]{0,80})["']?\s*[=:]\s*(?:"([^"]*)"|'([^']*)'|((?![{\[])[^\s,;]+(?: [^\s#,;]+)*))"""
+)
+_NO_PLAIN_VALUES = re.compile(r"kind: (Sealed|External)Secret")
+# Their issuers start these keys with a fixed mark.
+_ISSUED_KEY = re.compile(r"\b([sr]k_live_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA)[\w-]{16,}")
 _PLAIN_NAME = re.compile(r"(?:[A-Za-z_.-]|\d{1,2}(?![A-Za-z\d]))+")
 _NETRC_PASSWORD = re.compile(r"\b(password)\s+(\S+)")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+_CONNECTION_PASSWORD = re.compile(r"""(?i);\s*(?:password|pwd|accountkey|sharedaccesskey)=([^;"']+)""")
 _SECRET_NAME = re.compile(
-    r"(?i)(secret|token|pass(word|wd|phrase)?|pwd|key|credentials?|auth|salt|key[-_]?(id|base|data)|secret[-_]\w+)[-_]?\d*$"
+    r"(?i)(secret|token|pass(word|wd|phrase)?|pwd|key|credentials?|auth|salt"
+    r"|key[-_]?(base|data)|access_?key_?id|secret[-_]\w+)[-_]?\d*$"
 )
-_PUBLIC_NAME = re.compile(
+_HARMLESS_NAME = re.compile(
     r"(?i)public|publishable|^(vite|react_app|vue_app|gatsby)_|site_?key|anon_key|^key$|ssh_keys?$|certificate|sha\d*$|hash$"
-    r"|(?<!key)(?<!key_)ids?$"
+    r"|(?<!key)(?<!key_)ids?$|(name|path|file|arn|ref)$"
 )
 # A long run with digits and both cases was made by a machine, and is a secret under any name that is not public.
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{24,}")
@@ -68,7 +77,8 @@ def secret_files(reader: Reader, files: list[Section]) -> Iterator[Slip]:
 def _may_hold(path: str) -> bool:
     lower = path.lower()
     is_of_a_kind = any(kind.search(lower) for kind in (_SETTINGS, _BARE_VALUES, _KEY_STORES))
-    return is_of_a_kind and not _NOT_REAL.search(lower) and not is_test(path)
+    # A local file is one person's own, even if it is for tests.
+    return is_of_a_kind and not _NOT_REAL.search(lower) and (lower.endswith(".local") or not is_test(path))
 
 
 def _what_it_holds(reader: Reader, file: Section) -> str:
@@ -76,6 +86,10 @@ def _what_it_holds(reader: Reader, file: Section) -> str:
     if file.binary:
         return "a key store" if _KEY_STORES.search(path) else "it is binary, so its values were not read"
     lines = [line for line in _added_lines(reader, file) if line and not line.startswith(("#", ";"))]
+    if any(map(_NO_PLAIN_VALUES.match, lines)):
+        return ""
+    if path.endswith(".csv"):
+        return "it holds an access key" if any(map(_ISSUED_KEY.search, lines)) else ""
     if _BARE_VALUES.search(path):
         return "it holds a key or a password" if any(_is_real(line.rpartition(":")[2]) for line in lines) else ""
     names = dict.fromkeys(name for line in lines for name in _secrets_in(line, path.endswith("netrc")))
@@ -93,6 +107,8 @@ def _secrets_in(line: str, is_netrc: bool) -> Iterator[str]:
     """The name of each setting on a line that has a real secret for its value."""
     if any(map(_is_real, _URL_PASSWORD.findall(line))):
         yield "a password in a URL"
+    if any(map(_is_real, _CONNECTION_PASSWORD.findall(line))):
+        yield "a password in a connection string"
     for name, *values in (_NETRC_PASSWORD if is_netrc else _SETTING).findall(line):
         value = "".join(values)
         if _is_secret(name, value) and _is_real(value):
@@ -103,7 +119,7 @@ def _secrets_in(line: str, is_netrc: bool) -> Iterator[str]:
 def _is_secret(name: str, value: str) -> bool:
     is_named_so = _SECRET_NAME.search(name) and "://" not in value and (" " not in value or "pass" in name.lower())
     is_random = any(all(any(map(sort, run)) for sort in _SORTS_OF_CHARACTER) for run in _LONG_RUN.findall(value))
-    return bool(is_named_so or is_random) and not _PUBLIC_NAME.search(name)
+    return bool(is_named_so or is_random or _ISSUED_KEY.match(value)) and not _HARMLESS_NAME.search(name)
 
 
 def _is_real(value: str) -> bool:

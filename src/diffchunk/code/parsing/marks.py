@@ -9,7 +9,8 @@ The query can make these captures:
     @callee                  What a call calls.
     @assertion               An assertion that is not a call.
     @skipped @focused        It declares that a test, a group or the file is skipped, or is alone in being run.
-    @skips                   A call that skips the test in which it is reached.
+    @annotation              It means @skipped on a test, and something else to other libraries, such as `@Ignore`.
+    @skips                   A call that skips the test, or all tests of the group or set-up, in which it is reached.
     @debug                   It is there only for debugging.
     @trap                    The same, but programs keep it on purpose under a condition.
 """
@@ -34,9 +35,17 @@ _LAST_WORD = re.compile(r"(\w*)\W*$")
 _LIKE_ASSERTION = re.compile(
     r"(?i)assert|expect|verif|check|should|must|ensure|validat|compar|match|raise|throw|fail|fatal|panic|snapshot"
 )
-# These can't fail, as in `assert True` and `expect(true).toBe(true)`.
-_ALWAYS_TRUE = re.compile(rb"(?i)[\w$.:>!#-]+[ (]+true(\)\.[\w.]+\((true)?\)|\)(?!\.)|[ \t]*\r?(\n|\Z))")
+# These assertions can't fail.
+_ALWAYS_TRUE = re.compile(
+    rb"""(?ix) [\w$.:>!\#-]+ [ (]+ (
+        true \) \. [\w.]+ \( (true)? \)                          # expect(true).toBe(true)
+      | (true | (?P<number>\d+) (\ ==\ | ,\ ? | \)\.\w+\() (?P=number))    # assert True, or assertEqual(1, 1)
+        (,\ ? ("[^"]*" | '[^']*'))?                              # A message may follow.
+        (\) (?!\.|[ ]?[=!<>]) | [ \t]* (\#|\r?\n|\Z))
+    )"""
+)
 _RETURN = re.compile(rb"\breturn\b")
+_SET_UP = re.compile(r"(?i)set_?up(_?(class|method|module|function|suite|test|before_?class|with_?error))?")
 
 
 @dataclass
@@ -91,7 +100,11 @@ class _File:
         captured = self._captured
         own_names = {scope.name for scope in self._scopes if scope.kind == "function"}
         own_names.update(map(text, captured["variable"]))
-        skipping = [*filter(self._is_on_tests, captured["skipped"]), *filter(self._skips_test, captured["skips"])]
+        skipping = [
+            *captured["skipped"],
+            *filter(self._is_on_tests, captured["annotation"]),
+            *filter(self._skips_test, captured["skips"]),
+        ]
         kinds = {
             Kind.SKIPPED: filter(self._is_unconditional, skipping),
             Kind.FOCUSED: captured["focused"],
@@ -162,7 +175,6 @@ class _File:
         return next((scope for scope in around if node.end_byte <= scope.end), None)
 
     def _is_on_tests(self, node: Node) -> bool:
-        """Other libraries have annotations such as `@Ignore` too."""
         owner = self._owner(node)
         if owner and owner.kind == "group":
             return owner.holds_tests or "test" in owner.name.lower()
@@ -171,7 +183,9 @@ class _File:
     def _skips_test(self, node: Node) -> bool:
         """A helper that skips has its condition where it is called, and an earlier `return` is a condition too."""
         owner = self._owner(node)
-        return bool(owner and owner.kind == "test" and not _RETURN.search(self._source, owner.start, node.start_byte))
+        if not owner or not (owner.holds_tests or _SET_UP.fullmatch(owner.name)):
+            return False
+        return not _RETURN.search(self._source, owner.start, node.start_byte)
 
     def _is_unconditional(self, node: Node) -> bool:
         return not any(outer.type in self._rules.conditions for outer in ancestors(node))
