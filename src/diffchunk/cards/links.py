@@ -55,7 +55,7 @@ class Links:
             return path, None
         if not real.is_relative_to(root):
             return joined, None
-        inside = stated.is_relative_to(self.workspace) and Path(os.path.realpath(stated)) == real
+        inside = stated != real and stated.is_relative_to(self.workspace) and Path(os.path.realpath(stated)) == real
         return (stated.relative_to(self.workspace) if inside else real.relative_to(root)).as_posix(), real
 
     def html(self, path: str, line: int | None = 1) -> str:

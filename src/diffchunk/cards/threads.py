@@ -31,6 +31,7 @@ def _thread(finding: Finding, old_side_is_earlier: bool) -> dict[str, Any]:
         "isOutdated": anchor.outdated,
         "quote": [*map(spelled, anchor.quote)],
         "before": finding.recheck and [*map(spelled, finding.recheck.before)],
+        "isDeleted": bool(finding.recheck and finding.recheck.deleted),
         "author": _check_name(finding.check) if finding.check else spelled(one_line(finding.author)),
         "check": finding.check,
         "severity": finding.severity,
@@ -38,6 +39,8 @@ def _thread(finding: Finding, old_side_is_earlier: bool) -> dict[str, Any]:
         "stateBy": spelled(one_line(finding.state_by)),
         "text": visible(finding.text),
         "suggestion": None if finding.suggestion is None else spelled(finding.suggestion),
+        "suggestedFor": [*map(spelled, finding.suggested_for or ())],
+        "suggestionIsStale": finding.suggestion is not None and not finding.suggestion_fits,
         "replies": [
             {"author": spelled(one_line(reply.author)), "text": visible(reply.text)} for reply in finding.replies
         ],

@@ -27,14 +27,17 @@ function codeBlock(title, ...kindsAndLines) {
 }
 
 // A suggestion stands against the lines that it was written for, which may have changed since.
-function suggestionBlock({ suggestion, quote, before }) {
+function suggestionBlock({ suggestion, quote, suggestedFor = quote, suggestionIsStale, isOutdated }) {
   const lines = suggestion ? suggestion.replace(/\n$/, "").split("\n") : [];
-  const isApplied = lines.length > 0 && lines.join("\n") === quote.join("\n");
-  return codeBlock(
-    isApplied ? "Suggested edit, applied" : "Suggested edit",
-    ["dc-del", before ?? (isApplied ? [] : quote)],
-    ["dc-add", lines],
-  );
+  const isApplied = !isOutdated && lines.length > 0 && lines.join("\n") === quote.join("\n");
+  const remark = isApplied ? ", applied" : suggestionIsStale ? ", for the lines as they were" : "";
+  return codeBlock(`Suggested edit${remark}`, ["dc-del", suggestedFor], ["dc-add", lines]);
+}
+
+// The lines may be as they were while the code round them has changed.
+function earlierCodeBlock({ before, quote, isOutdated, isDeleted }) {
+  const differs = before?.length > 0 && !isOutdated && before.join("\n") !== quote.join("\n");
+  return differs && codeBlock(isDeleted ? "These lines were deleted" : "The code as it was", ["dc-same", before]);
 }
 
 const authorName = (author) => make("b", {}, author === PERSON ? "You" : author);
@@ -50,7 +53,7 @@ function drawThread(thread, isAtRows) {
     authorName(thread.author),
     stateBadge(thread),
     thread.isOutdated && badge("outdated"),
-    before && isOpen(thread) && badge("code changed", "dc-risk"),
+    before && isOpen(thread) && badge(thread.isDeleted ? "code deleted" : "code changed", "dc-risk"),
     make(
       "span",
       { className: "where" },
@@ -68,11 +71,7 @@ function drawThread(thread, isAtRows) {
       quote.length > 0 &&
       codeBlock(thread.isOutdated ? "The code as it was" : "The code", ["dc-same", quote]),
     prose(thread.text),
-    suggestion === null &&
-      before?.length > 0 &&
-      !thread.isOutdated &&
-      codeBlock("The code when this was written", ["dc-same", before]),
-    suggestion !== null && suggestionBlock(thread),
+    suggestion === null ? earlierCodeBlock(thread) : suggestionBlock(thread),
     ...thread.replies.map((reply) => make("div", { className: "reply" }, authorName(reply.author), prose(reply.text))),
     make("div", { className: "actions" }, ...actionsOf(thread)),
   );
