@@ -189,6 +189,10 @@ CASES = {
         },
         {"shape.ts": ("draw", "paint")},
     ),
+    "an object that is now made by a function": (
+        {"api.js": API, "a.js": "import { api } from './api';\napi.load(1);\n"},
+        {"api.js": "export const api = make();\n"},
+    ),
     "a keyword as a method's name in Swift": (
         {
             "a.swift": "class Bag {\n  func each(f: F) {}\n}\n",

@@ -113,8 +113,10 @@ def _has_outside_base(code: CodeComparison, old: Unit) -> bool:
 def _is_still_there(code: CodeComparison, old: Unit) -> bool:
     """Whether a member's type now inherits one of that name, or may get one unseen."""
     owner = old.parent.twin if old.parent and old.parent.parent else None
-    if not owner or owner.symbol.kind in VARIABLES:
+    if not owner:
         return False
+    if owner.symbol.kind in VARIABLES:  # Only an object that is written out in full shows what it lacks.
+        return not owner.symbol.value.startswith("{") or any(b"..." in line for line in owner.lines)
     meaning = code.new_index.names(old.definition.language).step(Found((owner.definition,)), old.symbol.short_name)
     is_overloaded = isinstance(meaning, Found) and meaning.definitions[0].symbol.owner == owner.symbol.name
     return not isinstance(meaning, Missing) and not is_overloaded
