@@ -66,6 +66,14 @@ CASES = {
         | {"a/lib/index.js": SEND, "b/use.js": "import { send } from 'a';\n"},
         {"a/package.json": ("lib/", "dist/"), "a/lib/index.js": None, "a/lib/index.ts": "export const send = 1;\n"},
     ),
+    "a call from JavaScript into TypeScript": (
+        {"m.ts": SEND, "a.js": "import { send } from './m';\nsend(1, 2); // POSSIBLE\n"},
+        {"m.ts": ("(to, text) ", "(to, text, strict) ")},
+    ),
+    "an import with an assertion": (
+        {"a.mjs": "const data = load();\nprint(data);\nexport {};\n"},
+        {"a.mjs": ("const data = load();", 'import data from "./data.json"  assert { type: "json" }')},
+    ),
     "a module that makes names": (
         {"m.py": MAIL + "def __getattr__(name): ...\n", "a.py": "from m import notice  # POSSIBLE\n"},
         {"m.py": (MAIL, "")},

@@ -293,19 +293,22 @@ class _Judge:
             if fitted := [callee.definition for callee in earlier if not misfit(callee.signature, arguments)]:
                 called = callees[0].definition
                 return Alarm(
-                    called.symbol.name, f"the call of {called.symbol.name} {reasons[0]}", _lenience(fitted[0], called)
+                    called.symbol.name,
+                    f"the call of {called.symbol.name} {reasons[0]}",
+                    _lenience(self._language, fitted[0], called),
                 )
         return None
 
 
-def _lenience(old: Definition, new: Definition) -> str:
+def _lenience(caller: Language, old: Definition, new: Definition) -> str:
     """Why a call that does not fit may work all the same."""
     is_understood = set(new.symbol.modifiers) != set(old.symbol.modifiers) or "dataclass" in new.symbol.modifiers
     if not is_understood and set(new.symbol.decorators) - set(old.symbol.decorators):
         return "its new decorator supplies that"
     if any("inject" in decorator.lower() for decorator in new.symbol.decorators):
         return "it is injected"
-    return "" if new.language.checks_arguments else f"the leniency of {new.language.name} is meant"
+    lenient = next((language for language in (new.language, caller) if not language.checks_arguments), None)
+    return f"the leniency of {lenient.name} is meant" if lenient else ""
 
 
 def _type_of(holder: Instance | Found) -> Definition:
