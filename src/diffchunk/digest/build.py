@@ -15,7 +15,7 @@ from diffchunk.code.parsing.store import FactStore
 from diffchunk.diff.document import Diff
 from diffchunk.diff.model import Section
 from diffchunk.digest.callers import add_callers
-from diffchunk.digest.files import File, processes_for, read_file
+from diffchunk.digest.files import File, map_files, read_file
 from diffchunk.digest.matching import match_lines
 from diffchunk.digest.model import Digest, FileDigest, Kind, Piece, Place, Repeat, Topic
 from diffchunk.digest.moves import pair_blocks
@@ -28,7 +28,6 @@ from diffchunk.digest.repeats import FOLDER, Repeated, fold_repeats
 from diffchunk.digest.shaping import in_order, joined, name_removed_code, rewritten_functions
 from diffchunk.digest.sites import Site
 from diffchunk.digest.topics import topic_of
-from diffchunk.forking import map_in_order
 from diffchunk.text import decode
 
 _EXAMPLES = 20  # The shortest of these many sites is a repeat's example.
@@ -64,7 +63,7 @@ def packed_digest(
     def topic_and_places(file: File) -> tuple[Topic, bytes]:
         return topic_of(file, sites_in[file]), msgspec.msgpack.encode(places_of(sites_in[file], rewritten))
 
-    written = map_in_order(topic_and_places, files, processes_for(files) if may_fork else 1)
+    written = map_files(topic_and_places, files, may_fork=may_fork)
     for done, (file, (topic, places)) in enumerate(zip(files, written, strict=True)):
         progress.report("Writing the digest", done, len(files))
         found = _file_digest(file.index, file.section, file.category, topic)

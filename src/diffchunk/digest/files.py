@@ -3,9 +3,9 @@
 import codecs
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from diffchunk.changes.units import SourceFile, Unit
 from diffchunk.code.facts import VARIABLES
@@ -15,8 +15,12 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.digest.model import ImportChange, Span
 from diffchunk.digest.syntax import Syntax
+from diffchunk.forking import map_in_order
 from diffchunk.text import as_bytes, clip, decode
 
+T = TypeVar("T")
+
+_FILES_PER_FORK = 600  # A forked process copies the memory that it reads, so it is replaced after a while.
 _LINES_PER_PROCESS = 2500  # For fewer changed lines, a fork costs more than it saves.
 _CHANGES = re.compile(rb"[+\-][+\-\\]*")
 
@@ -132,9 +136,12 @@ class File:
         return self.section.status in ("added", "deleted")
 
 
-def processes_for(files: list[File]) -> int:
-    """How many processes the work on some files is worth."""
-    return min(len(files), sum(len(file.old.changed) + len(file.new.changed) for file in files) // _LINES_PER_PROCESS)
+def map_files(function: Callable[[File], T], files: list[File], *, may_fork: bool) -> Iterator[T]:
+    """Like `map`, on as many cores as the work is worth."""
+    for start in range(0, len(files), _FILES_PER_FORK):
+        some = files[start : start + _FILES_PER_FORK]
+        lines = sum(len(file.old.changed) + len(file.new.changed) for file in some)
+        yield from map_in_order(function, some, min(len(some), lines // _LINES_PER_PROCESS) if may_fork else 1)
 
 
 def read_file(

@@ -11,14 +11,13 @@ from diffchunk import progress
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.code.parsing.store import FactStore
 from diffchunk.digest.compare import compare
-from diffchunk.digest.files import File, Side, processes_for
+from diffchunk.digest.files import File, Side, map_files
 from diffchunk.digest.imports import fold_imports
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.regions import Region, find_regions
 from diffchunk.digest.shaping import without_idle
 from diffchunk.digest.sites import Change, Site
 from diffchunk.digest.syntax import Recent, Syntax
-from diffchunk.forking import map_in_order
 
 
 class _Match(NamedTuple):
@@ -96,7 +95,7 @@ def _compared(regions: list[Region], store: FactStore, may_fork: bool) -> Iterat
     keys = {file: _key_of(own) for file, own in by_file.items()}
     known = {file: packed for file, key in keys.items() if (packed := store.get(key))}
     missing = [file for file in by_file if file not in known]
-    fresh = map_in_order(lambda file: _matches(by_file[file]), missing, processes_for(missing) if may_fork else 1)
+    fresh = map_files(lambda file: _matches(by_file[file]), missing, may_fork=may_fork)
     for done, (file, own) in enumerate(by_file.items()):
         progress.report("Matching statements", done, len(by_file))
         if not (packed := known.pop(file, None)):
