@@ -225,3 +225,10 @@ def test_a_dropped_statement_that_is_all_of_a_long_run_is_shown(digest):
     kept = "<?php\n$a = 1;\n"
     text = digest({"lang/ca/x.php": kept + "$gone = [\n    'u',\n    'dos',\n];\n"}, {"lang/ca/x.php": kept})
     assert "'dos'" in text
+
+
+def test_edited_prose_follows_on(digest):
+    old = [f"Sentence {word} stays much as it was." for word in ("one", "two", "three", "four", "five", "six")]
+    new = [f"{line[:-1]}, {word}." for line, word in zip(old, ("a", "b", "c", "d", "e", "f"), strict=True)]
+    text = digest({"docs/a.md": "\n".join(old) + "\n"}, {"docs/a.md": "\n".join(new) + "\n"})
+    assert re.findall(r"^~\d*(?= )", text, re.MULTILINE) == ["~1", "~", "~", "~", "~5", "~"]

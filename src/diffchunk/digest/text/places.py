@@ -69,7 +69,7 @@ class FileWriter:
         drafts = self._rewritten(place) if place.is_rewritten else self._edits(place)
         margin = min((len(draft.indentation) for draft in drafts if draft.indentation is not None), default=0)
         is_flat = self.file.path.endswith(_UNINDENTED)
-        for draft in drafts:
+        for draft in _following_on(drafts) if self.file.category in _PROSE else drafts:
             indentation = "" if is_flat or draft.indentation is None else draft.indentation[margin:]
             yield f"{draft.label} {indentation}{draft.text}".removeprefix(" "), draft.role
 
@@ -222,6 +222,16 @@ class FileWriter:
         is_known = self._named.get(name) == index
         self._named[name] = index
         return one_line(name if is_known else path)
+
+
+def _following_on(drafts: list[_Draft]) -> Iterator[_Draft]:
+    """A new or edited line right after another has only its sign, as inside one edit. Each fifth keeps its number."""
+    last = None
+    for draft in drafts:
+        sign, number = draft.label[:1], draft.position
+        is_one_new_line = sign in ("+", "~") and draft.label[1:] in ("", str(number))
+        yield draft._replace(label=sign) if is_one_new_line and last == number - 1 and number % 5 else draft
+        last = number if is_one_new_line else None
 
 
 def _removed(edit: Edit, *, is_counted: bool) -> _Draft:
