@@ -81,6 +81,7 @@ class Round:
         self._entries = {entry.address: entry for entry in self._cards.entries([])}
         self._unchanged_items: dict[str, str] = {}
         self._text = lru_cache(_KEPT_FILES)(self._read)
+        self._reading = threading.Lock()
         self._lines = lru_cache(_KEPT_FILES)(self._coloured)
         self._analysis = _Analysis()
         self._analysing = threading.Thread(target=self._analyse, daemon=True)
@@ -167,7 +168,9 @@ class Round:
         return self._entries[address]
 
     def _read(self, path: str) -> bytes | None:
-        return self._cards.opened.new_texts([path], limits.READ_BYTES).get(path)
+        """Reads take turns, since each that ran beside another would start a worker process of its own."""
+        with self._reading:
+            return self._cards.opened.new_texts([path], limits.READ_BYTES).get(path)
 
     def _coloured(self, path: str) -> list[str]:
         text = self._text(path)
