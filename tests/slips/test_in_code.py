@@ -121,6 +121,30 @@ def test_a_diff_file_is_checked_by_its_hunks(change, repo, navigator, saved):
     assert [(slip.place, slip.check) for slip in found] == [("test_a.py:22", "debugLeftovers")]
 
 
+def test_a_hunk_that_starts_and_ends_inside_definitions_is_read(change, repo, navigator, saved):
+    steps = "    step();\n" * 9
+    files = {
+        "CartTest.java": (
+            f"class CartTest {{\n  void a() {{\n{steps}  }}\n%s\n  @Test void b() {{\n{steps}}}}}",
+            "@Disabled",
+        ),
+        "CartTest.kt": (
+            f"class CartTest {{\n  fun a() {{\n{steps}  }}\n%s\n  @Test fun b() {{\n{steps}}}\n}}",
+            "@Ignore",
+        ),
+        "CartTests.cs": (f"class CartTests {{\n  [Test] void A() {{\n{steps}%s\n{steps}}}}}", "Assert.Ignore();"),
+        "Cart.php": (f"<?php\nclass Cart {{\n  function a() {{\n{steps}%s\n{steps}}}}}", "dd($cart);"),
+        "cart_spec.rb": (f"describe 'a' do\n{steps}  %sit 'adds' do\n{steps}  end\nend\n", "x"),
+    }
+    in_repository = change(
+        {path: text % "" for path, (text, _) in files.items()},
+        {path: text % new for path, (text, new) in files.items()},
+    )
+    found = slips_in(navigator.open(saved(repo.git("diff", "HEAD~"))))
+    assert [slip.place for slip in found] == [row.split()[0] for row in in_repository]
+    assert {slip.path for slip in found} == set(files)
+
+
 def test_the_digest_starts_with_them_and_counts_a_flood(change, repo, tools):
     change({}, {"a.js": "debugger;\n" * 50, "b.test.js": "it.only('b', () => {});\n"})
     digest = tools.get_digest(Revisions(repo.path, "HEAD"))

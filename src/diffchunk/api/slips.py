@@ -8,6 +8,7 @@ from diffchunk.api.sides import Sides
 from diffchunk.cache import Cache
 from diffchunk.diff.document import Diff
 from diffchunk.diff.model import Section
+from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.git.config import read_settings
 from diffchunk.git.engine import Engine
 from diffchunk.records.model import Anchor, Finding
@@ -76,19 +77,20 @@ def _in_sides(engine: Engine, sides: Sides, suspects: list[Suspect]) -> Slips:
     paths = [name for each in suspects for name in each.file.names]
     with Parsers(sides.cache, sides.encoding) as parsers:
         old, new = (Codebase(Snapshot.of(engine, sides.resolved, side, paths), parsers) for side in ("old", "new"))
-        return slips_in_code(old, new, suspects, whole_files=True)
+        return slips_in_code(old, new, suspects)
 
 
 def _in_hunks(diff: Diff, cache: Cache, suspects: list[Suspect]) -> Slips:
     """A series of patches can change a file several times, so each section is checked by itself."""
-    from diffchunk.changes.fragments import codebases_of
     from diffchunk.code.codebase import Parsers
     from diffchunk.slips.in_code import slips_in_code
+    from diffchunk.slips.in_hunks import Hunks
 
     slips = Slips()
     with Parsers(cache) as parsers, diff.open() as reader:
         for suspect in (each for each in suspects if each.added):
-            own = slips_in_code(*codebases_of(reader, [suspect.file], parsers), [suspect], whole_files=False)
+            old, new = (Hunks(reader, suspect.file, sign, parsers) for sign in (MINUS, PLUS))
+            own = slips_in_code(old, new, [suspect])
             slips.found += own.found
             slips.not_parsed |= own.not_parsed
             slips.may_pass |= own.may_pass

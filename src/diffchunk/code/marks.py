@@ -53,6 +53,9 @@ class Rules:
     query: str  # `parsing/marks.py` lists the captures that it can make.
     test_name: str = _NEVER  # A pattern for the start of a name that makes a function a test.
     tests_in_source: bool = False  # Tests stand in the same files as the code that they test.
+    # What may stand open above a hunk of a diff file, where git's heading doesn't tell. `_` is an unknown name.
+    frames: list[str] = field(default_factory=list)
+    block_end: str = ""  # The word that closes a block, where no bracket does.
 
 
 @cache

@@ -46,10 +46,12 @@ def as_text(review: Outcome, budget: Budget) -> str:
         return whole
     others = len(summary + lists + said)
     room = budget.share(_ROWS_SHARE).less(f"\nFindings:\n\n{_left_out(len(findings), others)}\n{_verdict(review)}\n")
-    findings = rows_that_fit(review.findings, _finding_row, room.share(0.7))
-    said, room = _first_lines(said, room.less("\n".join([*findings, ""])), 0.7)
-    summary, room = _first_lines(summary, room, 1)
-    lists, room = _first_lines(lists, room, 1)
+    first_findings = rows_that_fit(review.findings, _finding_row, room.share(0.7))
+    said, rest = _first_lines(said, room.less("\n".join([*first_findings, ""])), 0.7)
+    summary, rest = _first_lines(summary, rest, 1)
+    lists, _ = _first_lines(lists, rest, 1)
+    # The findings get the room that the rest did not need.
+    findings = rows_that_fit(review.findings, _finding_row, room.less("\n".join([*said, *summary, *lists, ""])))
     return joined(_left_out(len(review.findings) - len(findings), others - len(summary + lists + said)))
 
 

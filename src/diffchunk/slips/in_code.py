@@ -8,6 +8,7 @@ from typing import NamedTuple
 from diffchunk.code.codebase import Codebase
 from diffchunk.code.language import language_of
 from diffchunk.code.marks import Kind, Mark, Marks, Test
+from diffchunk.slips.in_hunks import Hunks
 from diffchunk.slips.model import DEBUG_LEFTOVERS, DISABLED_TESTS, Slip, Slips
 from diffchunk.slips.suspects import Suspect
 from diffchunk.text import clip, one_line
@@ -23,9 +24,9 @@ class _Changed(NamedTuple):
     mark: Mark
 
 
-def slips_in_code(old: Codebase, new: Codebase, suspects: list[Suspect], *, whole_files: bool) -> Slips:
-    """Without `whole_files` the sides hold only hunks, so a test may have assertions that can't be seen."""
-    wanted = [each for each in suspects if each.added or (whole_files and each.lost_assertion)]
+def slips_in_code(old: Codebase | Hunks, new: Codebase | Hunks, suspects: list[Suspect]) -> Slips:
+    """`Hunks` give no tests, since a test may have assertions outside them."""
+    wanted = [each for each in suspects if each.added or each.lost_assertion]
     now = new.marks(each.file.path for each in wanted if each.file.path in new.files)
     added = [
         _Changed(each.file.path, mark)
@@ -36,7 +37,7 @@ def slips_in_code(old: Codebase, new: Codebase, suspects: list[Suspect], *, whol
     idle = {
         each.file.path: tests
         for each in wanted
-        if whole_files and each.lost_assertion and (tests := _without_assertions(now.get(each.file.path, Marks())))
+        if each.lost_assertion and (tests := _without_assertions(now.get(each.file.path, Marks())))
     }
 
     # The old side is parsed only where it can clear or confirm something.
