@@ -36,6 +36,7 @@ def install(work):
     python = work / "python"
     if not python.exists():
         run("micromamba", "create", "-yq", "-p", python, "--platform", "win-64", "-c", "conda-forge", "python=3.12")
+    (python / "DLLs/_wmi.pyd").unlink(missing_ok=True)  # It crashes Wine 8, and `platform` does without it.
     shutil.rmtree(work / "dist", ignore_errors=True)
     run("uv", "build", "-q", "--wheel", "-o", work / "dist", Path(__file__).parents[2])
     [wheel] = work.glob("dist/*.whl")
@@ -107,10 +108,10 @@ def check(work):
     assert "Passed" in on_windows("review", "--review-command", REVIEWER)
     on_windows("html", "HEAD", "-o", windows_path(work / "page.html"))
     assert 'href="vscode://file/Z:/' in (work / "page.html").read_text()
-    log = FIXTURES / "cards/codex"
-    expected = json.loads((log / "expected.json").read_text())
-    cards = json.loads(on_windows("cards", windows_path(log / expected["log"]), "--json"))["cards"]
-    assert [card["kind"] for card in cards] == [card["kind"] for card in expected["cards"]]
+    log = min((FIXTURES / "logs/codex").glob("*.jsonl"))
+    cards = json.loads(on_windows("cards", windows_path(log), "--json"))["cards"]
+    expected = json.loads(diffchunk("cards", log, "--json"))["cards"]
+    assert cards and [card["kind"] for card in cards] == [card["kind"] for card in expected]
     assert "installed" in on_windows("hook", "install")
     print("Passed: review, html, cards, hook install")
 
