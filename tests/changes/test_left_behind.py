@@ -22,7 +22,80 @@ LOADS = "from lib import load\ndef f():\n    cart = load({})\n    cart.add_item(
 API = "export const api = {\n  load(id) { return get(id); },\n  save: (item) => put(item),\n};\n"
 MARK = " // POSSIBLE"
 
+LENIENT = "import { send } from './m.js';\nsend('a', 1);%s\nqueue(send);%s\n"
+SENDS = "export function send(text, to) {\n  to.write(text);\n}\n"
+GO_USE = """package hut
+
+func size() int { return 1 }
+
+func use() {
+\tn := size() // BROKEN
+\tvar m = size() // BROKEN
+\tn, m = size(), 1 // BROKEN
+\tsize()
+}
+"""
+
+
+def with_third_parameter(first_line, mark):
+    files = {"m.js": SENDS, "a.js": LENIENT % (mark, mark)}
+    return files, {"m.js": ("to) {", "to, extra) {\n  " + first_line)}
+
+
+def without_header(condition, mark):
+    header = f"{condition}\ntypedef struct {{ int fd; }} poll_item;\n#endif\nint keep(void);\n"
+    files = {"a.h": header, "a.c": '#include "a.h"\nvoid f(poll_item *p) {}' + mark}
+    return files, {"a.h": "int keep(void);\n"}
+
+
 CASES = {
+    "a last parameter that gets a fallback": with_third_parameter("extra = extra || {};", ""),
+    "a last parameter that is asked for first": with_third_parameter("if (extra !== undefined) extra.run();", ""),
+    "a last parameter that is needed": with_third_parameter("if (!extra.ready) return;", MARK),
+    "a last parameter whose absence is an error": with_third_parameter("if (!extra) throw new Error();", MARK),
+    "a last parameter that is dropped": (
+        {"m.js": SENDS, "a.js": LENIENT % ("", "")},
+        {"m.js": "export function send(text) {}\n"},
+    ),
+    "a callback that is dropped": (
+        {"m.js": SENDS.replace("to.write", "to"), "a.js": LENIENT % (MARK, "")},
+        {"m.js": "export async function send(text) {}\n"},
+    ),
+    "a method that gets an optional last parameter": (
+        {
+            "m.js": "export class Cart {\n  addItem(item) {}\n}\n",
+            "a.js": "export function f(cart) {\n  cart.addItem(1);\n}\n",
+        },
+        {"m.js": ("(item) {}", "(item, options) { return options?.quiet; }")},
+    ),
+    "a handler that starts to take its event": (
+        {"m.ts": "export function close() {}\n", "a.ts": "import { close } from './m';\non('click', close);\n"},
+        {"m.ts": ("()", "(event: Event)")},
+    ),
+    "exports that move behind a spread": (
+        {"m.js": "exports.one = () => 1;\nexports.two = () => 2;\n", "a.js": "const { one, two } = require('./m');\n"},
+        {
+            "m.js": "const b = require('./b');\nmodule.exports = { ...b, ...require('./c') };\n",
+            "b.js": "exports.one = () => 1;\n",
+            "c.js": "exports.two = () => 2;\n",
+        },
+    ),
+    "a Go function that also gives an error": (
+        GO | {"use.go": GO_USE},
+        {"use.go": ("int { return 1 }", "(int, error) { return 1, nil }")},
+    ),
+    "a Go function that gives nothing any more": (GO | {"use.go": GO_USE}, {"use.go": ("int { return 1 }", "{}")}),
+    "a Go type that is said to have an interface of common methods": (
+        {
+            "go.mod": GO["go.mod"],
+            "store.go": "package hut\n\ntype Store interface {\n\tClose()\n}\n",
+            "disk.go": "package hut\ntype Disk struct{} // POSSIBLE\nfunc (Disk) Close() {}\nvar _ Store = Disk{}\n",
+            "pipe.go": "package hut\n\ntype Pipe struct{}\n\nfunc (Pipe) Close() {}\n",
+        },
+        {"store.go": ("Close()", "Close()\n\tFlush()")},
+    ),
+    "a copy of a system's type for one compiler": without_header("#if defined(__MINGW32__)", ""),
+    "a type for one feature": without_header("#ifdef WITH_POLL", MARK),
     "arguments that slide to other parameters": (
         {"m.py": SEND, "a.py": TAKES + "send('a', 1)  # POSSIBLE\nsend('a')  # BROKEN\nsend(\n    'b', 1)\n"},
         SHIFTED | {"a.py": ("    'b', 1", "    me, 'b', 1")},

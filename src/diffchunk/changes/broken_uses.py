@@ -14,13 +14,12 @@ from diffchunk.changes.model import Alarm, BrokenUse, BrokenUses
 from diffchunk.changes.overrides import broken_overrides
 from diffchunk.changes.possible_uses import possible_alarm
 from diffchunk.changes.stakes import Stakes
-from diffchunk.changes.unchanged_uses import left_behind
+from diffchunk.changes.unchanged_uses import is_tolerated, left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
-from diffchunk.code.signatures import misfit
 from diffchunk.text import some
 
 _UNSEEN = "it is defined in a way that can't be seen"
@@ -284,19 +283,17 @@ class _Judge:
             return None
         for build in self._new.builds(self._path, now):
             callees = self._new.callees(build)
-            reasons = [misfit(callee.signature, arguments) for callee in callees]
+            reasons = [callee.misfit(arguments) for callee in callees]
             if not callees or not all(reasons):
                 continue
             twins = tuple(filter(None, map(self._code.earlier, build.definitions)))
             before = Found(twins, now.through_instance) if twins else self._before(reference)
             earlier = self._old.callees(before) if isinstance(before, Found) else []
-            if fitted := [callee.definition for callee in earlier if not misfit(callee.signature, arguments)]:
-                called = callees[0].definition
-                return Alarm(
-                    called.symbol.name,
-                    f"the call of {called.symbol.name} {reasons[0]}",
-                    _lenience(self._language, fitted[0], called),
-                )
+            fitted = next((callee.definition for callee in earlier if not callee.misfit(arguments)), None)
+            called = callees[0].definition
+            if fitted and not is_tolerated(self._code, self._path, fitted, called):
+                name = called.symbol.name
+                return Alarm(name, f"the call of {name} {reasons[0]}", _lenience(self._language, fitted, called))
         return None
 
 

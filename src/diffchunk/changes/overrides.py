@@ -12,6 +12,7 @@ from diffchunk.code.language import Language
 from diffchunk.code.meanings import Found, Missing
 from diffchunk.code.resolve import Names
 from diffchunk.code.signatures import bound, by_place, misfit, shift
+from diffchunk.code.words import words_of
 
 
 def broken_overrides(code: CodeComparison) -> Iterator[BrokenUse]:
@@ -72,8 +73,10 @@ def _used_to_fit(names: Names, heir: Definition, base: Definition, name: str) ->
     if not heir.language.implements_by_shape:
         return names.derives(heir, base) and not _complaint(names, heir, base, name)
     methods = _methods_of(names, base)
-    if heir.language.common_method_names.issuperset(methods):
-        return False  # Many types have these methods by chance.
+    if heir.language.common_method_names.issuperset(methods):  # Many types have these methods by chance.
+        both = {heir.symbol.name.encode(), base.symbol.name.encode()}
+        if not any(both <= words_of(line) for line in names.codebase.source(heir.path).split(b"\n")):
+            return False
     return all(_method(names, heir, each) and not _complaint(names, heir, base, each) for each in methods)
 
 

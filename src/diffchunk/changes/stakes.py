@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from diffchunk.changes.comparison import CodeComparison, ParsedChange
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import TYPES
+from diffchunk.code.facts import STOPGAP, TYPES, Symbol
 from diffchunk.code.index import Search, folder_of
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Instance, Module
@@ -34,14 +34,12 @@ class Stakes:
         new, is_resolved = old.twin, language.is_resolved
         if old.parent.parent and not old.parent.twin:
             return  # A use of the type itself is reported.
-        if not new and old.symbol.short_name in language.inherited_methods:
-            return  # Every object has one.
+        if not new and (old.symbol.short_name in language.inherited_methods or STOPGAP in old.symbol.modifiers):
+            return  # The language or the system has its own.
         is_gone = not new or old.parent.twin is not new.parent or old.local_name != new.local_name
         if new and is_resolved and old.symbol.kind in TYPES and old.lines != new.lines:
             self._add_type(language, old, new)
-        if is_gone or (
-            new and old.symbol.parameters is not None and may_stop_fitting(old.symbol.signature, new.symbol.signature)
-        ):
+        if is_gone or (new and _may_fail_calls(language, old.symbol, new.symbol)):
             self.units[language.group, old.symbol.short_name].append(old)
             self.searches.update(self._code.old_index.searches_for(old.definition))
             self.in_file[self._code.new_path(old.file.path)].add(old.symbol.short_name)
@@ -119,6 +117,11 @@ class Stakes:
             self.in_file[path].update(
                 name for name in known if name and "." not in name and self._code.new.has_word(path, name)
             )
+
+
+def _may_fail_calls(language: Language, old: Symbol, new: Symbol) -> bool:
+    has_other_results = language.is_resolved and old.results != new.results
+    return old.parameters is not None and (has_other_results or may_stop_fitting(old.signature, new.signature))
 
 
 def _offered(names: Names, path: str) -> set[str]:

@@ -24,6 +24,8 @@ ELEMENT = "<element>"  # This step leads from a list to one of its values.
 UNKNOWN: Expression = (UNKNOWN_VALUE,)
 OUTSIDE: Expression = (OUTSIDE_VALUE,)
 
+NO_RESULT = "()"  # This is the type of a function that gives no value, in a language that counts them.
+STOPGAP = "stopgap"  # This modifier marks a copy of what the headers of most compilers define.
 EFFECT = "effect"  # This is the form of an import whose place among the others matters.
 
 
@@ -90,6 +92,10 @@ class Symbol(NamedTuple):
     def last(self) -> int:
         """Its last line. For a field that has no lines of its own, that is the line of its name."""
         return self.end or self.line
+
+    @property
+    def results(self) -> int:
+        return 0 if self.type == NO_RESULT else 1 + len(self.also_returns)
 
     @property
     def owner(self) -> str:
@@ -159,6 +165,7 @@ class Arguments(NamedTuple):
     positional: int
     keywords: tuple[str, ...] = ()
     spread: bool = False  # There may be more, as in `f(*values)`.
+    results: int = 0  # How many values the call must give, where the language checks that.
 
 
 class Role(IntEnum):

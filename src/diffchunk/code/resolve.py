@@ -20,14 +20,16 @@ from diffchunk.code.facts import (
     TYPES,
     UNKNOWN_VALUE,
     VARIABLES,
+    Arguments,
     Expression,
     Import,
     Signature,
 )
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Many, Meaning, Missing, Module, Opaque, Scope
-from diffchunk.code.signatures import bound
+from diffchunk.code.signatures import bound, misfit
 from diffchunk.code.words import main_word
+from diffchunk.text import count
 
 _DEEPEST = 40
 
@@ -37,6 +39,14 @@ class Callee(NamedTuple):
 
     definition: Definition
     signature: Signature
+
+    def misfit(self, call: Arguments) -> str | None:
+        """Why a call does not fit, or None if it may."""
+        given = self.definition.symbol.results
+        has_other_results = call.results and call.results != given
+        return misfit(self.signature, call) or (
+            f"expects {count(call.results, 'result')}, but it now gives {given}" if has_other_results else None
+        )
 
 
 class Stars(NamedTuple):
@@ -51,6 +61,7 @@ class Names:
 
     EMPTY_BASES: ClassVar[frozenset[str]] = frozenset()  # Types from outside that pass on no ordinary member.
     GIVE_ELEMENTS: ClassVar[frozenset[str]] = frozenset()  # The methods of a list whose result may hold its values.
+    OFFERED: ClassVar[str] = "(?!)"  # A pattern for the parameters that a callback gets whether or not it takes them.
     BASE_CALLS: ClassVar[tuple[str, ...]] = ()  # The keywords that call the constructor of a base.
 
     def __init__(self, codebase: Codebase, language: Language) -> None:
@@ -267,6 +278,14 @@ class Names:
     def builds(self, path: str, found: Found) -> list[Found]:
         """What a name means in each build that takes this file. A call must fit them all."""
         return [found]
+
+    def does_without(self, function: Definition, parameter: str) -> bool:
+        """Whether a function copes when a lenient caller leaves a parameter out."""
+        return False
+
+    def calls_back(self, function: Definition, parameter: str) -> bool:
+        """Whether callers may wait for a function to call what they give it."""
+        return True
 
     def only_describes(self, definition: Definition) -> bool:
         """Whether it adds types to another definition of its name, and is nothing to call by itself."""

@@ -1,16 +1,18 @@
 """Parameters and types in C and C++, where a name stands in the midst of its type."""
 
 import re
+from functools import cached_property
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import FUNCTIONS, VARIABLES, Parameter, Passing, Signature, Symbol
+from diffchunk.code.facts import FUNCTIONS, STOPGAP, VARIABLES, Parameter, Passing, Signature, Symbol
 from diffchunk.code.parsing.declarations import Captures, Declarations, with_modifiers
-from diffchunk.code.parsing.nodes import after, ancestors, one_line, parts, text
+from diffchunk.code.parsing.nodes import after, ancestors, field_text, one_line, parts, text
 
 _NOT_TYPE = re.compile(
     r"\b(static|extern|inline|virtual|explicit|constexpr|friend|typedef|\w+_EXPORT|\w+_API)\b|^template ?<.*?> "
 )
+_TOOLCHAIN = re.compile(r"\b(__MINGW|__GLIBC|__UCLIBC|__GNUC|__clang|_MSC_VER|_WIN32_WINNT|__STDC_VERSION)")
 
 
 class CDeclarations(Declarations):
@@ -33,6 +35,8 @@ class CDeclarations(Declarations):
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
         symbol = with_modifiers(symbol, *(text(each) for each in node.children if each.type == "virtual_specifier"))
+        if self._asks_for_toolchain and any(map(_is_for_some_toolchains, ancestors(node))):
+            symbol = with_modifiers(symbol, STOPGAP)
         if "virtual" in symbol.modifiers:
             declaration = next(
                 (above for above in ancestors(node) if above.type.endswith(("declaration", "definition"))), node
@@ -41,3 +45,13 @@ class CDeclarations(Declarations):
         if symbol.kind in (*FUNCTIONS, *VARIABLES) and node.type != "enumerator":
             return symbol._replace(type=_NOT_TYPE.sub("", symbol.header).strip())
         return symbol
+
+    @cached_property
+    def _asks_for_toolchain(self) -> bool:
+        return bool(_TOOLCHAIN.search(self.source.decode("latin-1")))
+
+
+def _is_for_some_toolchains(node: Node) -> bool:
+    """With no `#else`, the other compilers must find what it defines in their own headers."""
+    is_lone_branch = node.type in ("preproc_if", "preproc_ifdef") and not node.child_by_field_name("alternative")
+    return is_lone_branch and bool(_TOOLCHAIN.search(field_text(node, "condition") or field_text(node, "name")))

@@ -2,7 +2,18 @@
 
 from tree_sitter import Node
 
-from diffchunk.code.facts import EFFECT, FUNCTIONS, Generics, Import, Outline, Parameter, Passing, Signature, Symbol
+from diffchunk.code.facts import (
+    EFFECT,
+    FUNCTIONS,
+    NO_RESULT,
+    Generics,
+    Import,
+    Outline,
+    Parameter,
+    Passing,
+    Signature,
+    Symbol,
+)
 from diffchunk.code.languages.go.references import GoReferences
 from diffchunk.code.parsing.declarations import Captures, Declarations
 from diffchunk.code.parsing.nodes import ancestors, field_text, line_of, own_lines, parts, text
@@ -47,7 +58,7 @@ class GoDeclarations(Declarations):
             symbol = symbol._replace(also_returns=tuple(self.references.instance_of(each, 0) for each in declared[1:]))
         if symbol.kind == "method":
             symbol = symbol._replace(signature=(Parameter("receiver", passing=Passing.RECEIVER), *symbol.signature))
-        return symbol._replace(type=symbol.type or "()") if not result else symbol
+        return symbol if result else symbol._replace(type=NO_RESULT)
 
     def read_imports(self, nodes: list[Node], outline: Outline) -> None:
         """An import with no name has no alias here, since only the package itself says what it is called."""

@@ -56,7 +56,7 @@ class GoReferences(ScopedReferences):
         listed = call.child_by_field_name("arguments")
         given = [child for child in listed.named_children if child.type != "comment"] if listed else []
         single = [child for child in given if child.type != "variadic_argument"]  # `rest...` fills no other parameter.
-        return Arguments(len(single), (), len(given) == 1 and _may_give_several(given[0]))
+        return Arguments(len(single), (), len(given) == 1 and _may_give_several(given[0]), _values_wanted(call))
 
     def steps(self, node: Node, depth: int) -> Expression:
         if node.type in _NAMES:
@@ -175,6 +175,16 @@ class GoReferences(ScopedReferences):
 def _may_give_several(argument: Node) -> bool:
     """In `f(g())`, g may give a value for each parameter."""
     return argument.type == "call_expression" and field_text(argument, "function") not in _GIVE_ONE_VALUE
+
+
+def _values_wanted(call: Node) -> int:
+    """`n, err := f()` wants two. It is 0 where the call's result is not assigned."""
+    values = call.parent
+    if not (values and values.type == "expression_list" and values.parent and is_field(values, "right", "value")):
+        return 0
+    statement = values.parent
+    targets = parts(statement.child_by_field_name("left")) or statement.children_by_field_name("name")
+    return sum(each.is_named for each in targets) if len(parts(values)) == 1 else 1
 
 
 def _is_in_receiver(node: Node) -> bool:

@@ -22,7 +22,8 @@ from diffchunk.code.facts import (
 from diffchunk.code.parsing.nodes import ancestors, field_text, is_field, line_of, parts, text
 from diffchunk.code.parsing.scopes import Binding, ScopedReferences
 
-_EXPECTED_FAILURE = re.compile(r"\b(?:Import|ModuleNotFound|Attribute|Name|Type)Error\b")
+_FAILURES = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "TypeError")
+_EXPECTED_FAILURE = re.compile(rf"\b(?:{'|'.join(_FAILURES)})\b")
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _LITERALS = frozenset(
     {"string", "concatenated_string", "list", "set", "dictionary", "tuple", "integer", "float", *_COMPREHENSIONS}
@@ -73,7 +74,7 @@ class PythonReferences(ScopedReferences):
 
     @cached_property
     def _may_guard(self) -> bool:
-        return b"hasattr(" in self.source or bool(_EXPECTED_FAILURE.search(self.source.decode("latin-1")))
+        return any(word.encode() in self.source for word in ("hasattr(", *_FAILURES))
 
     def is_name(self, node: Node, start: int, end: int) -> bool:
         return node.byte_range == (start, end) and node.type in ("identifier", "string_content")

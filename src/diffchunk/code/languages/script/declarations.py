@@ -154,6 +154,10 @@ class ScriptDeclarations(Declarations):
                 exports[key.strip("'\"")] = _name_in(item.child_by_field_name("value"))
             else:
                 outline.is_open = True
+                whole = parts(item)[0] if item.type == "spread_element" else item
+                named = (each.module for each in outline.imports if (each.alias, each.name) == (text(whole), ""))
+                if module := required_module(whole) or next(named, ""):
+                    outline.imports.append(Import(line_of(item), module, "*", "", passed_on=True))
 
     def _is_guarded(self, call: Node) -> bool:
         return any(above.type == "try_statement" for above in ancestors(call)) or self.references.expects_error(call)
