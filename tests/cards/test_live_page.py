@@ -110,6 +110,35 @@ def test_drafts_and_remarks_outlast_a_reload_and_a_kill(page, visit, change):
     assert page.locator("img").count() == 0 and "sprung" not in page.title()
 
 
+def test_drafts_of_two_tabs_and_the_next_round(page, visit, change):
+    with opened("-C", change.path) as process, page.context.new_page() as other:
+        visit(process.url)
+        other.goto(process.url)
+        for tab, path, number in ((other, "notes.txt", 50), (page, "cart.py", 5)):
+            row(tab, path, number).locator("i").last.click()
+            tab.get_by_label("Comment", exact=True).fill(f"On {path}")
+        page.get_by_role("button", name="Suggest an edit").click()
+        suggestion = page.get_by_label("The new text")
+        suggestion.fill("    amount -= 1")
+        for last, wanted in (("6", "\n    return round(amount)"), ("5", "")):
+            page.get_by_label("Last line").fill(last)
+            suggestion.click()
+            expect(suggestion).to_have_value("    amount -= 1" + wanted)
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator("#notice")).to_have_text("Saved.")
+
+        change.write({"notes.txt": "top\n" + lines("note", 100, l50="edited")})
+        visit()
+        expect(page.get_by_label("Comment", exact=True)).to_have_value("On notes.txt")
+        page.click("#next-round")
+        expect(page.locator("#notice")).to_contain_text("draft")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator("#notice")).to_have_text("Saved.")
+        page.click("#next-round")
+        expect(card(page, "notes.txt").locator(".remarked > i").last).to_have_text("51")
+        expect(page.locator(".composer")).to_have_count(0)
+
+
 def test_nothing_moves_while_the_person_types(page, visit, change):
     with opened("-C", change.path) as process:
         visit(process.url)

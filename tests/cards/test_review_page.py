@@ -300,6 +300,8 @@ def test_a_tick_on_a_rename_lasts_and_a_new_link_counts_once(show, repo):
     (repo.path / "plain").symlink_to("other")
     page = show("html", "-C", repo.path)
     expect(page.locator("#heading")).to_contain_text("2 files")
+    summary = diffchunk("summary", "-C", repo.path)
+    assert "2 files, +1 -1 (1 renamed, 1 modified)" in summary and "3 files" not in summary
     expect(card(page, "plain").locator(".dc-del code, .dc-add code")).to_have_text(["1", "other"])
     card(page, "new").locator(".viewed").check()
     repo.write({"other": "2\n"})

@@ -109,7 +109,10 @@ def test_a_port_that_is_taken(change):
 def test_a_diff_file_is_reviewed_too(saved):
     with opened(saved(added_file("a.py", ["x = 1"])).path, "--wait") as process:
         assert "x = <b class=n>1" in ask(process.url + "card?address=a.py")[1]
-        assert ask(process.url + "add", {"path": "a.py", "first": 1, "last": 1, "text": "Why 1?"})[0] == 200
+        remark = {"path": "a.py", "first": 1, "last": 1, "text": "Why 1?"}
+        added = json.loads(ask(process.url + "add", remark)[1])
+        assert ask(process.url + "update", added | {"state": "dismissed"})[0] == 200
+        assert json.loads(ask(process.url + "add", remark)[1]) == added  # Saying it again reopens it.
         assert json.loads(ask(process.url + "send", {})[1])["open"] == 1
         assert "Why 1?" in process.stdout.read()
 
@@ -126,6 +129,14 @@ def test_the_same_change_comes_back_to_its_newest_round(change, navigator):
     assert record_for(navigator, source, Settings()) == second
     change.write({"a.py": "another change\n"})
     assert record_for(navigator, source, Settings()) not in (first, second)
+
+
+def test_a_commit_of_the_same_code_is_no_new_round(change, navigator):
+    record = navigator.store.get(record_for(navigator, Revisions(change.path), Settings()))
+    change.commit({})
+    assert not has_changed(navigator, record)
+    change.write({"a.py": "again\n"})
+    assert has_changed(navigator, record)
 
 
 def test_a_review_of_a_period_follows_commits_and_not_the_working_tree(repo, navigator):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 
 from diffchunk.diff.model import Section
 
@@ -26,8 +27,23 @@ class Total:
         return f"+{self.additions:,} -{self.deletions:,}"
 
 
+def by_file(sections: Iterable[Section]) -> list[tuple[Section, ...]]:
+    """The sections of each file. One that becomes a link, or the reverse, has two: it is deleted and then added."""
+    files: list[tuple[Section, ...]] = []
+    for _, group in groupby(sections, lambda section: (section.path, section.commit)):
+        same = tuple(group)
+        changes_type = [section.status for section in same] == ["deleted", "added"]
+        files += [same] if changes_type else [(section,) for section in same]
+    return files
+
+
+def status_of(file: tuple[Section, ...]) -> str:
+    return file[0].status if len(file) == 1 else "modified"
+
+
 def total(name: str, files: list[Section]) -> Total:
-    return Total(name, len(files), sum(file.additions for file in files), sum(file.deletions for file in files))
+    additions, deletions = sum(file.additions for file in files), sum(file.deletions for file in files)
+    return Total(name, len(by_file(files)), additions, deletions)
 
 
 def totals_by(files: Iterable[Section], key: Callable[[Section], str]) -> list[Total]:

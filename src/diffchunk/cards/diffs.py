@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
-from diffchunk.analysis.rollup import total
+from diffchunk.analysis.rollup import by_file, status_of, total
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.cards.card import card_html
 from diffchunk.cards.links import Links
@@ -36,7 +35,7 @@ class File:
 
     @property
     def status(self) -> str:
-        return self.sections[0].status if len(self.sections) == 1 else "modified"
+        return status_of(self.sections)
 
     @property
     def is_binary(self) -> bool:
@@ -63,12 +62,7 @@ def sections_on_page(opened: OpenDiff, pattern: str) -> list[Section]:
 
 
 def files_of(sections: list[Section]) -> list[File]:
-    files: list[File] = []
-    for _, group in groupby(sections, lambda section: (section.path, section.commit)):
-        same = tuple(group)
-        changes_type = [section.status for section in same] == ["deleted", "added"]
-        files += [File(same)] if changes_type else [File((section,)) for section in same]
-    return files
+    return [File(same) for same in by_file(sections)]
 
 
 def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int) -> Card:
@@ -87,7 +81,8 @@ def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int) -> 
 
 
 def facts_of(sections: list[Section]) -> list[str]:
-    return [count(len(files_of(sections)), "file"), total("", sections).signed]
+    sums = total("", sections)
+    return [count(sums.files, "file"), sums.signed]
 
 
 def app_cards(

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from diffchunk.cli import options
-from diffchunk.cli.open import open_page
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import Command, Group
 from diffchunk.cli.terminal import say, say_json
@@ -126,4 +125,4 @@ def uninstall(profile: str) -> None:
     say("Removed the plugin." if installer.uninstall(profile) else "The plugin is not installed.")
 
 
-COMMANDS = [open_page, html, cards, dsh]
+COMMANDS = [html, cards, dsh]

@@ -15,7 +15,7 @@ from diffchunk import limits
 from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.live.round import Round
 from diffchunk.live.site import Site
-from diffchunk.records.model import DEFAULT_SEVERITY, Anchor, Comment, Finding
+from diffchunk.records.model import DEFAULT_SEVERITY, OPEN, Anchor, Comment, Finding
 from diffchunk.text import as_bytes
 
 T = TypeVar("T")
@@ -88,7 +88,12 @@ def make_app(site: Site) -> Starlette:
         finding = Finding(
             anchor, remark.text, remark.severity, remark.check, author=PERSON, suggestion=remark.suggestion
         )
-        return {"id": site.reviews.add_finding(round.id, finding)[0].id}
+        recorded, _ = site.reviews.add_finding(round.id, finding)
+        if not recorded.is_open:  # A dismissed finding said the same, and the person now raises it again.
+            site.reviews.update_finding(
+                round.id, recorded.id, state=OPEN, severity=remark.severity, suggestion=remark.suggestion, author=PERSON
+            )
+        return {"id": recorded.id}
 
     def update(round: Round, given: Update) -> object:
         reply = None if given.reply is None else Comment(given.reply, PERSON)

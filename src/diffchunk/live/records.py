@@ -28,7 +28,7 @@ def start_next_round(navigator: Navigator, review: str) -> str:
 
 
 def has_changed(navigator: Navigator, record: Record) -> bool:
-    """It opens no diff, so an agent that shares the navigator is still told when its own diff changes."""
+    """It does not open the record's range, so an agent that shares the navigator is still told when that changes."""
     pin = record.pin
     if not pin.whole:
         # A record's time is in whole seconds.
@@ -37,7 +37,11 @@ def has_changed(navigator: Navigator, record: Record) -> bool:
     first = first_round(navigator, record).pin
     period = "" if first.is_narrowed else first.since
     now = navigator.pin(Revisions(pin.place, pin.rev_range, period)).whole
-    return now is not None and now.side("new") != pin.whole.side("new")
+    if now is None or now.new == pin.whole.new:
+        return now is not None and now.new_layer != pin.whole.new_layer
+    # A commit of the work that was reviewed changes no file.
+    between = Resolved(pin.whole.new, now.new, old_layer=pin.whole.new_layer, new_layer=now.new_layer)
+    return bool(navigator.open(Revisions(pin.place, pinned=between)).diff.sections)
 
 
 def first_round(navigator: Navigator, record: Record) -> Record:

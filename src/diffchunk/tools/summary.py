@@ -6,7 +6,7 @@ from dataclasses import asdict
 from heapq import nlargest
 from typing import Any
 
-from diffchunk.analysis.rollup import Total, total, totals_by, totals_by_folder
+from diffchunk.analysis.rollup import Total, by_file, status_of, total, totals_by, totals_by_folder
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.git.model import NOTHING
@@ -100,8 +100,8 @@ def _totals(opened: OpenDiff) -> Iterator[str]:
     files = opened.included
     everything = total("", files)
     line = f"{count(everything.files, 'file')}, {everything.signed}"
-    yield f"{line} ({_tally([file.status for file in files])})" if files else line
-    if stages := [stage for file in files if (stage := opened.stage(file))]:
+    yield f"{line} ({_tally([status_of(file) for file in by_file(files)])})" if files else line
+    if stages := [stage for file in by_file(files) if (stage := opened.stage(file[-1]))]:
         yield f"Not committed: {_tally(stages)}"
     if commits := {file.commit for file in files if file.commit}:
         yield f"From {count(len(commits), 'commit')}; a file counts once for each."
@@ -125,7 +125,7 @@ def _details(opened: OpenDiff, folders: list[Total], categories: list[Total], ro
         sums = (sum(getattr(row, field) for row in rest) for field in ("files", "additions", "deletions"))
         folders = [*folders[:rows], Total(count(len(rest), "other folder"), *sums)]
     yield from _table(folders, max(row.changes for row in folders) if bars else None)
-    if len(opened.included) > len(folders):
+    if sum(row.files for row in folders) > len(folders):
         yield "Largest files:"
         for file in nlargest(min(rows, 8), opened.included, key=lambda file: file.additions + file.deletions):
             yield f"  {_short(file.path)} +{file.additions:,} -{file.deletions:,}"

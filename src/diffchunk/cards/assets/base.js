@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const takesRemarks = document.documentElement.dataset.mode !== "reading";
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const newId = () => Math.random().toString(36).slice(2);
 
 // A child that is a string becomes text, never markup. One that is false or empty is left out.
 function make(tag, properties = {}, ...children) {

@@ -5,23 +5,28 @@ const draftKey = ({ thread, file = "", side, first, last }) =>
 const isBlank = (draft) => !draft.text.trim() && draft.suggestion === null;
 const isTyping = () => Boolean(document.activeElement.closest(".composer"));
 const hasDrafts = () => [...forms.values()].some((form) => !isBlank(form.draft));
+const keptDrafts = () => recall(`drafts ${backend.name}`) ?? [];
 
-function keepDrafts() {
-  keep(
-    `drafts ${backend.name}`,
-    [...forms.values()].map((form) => form.draft).filter((draft) => !isBlank(draft)),
-  );
+// Other tabs keep their drafts in the same list, so only the entry of this draft is touched.
+function keepDraft(draft, { isWanted = !isBlank(draft) } = {}) {
+  const others = keptDrafts().filter((other) => other.id !== draft.id);
+  keep(`drafts ${backend.name}`, isWanted ? [...others, draft] : others);
 }
 
 // A draft on lines that have changed since is kept as a draft on their file.
 function restoreDrafts() {
-  for (let draft of recall(`drafts ${backend.name}`) ?? []) {
+  for (let draft of keptDrafts()) {
     if (draft.first && draft.version !== backend.versionOf(draft)) {
       const text = [`On what was line ${linesText(draft)}: ${draft.text}`, draft.suggestion].filter(Boolean).join("\n");
-      draft = { file: draft.file, severity: draft.severity, text, suggestion: null };
+      draft = { id: draft.id, file: draft.file, severity: draft.severity, text, suggestion: null };
     }
     const earlier = forms.get(draftKey(draft))?.draft;
-    if (earlier) draft.text = `${earlier.text}\n\n${draft.text}`;
+    if (earlier) {
+      draft.text = `${earlier.text}\n\n${draft.text}`;
+      draft.suggestion ??= earlier.suggestion;
+      keepDraft(earlier, { isWanted: false });
+      keepDraft(draft);
+    }
     forms.set(draftKey(draft), drawForm(draft));
     if (itemsByAddress.has(draft.file)) cardIn(itemsByAddress.get(draft.file)).open = true;
   }
@@ -31,6 +36,7 @@ function restoreDrafts() {
 async function compose(place) {
   for (const [key, form] of forms) if (isBlank(form.draft)) drop(key);
   const draft = {
+    id: newId(),
     file: place.thread ? undefined : "",
     ...place,
     version: backend.versionOf(place),
@@ -47,9 +53,11 @@ async function compose(place) {
 }
 
 function drop(key) {
-  forms.get(key)?.remove();
+  const form = forms.get(key);
+  if (!form) return;
+  form.remove();
   forms.delete(key);
-  keepDrafts();
+  keepDraft(form.draft, { isWanted: false });
 }
 
 // The focus goes back to what the form was about, so that the keys go on from there.
@@ -74,12 +82,25 @@ function textBox(draft, field, label, className = "") {
   });
   box.oninput = () => {
     draft[field] = box.value;
-    keepDrafts();
+    keepDraft(draft);
   };
   return box;
 }
 
 const linesOf = (span) => rowsAt(itemsByAddress.get(span.file), span).map((row) => row.lastElementChild.textContent);
+
+// A suggestion replaces all lines of its span. So lines that join the span join it too, or it would delete them.
+// Lines that leave the span leave it too, unless they were edited.
+function suggestionFor(span, draft) {
+  const between = (first, last) => linesOf({ ...draft, first, last });
+  if (draft.suggestion === linesOf(draft).join("\n")) return linesOf(span).join("\n");
+  const lines = draft.suggestion ? draft.suggestion.split("\n") : [];
+  for (const line of between(draft.first, Math.min(span.first - 1, draft.last))) if (lines[0] === line) lines.shift();
+  for (const line of between(Math.max(span.last + 1, draft.first), draft.last).reverse())
+    if (lines.at(-1) === line) lines.pop();
+  const above = between(span.first, Math.min(draft.first - 1, span.last));
+  return [...above, ...lines, ...between(Math.max(draft.last + 1, span.first), span.last)].join("\n");
+}
 
 function drawForm(draft) {
   const text = textBox(draft, "text", draft.thread ? "Reply" : "Comment");
@@ -89,9 +110,10 @@ function drawForm(draft) {
   const suggest = button("Suggest an edit", () => {
     suggestion.hidden = !suggestion.hidden;
     suggest.ariaPressed = !suggestion.hidden;
-    suggestion.value ||= linesOf(draft).join("\n");
+    if (suggestion.writtenFor !== draftKey(draft) && !suggestion.hidden) suggestion.value = linesOf(draft).join("\n");
+    suggestion.writtenFor = draftKey(draft);
     draft.suggestion = suggestion.hidden ? null : suggestion.value;
-    keepDrafts();
+    keepDraft(draft);
     suggestion.focus();
   });
   suggest.ariaPressed = !suggestion.hidden;
@@ -103,7 +125,7 @@ function drawForm(draft) {
   severity.value = draft.severity;
   severity.onchange = () => {
     draft.severity = severity.value;
-    keepDrafts();
+    keepDraft(draft);
   };
   const problem = make("p", { className: "problem", role: "alert" });
   const save = make("button", { className: "primary", title: "Ctrl+Enter" }, "Save");
@@ -174,9 +196,10 @@ function subjectOf(draft) {
     if (rowsAt(item, span).length === span.last - span.first + 1 && !forms.has(draftKey(span))) {
       const form = forms.get(draftKey(draft));
       const focused = form.contains(document.activeElement) ? document.activeElement : target;
+      if (draft.suggestion !== null) form.querySelector(".code").value = draft.suggestion = suggestionFor(span, draft);
       forms.delete(draftKey(draft));
       forms.set(draftKey(Object.assign(draft, { first: span.first, last: span.last })), form);
-      keepDrafts();
+      keepDraft(draft);
       await placeRemarks(item);
       select(item, draft.side, draft.first, draft.last);
       focused.focus();

@@ -30,9 +30,12 @@ function refresh({ isOwnChange = false } = {}) {
 }
 
 async function show(state) {
+  // As in the one-file page, an unchanged file with an open finding follows the changed ones that have one.
+  const withFindings = new Set(state.threads.filter(isOpen).map((thread) => thread.file));
+  const firstOfTheRest = allItems().find((item) => !withFindings.has(addressOf(item))) ?? null;
   for (const { html, address, path, isUrgent } of state.unchanged.filter((it) => !itemsByAddress.has(it.address))) {
     const item = make("template", { innerHTML: html }).content.firstElementChild;
-    byId("items")[isUrgent ? "prepend" : "append"](item);
+    byId("items").insertBefore(item, isUrgent ? firstOfTheRest : null);
     byId("tree").append(make("a", { href: `#${address}` }, path));
     adopt(item);
   }
@@ -90,7 +93,9 @@ byId("send").onclick = async () => {
   }
 };
 
+// A saved remark follows its lines into the next round, and a draft can't.
 byId("next-round").onclick = async () => {
+  if (hasDrafts()) return showFirstDraft();
   byId("next-round").disabled = true;
   try {
     location.assign(`../${(await ask("next", {}, {})).review}/`);

@@ -91,7 +91,7 @@ const backend = {
         version: backend.versionOf(remark),
         quote: first ? linesOf(remark) : [],
       },
-      ...{ id: Math.random().toString(36).slice(2), isRecorded: true, author: PERSON, state: "open", replies: [] },
+      ...{ id: newId(), isRecorded: true, author: PERSON, state: "open", replies: [] },
       place: file ? decodeURIComponent(file) + lines : "the whole change",
     };
     const remarks = keptRemarks();

@@ -84,3 +84,6 @@ def _open_in_browser(url: str) -> None:
     nowhere = subprocess.DEVNULL
     command = [sys.executable, "-P", "-m", "webbrowser", "-t", url]
     subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+
+
+COMMANDS = [open_page]
