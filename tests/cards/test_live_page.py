@@ -36,7 +36,9 @@ def test_a_person_and_an_agent_go_through_two_rounds(page, visit, change):
 
         comment(row(page, "cart.py", 6), "Round to cents.", suggestion="    return round(amount, 2)")
         waiting = background.submit(agent.call, "get_review", review=first, wait_seconds=50)
-        page.click("#send")
+        sends = []
+        page.on("request", lambda request: "/send" in request.url and sends.append(request))
+        page.dblclick("#send")
         remarks = waiting.result()
         assert "cart.py:6" in remarks and "Round to cents." in remarks and "round(amount, 2)" in remarks
 
@@ -48,6 +50,7 @@ def test_a_person_and_an_agent_go_through_two_rounds(page, visit, change):
 
         page.click("#next-round")
         expect(page.locator("#heading")).to_contain_text("Round 2")
+        assert len(sends) == 1
         expect(card(page, "notes.txt")).to_have_count(0)
         expect(card(page, "cart.py").locator(".dc-body > .dc-lines > .dc-add")).to_have_count(3)
         expect(card(page, "cart.py").locator(".remarked > i").last).to_have_text("8")

@@ -329,6 +329,13 @@ def test_remarks_stay_in_the_browser_and_are_copied_for_an_agent(show, visit, ch
     change.write({"lib.py": "x = 1\n"})
     page = show("html", "-C", change.path)
     expect(card(page, "lib.py").locator(".thread")).to_contain_text("outdated")
+    expect(card(page, "long.txt").locator(".remarked")).to_have_count(2)
+
+    # The same edit now stands a line lower, since the base has grown.
+    edited = (change.path / "long.txt").read_text()
+    change.commit({"long.txt": "top\n" + change.raw("show", "HEAD:long.txt").decode()})
+    change.write({"long.txt": "top\n" + edited})
+    expect(card(show("html", "-C", change.path), "long.txt").locator(".thread")).to_contain_text("outdated")
 
 
 def test_the_budget_goes_to_source_first(repo, tools, monkeypatch):

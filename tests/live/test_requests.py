@@ -12,7 +12,9 @@ from support.oracle import added_file
 from support.programs import diffchunk
 
 from diffchunk import Revisions, Settings
-from diffchunk.live.records import has_changed, record_for, start_next_round
+from diffchunk.api.reviews import Reviews
+from diffchunk.live.records import has_changed, left_behind, record_for, start_next_round
+from diffchunk.records.model import Anchor, Finding
 
 
 def ask(url, body=None, **headers):
@@ -128,7 +130,10 @@ def test_the_same_change_comes_back_to_its_newest_round(change, navigator):
     assert not has_changed(navigator, navigator.store.get(second))
     assert record_for(navigator, source, Settings()) == second
     change.write({"a.py": "another change\n"})
-    assert record_for(navigator, source, Settings()) not in (first, second)
+    third = navigator.store.get(record_for(navigator, source, Settings()))
+    assert third.id not in (first, second) and not left_behind(navigator, third)
+    Reviews(navigator).add_finding(second, Finding(Anchor(), "Add a test."))
+    assert f"--since {second}" in left_behind(navigator, third)[0]
 
 
 def test_a_commit_of_the_same_code_is_no_new_round(change, navigator):

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from hashlib import blake2b
 
 from diffchunk import limits, progress
 from diffchunk.cards.colours import bytes_to_colour
 from diffchunk.cards.diff_cards import DiffCards, Entry, Texts, lines_of
-from diffchunk.cards.diffs import BULK, facts_of
+from diffchunk.cards.diffs import BULK, File, facts_of
 from diffchunk.cards.digest_rows import repeats_html
 from diffchunk.cards.line_html import file_lines_html
 from diffchunk.cards.markup import packed
 from diffchunk.cards.model import Link
 from diffchunk.cards.page import EAGER_LINES, Mode, page, summary_html
 from diffchunk.cards.threads import threads_of
+from diffchunk.diff.document import Reader
 from diffchunk.records.model import Finding
 from diffchunk.text import count
 
@@ -42,7 +44,7 @@ def diff_page(cards: DiffCards, findings: list[Finding], summary: str, *, plain:
     is_lazy, room = sum(entry.file.lines for entry in entries) > EAGER_LINES, limits.PAGE_LINES
     colours, context_colours = _Allowance(limits.PAGE_COLOURED_BYTES), _Allowance(limits.PAGE_COLOURED_BYTES)
     context = _Allowance(limits.PAGE_CONTEXT_BYTES)
-    items, differing = [], 0
+    items, versions, differing = [], {}, 0
     with_findings = {finding.path for finding in findings}
     with opened.diff.open() as reader:
         messages = cards.messages(reader)
@@ -65,6 +67,7 @@ def diff_page(cards: DiffCards, findings: list[Finding], summary: str, *, plain:
                     item, context=packed("\n".join(file_lines_html(file.path, text, is_coloured=is_coloured)))
                 )
             items.append(replace(item, message=messages.pop(item.commit, "")))
+            versions[entry.address] = _version(reader, file, texts.get(file.path))
             differing += cards.link(entry, texts) is not Link.LINE
     return page(
         opened.name,
@@ -77,9 +80,19 @@ def diff_page(cards: DiffCards, findings: list[Finding], summary: str, *, plain:
         {
             "threads": threads_of(findings, old_side_is_earlier=is_later_round),
             "labels": cards.labels(folding) if folding else {},
+            "versions": versions,
             "oldSide": "earlier version" if is_later_round else "old side",
         },
     )
+
+
+def _version(reader: Reader, file: File, text: bytes | None) -> str:
+    """A remark in the browser keeps its line only while this stays the same. It covers the lines and their numbers."""
+    version = blake2b(text or b"", digest_size=8)
+    for section in file.sections:
+        if section.rows:
+            version.update(reader.span(section.hunk(0).start, section.hunk(section.hunk_count - 1).end))
+    return version.hexdigest()
 
 
 def _with_texts(cards: DiffCards, entries: list[Entry], plain: bool) -> Iterator[tuple[Entry, Texts]]:

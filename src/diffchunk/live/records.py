@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from datetime import datetime
+from itertools import pairwise
 
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.reviews import Reviews
@@ -11,6 +12,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Resolved, Revisions
 from diffchunk.records.model import Pin, Record, Review, is_record_id
 from diffchunk.sources.loading import DiffFile
+from diffchunk.text import count
 
 
 def record_for(navigator: Navigator, source: Source, settings: Settings) -> str:
@@ -44,6 +46,23 @@ def has_changed(navigator: Navigator, record: Record) -> bool:
     return bool(navigator.open(Revisions(pin.place, pinned=between)).diff.sections)
 
 
+def left_behind(navigator: Navigator, record: Record) -> list[str]:
+    """A warning if this record starts afresh while the one before it, of the same work, has open findings."""
+    pin, store = record.pin, navigator.store
+    newest_first = [listed.id for listed in store.list() if listed.place == pin.place]
+    earlier = dict(pairwise(newest_first)).get(record.id)
+    if record.round > 1 or not earlier:
+        return []
+    before = store.get(earlier)
+    number = sum(finding.is_open for finding in before.findings)
+    if not number or (before.pin.rev_range, _base(before.pin)) != (pin.rev_range, _base(pin)):
+        return []
+    return [
+        f"This is a new review, and the one before has {count(number, 'open finding')}. "
+        f"To go on with that one, run `diffchunk open --since {earlier}`."
+    ]
+
+
 def first_round(navigator: Navigator, record: Record) -> Record:
     """This is the earliest round of the review that has not been deleted."""
     with suppress(DiffchunkError):
@@ -71,12 +90,14 @@ def _same_change(navigator: Navigator, source: Source, settings: Settings) -> st
         is_later_round = is_record_id(pin.since) and not wanted.since
         if pin.since != wanted.since and not is_later_round:
             continue
-        if pin.whole:
-            return listed.id if _sides(pin.whole) == _sides(wanted.whole) else None
+        if pin.whole and wanted.whole:
+            # A later round may have kept its base while some of the work was committed.
+            has_same_base = is_later_round or _base(pin) == _base(wanted)
+            return listed.id if has_same_base and pin.whole.side("new") == wanted.whole.side("new") else None
         earlier = navigator.open(navigator.spelled_out(Review(listed.id), whole=True))
         return listed.id if earlier.diff.checksum == navigator.open(DiffFile(pin.place)).diff.checksum else None
     return None
 
 
-def _sides(resolved: Resolved | None) -> object:
-    return resolved and (resolved.side("old"), resolved.side("new"))
+def _base(pin: Pin) -> object:
+    return pin.whole and pin.whole.side("old")

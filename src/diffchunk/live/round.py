@@ -25,7 +25,7 @@ from diffchunk.cards.threads import threads_of
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.git.model import Revisions
-from diffchunk.live.records import first_round, has_changed
+from diffchunk.live.records import first_round, has_changed, left_behind
 from diffchunk.records.model import Finding, Review
 from diffchunk.text import clip, one_line
 
@@ -111,7 +111,8 @@ class Round:
             data |= {"isWholeChange": True, "otherView": {"name": self.id, "text": "Show only what is new"}}
         elif record.pin.is_narrowed:
             data["otherView"] = {"name": self.id + WHOLE, "text": "Show the whole change"}
-        return page(first.name, facts, record.description, cards.opened.warnings, items, "", Mode.LIVE, data)
+        warnings = [*cards.opened.warnings, *left_behind(self._navigator, record)]
+        return page(first.name, facts, record.description, warnings, items, "", Mode.LIVE, data)
 
     def state(self, known: str) -> dict[str, object]:
         """All that can change while the page is open. If the page has this version, it gets only that."""

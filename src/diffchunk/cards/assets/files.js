@@ -71,6 +71,8 @@ async function applyFilters() {
   const filtering = ++filterings;
   const query = search.value.toLowerCase();
   const holders = query && (await backend.search(query).catch((error) => tell(error.message)));
+  // After a reload, the context that was opened comes back only when its card is filled.
+  await Promise.all(allItems().filter((item) => query && item.openedSpans.length).map(fill));
   if (filtering !== filterings) return;
   const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
   view.query = query;

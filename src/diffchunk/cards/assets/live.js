@@ -81,7 +81,9 @@ const backend = {
   update: (id, update) => change("update", { id, ...update }),
 };
 
-byId("send").onclick = async () => {
+// A double click sends once, or its second half would end the agent's next wait.
+byId("send").onclick = async ({ detail: clicks }) => {
+  if (clicks > 1) return;
   if (hasDrafts()) return showFirstDraft();
   try {
     const { open, isHeard, review } = await ask("send", {}, {});

@@ -52,7 +52,7 @@ function showKeptRemarks() {
 const backend = {
   name: pageName,
   savedText: "Saved in this browser.",
-  versionOf: ({ file }) => itemsByAddress.get(file)?.dataset.identity, // It changes when line numbers may have.
+  versionOf: ({ file }) => data.versions?.[file],
 
   async connect() {
     showLabels(data.labels ?? {});
