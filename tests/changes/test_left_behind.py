@@ -94,6 +94,29 @@ CASES = {
         },
         {"store.go": ("Close()", "Close()\n\tFlush()")},
     ),
+    "a Go interface that spells its types in another way": (
+        {
+            "go.mod": GO["go.mod"],
+            "a.go": "package hut\ntype ID = string\ntype Store interface{ LoadUser(string, []uint8, func(n int)) }\n",
+            "b.go": "package hut\ntype Disk struct{}\nfunc (Disk) LoadUser(id string, b []uint8, f func(n int)) {}\n",
+        },
+        {"a.go": ("string, []uint8, func(n int)", "ID, []byte, func(count int)")},
+    ),
+    "a Go interface that becomes generic": (
+        GO | {"dot.go": GO_DOT % ("", "")},
+        {"shape.go": ("Shape interface {\n\tDraw(pen int)", "Shape[P any] interface {\n\tDraw(pen P)")},
+    ),
+    "a function whose arguments are passed beside it": (
+        {"m.py": SEND, "a.py": TAKES + "Thread(\n    target=send,\n    args=('a', 1),\n)\n"},
+        {"m.py": ("(text, retries=3)", "(text, retries, user)"), "a.py": ("'a', 1", "'a', 1, me")},
+    ),
+    "an interface that is now worked out by a library": (
+        {
+            "m.ts": "export interface User { fullName: string }\n",
+            "a.ts": "import { User } from './m';\nexport const f = (user: User) => user.fullName;\n",
+        },
+        {"m.ts": "import { z } from 'zod';\nexport type User = z.infer<typeof schema>;\n"},
+    ),
     "a copy of a system's type for one compiler": without_header("#if defined(__MINGW32__)", ""),
     "a type for one feature": without_header("#ifdef WITH_POLL", MARK),
     "arguments that slide to other parameters": (

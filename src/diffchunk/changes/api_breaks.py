@@ -235,19 +235,16 @@ class ApiBreaks:
 
     def _has_all_of(self, base: Definition | None, new: Definition) -> bool:
         """Where types fit by their members, a lost base is no break if its members are all still there."""
-        outline = self._code.old.outline(base.path) if base else None
-        if not (base and outline and self._language.is_resolved and base.symbol.kind == "interface"):
+        if not (base and self._language.is_resolved and base.symbol.kind == "interface"):
             return False
-        return all(
-            isinstance(self._new.step(Found((new,)), each.short_name), Found) for each in outline.members(base.symbol)
-        )
+        members = self._code.old.members(base)
+        return all(isinstance(self._new.step(Found((new,)), each.short_name), Found) for each in members)
 
     def _asks_more(self, base: Definition | None, old: Definition) -> bool:
         """Whether a new base has a required member that the interface lacked. One from outside is taken to."""
-        outline = self._code.new.outline(base.path) if base else None
-        if not (base and outline):
+        if not base:
             return True
-        required = (each.short_name for each in outline.members(base.symbol) if each.required)
+        required = (each.short_name for each in self._code.new.members(base) if each.required)
         return any(not isinstance(self._old.step(Found((old,)), name), Found) for name in required)
 
     def _is_sealed(self, old: Definition) -> bool:

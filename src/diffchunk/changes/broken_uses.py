@@ -14,7 +14,7 @@ from diffchunk.changes.model import Alarm, BrokenUse, BrokenUses
 from diffchunk.changes.overrides import broken_overrides
 from diffchunk.changes.possible_uses import possible_alarm
 from diffchunk.changes.stakes import Stakes
-from diffchunk.changes.unchanged_uses import is_tolerated, left_behind
+from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
@@ -48,11 +48,8 @@ def broken_uses(code: CodeComparison, only: Collection[str] | None = None) -> Br
                 unfollowed.add(f"{path}:{reference.line}")
     result.possible += [use for use in broken_overrides(code) if only is None or use.path in only]
     languages = {file.language for file in code.files}
-    result.sure, result.possible, result.not_parsed = (
-        sorted(set(result.sure)),
-        sorted(set(result.possible)),
-        code.not_parsed(),
-    )
+    result.sure, result.possible = sorted(set(result.sure)), sorted(set(result.possible))
+    result.not_parsed = code.not_parsed()
     result.resolved = sorted(language.name for language in languages if language.is_resolved)
     result.by_name = sorted(language.name for language in languages if not language.is_resolved)
     if unfollowed:
@@ -150,13 +147,10 @@ class _Judge:
         return left_behind(self._code, self._path, reference, olds[0], news[0])
 
     def _meaning(self, reference: Reference) -> Meaning:
-        if not self._language.is_resolved:
-            return Opaque.UNKNOWN
-        if reference.role is Role.IMPORT and isinstance(
-            module := self._new.resolve(self._path, reference.expression[:2]), Missing
-        ):
-            return module
-        return self._new.resolve(self._path, reference.expression)
+        meaning = self._code.new_index.meaning
+        if reference.role is Role.IMPORT and isinstance(gone := meaning(self._path, reference.expression[:2]), Missing):
+            return gone
+        return meaning(self._path, reference.expression)
 
     def _missing(self, missing: Missing, reference: Reference) -> Alarm | None:
         name, holder = missing.name, missing.holder
@@ -283,15 +277,15 @@ class _Judge:
             return None
         for build in self._new.builds(self._path, now):
             callees = self._new.callees(build)
-            reasons = [callee.misfit(arguments) for callee in callees]
+            reasons = [self._new.misfit(callee, arguments) for callee in callees]
             if not callees or not all(reasons):
                 continue
             twins = tuple(filter(None, map(self._code.earlier, build.definitions)))
             before = Found(twins, now.through_instance) if twins else self._before(reference)
             earlier = self._old.callees(before) if isinstance(before, Found) else []
-            fitted = next((callee.definition for callee in earlier if not callee.misfit(arguments)), None)
+            fitted = next((each.definition for each in earlier if not self._old.misfit(each, arguments)), None)
             called = callees[0].definition
-            if fitted and not is_tolerated(self._code, self._path, fitted, called):
+            if fitted and not self._code.is_tolerated(self._path, fitted, called):
                 name = called.symbol.name
                 return Alarm(name, f"the call of {name} {reasons[0]}", _lenience(self._language, fitted, called))
         return None

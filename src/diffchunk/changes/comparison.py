@@ -102,17 +102,22 @@ class CodeComparison:
 
     def earlier(self, definition: Definition) -> Definition | None:
         """What a definition of the new side was on the old."""
-        if definition.path not in self._sources[self.new]:
-            return definition
-        unit = self.unit(self.new, definition)
-        return unit.twin.definition if unit and unit.twin else None
+        return self._twin(self.new, definition)
 
     def later(self, definition: Definition) -> Definition | None:
         """What a definition of the old side is on the new."""
-        if definition.path not in self._sources[self.old]:
+        return self._twin(self.old, definition)
+
+    def _twin(self, side: Codebase, definition: Definition) -> Definition | None:
+        if definition.path not in self._sources[side]:
             return definition
-        unit = self.unit(self.old, definition)
+        unit = self.unit(side, definition)
         return unit.twin.definition if unit and unit.twin else None
+
+    def is_tolerated(self, path: str, old: Definition, new: Definition) -> bool:
+        """Whether a file's calls of a function work as before, though they don't fit its new parameters."""
+        before, after = self.old_index.names(new.language), self.new_index.names(new.language)
+        return after.tolerates(language_for(path), before, old, new)
 
     def trace_import(self, old_path: str, old: Import, path: str, new: Import) -> tuple[bool | None, str, str]:
         """Whether two imports mean the same definition, if that can be told, and the files that they lead to."""

@@ -17,7 +17,7 @@ _BRACKET = re.compile(rb"""//.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])?'|([{}()\[
 
 
 @dataclass
-class _Texts:
+class Texts:
     """Files in memory."""
 
     texts: dict[str, bytes] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class _Texts:
 
 
 @dataclass
-class _Fragment:
+class Fragment:
     first: int  # The number in the file of its first line, which may be the hunk's heading.
     lines: list[bytes]
 
@@ -45,14 +45,14 @@ def codebases_of(reader: Reader, sections: list[Section], parsers: Parsers) -> t
 
 
 def _side(reader: Reader, sections: list[Section], parsers: Parsers, sign: int) -> Codebase:
-    whole, pieces = _Texts(), _Texts()
-    partial: dict[str, list[tuple[str, _Fragment]]] = {}
+    whole, pieces = Texts(), Texts()
+    partial: dict[str, list[tuple[str, Fragment]]] = {}
     for section in sections:
         path = section.path if sign == PLUS else section.old_path or section.path
         language = language_of(path)
         if not language or section.parents != 1 or section.status == ("deleted" if sign == PLUS else "added"):
             continue
-        fragments = [_fragment(content, sign) for content in reader.content(section)]
+        fragments = [fragment_of(content, sign) for content in reader.content(section)]
         lines: list[bytes] = []
         for fragment in fragments:
             lines += [b""] * min(fragment.first - 1 - len(lines), 1 << 20)
@@ -61,7 +61,7 @@ def _side(reader: Reader, sections: list[Section], parsers: Parsers, sign: int) 
         whole.texts[path] = b"\n".join(lines) + b"\n"
         if section.status not in ("added", "deleted"):
             partial[path] = [(f"{len(pieces.texts)}/{index}/{path}", f) for index, f in enumerate(fragments)]
-            pieces.texts |= {name: _completed(language, fragment.lines) for name, fragment in partial[path]}
+            pieces.texts |= {name: completed(language, fragment.lines) for name, fragment in partial[path]}
     codebase, parsed = Codebase(whole, parsers), Codebase(pieces, parsers)
     parsed.load(pieces.texts)
     for path, named in partial.items():
@@ -69,7 +69,7 @@ def _side(reader: Reader, sections: list[Section], parsers: Parsers, sign: int) 
     return codebase
 
 
-def _fragment(content: Lines, sign: int) -> _Fragment:
+def fragment_of(content: Lines, sign: int) -> Fragment:
     numbers = content.new_numbers if sign == PLUS else content.old_numbers
     kept = [index for index, mark in enumerate(content.signs) if mark in (sign, SPACE)]
     lines = [content.lines[index][1:].rstrip(b"\r\n") for index in kept]
@@ -78,10 +78,10 @@ def _fragment(content: Lines, sign: int) -> _Fragment:
     starts_inside = next((line for line in lines if line.strip()), b"").startswith((b"  ", b"\t"))
     if heading and starts_inside and first > 1:
         first, lines = first - 1, [heading, *lines]
-    return _Fragment(first, lines)
+    return Fragment(first, lines)
 
 
-def _completed(language: Language, lines: list[bytes]) -> bytes:
+def completed(language: Language, lines: list[bytes]) -> bytes:
     """A hunk starts and ends anywhere, so brackets are closed to let the parser see the definitions."""
     if language.opens_body_below and len(lines) > 1 and lines[0].endswith(b")") and lines[1][:1].isspace():
         lines = [lines[0] + b" {", *lines[1:]]
@@ -99,7 +99,7 @@ def _completed(language: Language, lines: list[bytes]) -> bytes:
     return _BRACKET.sub(balanced, b"\n".join(lines)) + b"\n" + b"".join(reversed(open_brackets)) + b"\n"
 
 
-def _joined(parts: Iterator[tuple[_Fragment, Outline | None]]) -> Outline:
+def _joined(parts: Iterator[tuple[Fragment, Outline | None]]) -> Outline:
     joined = Outline(is_open=True)
     for fragment, outline in parts:
         shift, offset, last = fragment.first - 1, len(joined.symbols), fragment.first + len(fragment.lines) - 1

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+NO_PARSER = "no parser"  # This is the detail of a file that is no code, or is generated.
+
 
 class Change(StrEnum):
     ADDED = "added"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import BrokenUse
-from diffchunk.changes.signature_breaks import same_text
+from diffchunk.changes.signature_breaks import Types
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import Arguments, Passing, Signature, Symbol
-from diffchunk.code.language import Language
+from diffchunk.code.index import Index
 from diffchunk.code.meanings import Found, Missing
 from diffchunk.code.resolve import Names
 from diffchunk.code.signatures import bound, by_place, misfit, shift
@@ -17,13 +17,12 @@ from diffchunk.code.words import words_of
 
 def broken_overrides(code: CodeComparison) -> Iterator[BrokenUse]:
     for changed, name in _changed_methods(code):
-        names = code.new_index.names(changed.language)
         for heir, base in _relatives(code, changed, name):
-            found = _complaint(names, heir, base, name) or _shifted(code, heir, base, name)
+            found = _complaint(code.new_index, heir, base, name) or _shifted(code, heir, base, name)
             if not (found and (old_heir := code.earlier(heir)) and (old_base := code.earlier(base))):
                 continue
             unfit, reason = found
-            if not _used_to_fit(code.old_index.names(changed.language), old_heir, old_base, name):
+            if not _used_to_fit(code.old_index, old_heir, old_base, name):
                 continue
             if unfit != heir or not code.new_index.subtypes(heir):  # A type may leave a method to its heirs.
                 doubt = f"unless it is never used as a {base.symbol.name}"
@@ -69,23 +68,25 @@ def _relatives(code: CodeComparison, changed: Definition, name: str) -> Iterator
         yield from ((heir, changed) for heir in map(code.later, heirs) if heir)
 
 
-def _used_to_fit(names: Names, heir: Definition, base: Definition, name: str) -> bool:
+def _used_to_fit(index: Index, heir: Definition, base: Definition, name: str) -> bool:
+    names = index.names(heir.language)
     if not heir.language.implements_by_shape:
-        return names.derives(heir, base) and not _complaint(names, heir, base, name)
+        return names.derives(heir, base) and not _complaint(index, heir, base, name)
     methods = _methods_of(names, base)
     if heir.language.common_method_names.issuperset(methods):  # Many types have these methods by chance.
         both = {heir.symbol.name.encode(), base.symbol.name.encode()}
         if not any(both <= words_of(line) for line in names.codebase.source(heir.path).split(b"\n")):
             return False
-    return all(_method(names, heir, each) and not _complaint(names, heir, base, each) for each in methods)
+    return all(_method(names, heir, each) and not _complaint(index, heir, base, each) for each in methods)
 
 
-def _complaint(names: Names, heir: Definition, base: Definition, name: str) -> tuple[Definition, str] | None:
+def _complaint(index: Index, heir: Definition, base: Definition, name: str) -> tuple[Definition, str] | None:
     """The definition that does not fit one method of a base, and why."""
+    names = index.names(heir.language)
     if not (wanted := _method(names, base, name)) or wanted.symbol.owner != base.symbol.name:
         return None
     if (own := _method(names, heir, name)) and own != wanted:
-        if _takes_calls_of(heir.language, bound(own.symbol.signature), bound(wanted.symbol.signature)):
+        if _takes_calls_of(index, own, wanted):
             return None
         return own, f"{own.symbol.name} no longer has the parameters of {wanted.symbol.name}"
     meaning = names.step(Found((heir,)), name)
@@ -108,12 +109,14 @@ def _shifted(code: CodeComparison, heir: Definition, base: Definition, name: str
     return (own, f"{own.symbol.name} no longer has the parameters of {wanted.symbol.name}") if moved else None
 
 
-def _takes_calls_of(language: Language, own: Signature, wanted: Signature) -> bool:
+def _takes_calls_of(index: Index, method: Definition, demand: Definition) -> bool:
+    language, own, wanted = method.language, bound(method.symbol.signature), bound(demand.symbol.signature)
     if not language.checks_arguments:
         return True
     if language.implements_by_shape:  # The types must be the same, though each package spells them in its own way.
-        one, other = (re.sub(r"\w+\.", "", ",".join(each.type for each in side)) for side in (own, wanted))
-        return same_text(one, other)
+        one, other = (re.sub(r"\w+\.", "", ", ".join(each.type for each in side)) for side in (own, wanted))
+        is_generic = demand.symbol.generics and len(own) == len(wanted)
+        return bool(is_generic) or Types(index.surface(language), method, demand).are_same(one, other)
     given = sum(each.required for each in by_place(wanted))
     if not language.arguments_by_name:  # An override may ignore its last arguments.
         return not misfit(own, Arguments(min(len(by_place(wanted)), len(by_place(own)))))
@@ -129,8 +132,7 @@ def _method(names: Names, owner: Definition, name: str) -> Definition | None:
 
 
 def _methods_of(names: Names, owner: Definition) -> list[str]:
-    outline = names.codebase.outline(owner.path)
-    return [each.short_name for each in outline.members(owner.symbol) if each.required] if outline else []
+    return [each.short_name for each in names.codebase.members(owner) if each.required]
 
 
 def _is_abstract(names: Names, owner: Definition) -> bool:

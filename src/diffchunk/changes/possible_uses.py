@@ -3,7 +3,7 @@
 from diffchunk.changes.api_breaks import is_misread
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm
-from diffchunk.changes.unchanged_uses import is_tolerated, left_behind
+from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.by_name import Match, receiving_type, why_it_misfits
 from diffchunk.code.codebase import Definition
@@ -38,7 +38,7 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
         and unit.twin.symbol.name == unit.symbol.name
         and (reason := why_it_misfits(reference, unit.twin.definition))
     ):
-        is_harmless = is_tolerated(code, path, unit.definition, unit.twin.definition)
+        is_harmless = code.is_tolerated(path, unit.definition, unit.twin.definition)
         return None if is_harmless else Alarm(unit.symbol.name, f"the call of {unit.symbol.name} {reason}", doubt)
     if is_misread(code, unit) or _is_still_there(code, unit) or not (reason := code.fate(unit)):
         return None

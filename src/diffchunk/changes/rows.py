@@ -8,7 +8,7 @@ from itertools import zip_longest
 from diffchunk.changes.api_breaks import ApiBreaks
 from diffchunk.changes.comparison import CodeComparison, ParsedChange
 from diffchunk.changes.files import FileChange
-from diffchunk.changes.model import Change, SymbolChange
+from diffchunk.changes.model import NO_PARSER, Change, SymbolChange
 from diffchunk.changes.signature_breaks import same_text
 from diffchunk.changes.units import Unit
 from diffchunk.code.facts import STOPGAP, TYPES, VARIABLES, Generics, Signature, Symbol
@@ -37,7 +37,7 @@ def _file_row(change: FileChange, is_parsed: bool) -> SymbolChange:
         if is_parsed
         else "not parsed"
         if change.is_code and change.category != "generated"
-        else "no parser"
+        else NO_PARSER
     )
     return SymbolChange(
         change.name,

@@ -132,6 +132,5 @@ def _inherited_names(names: Names, owner: Definition) -> Iterator[str]:
     for written, base in names.ancestors(owner):
         if names.own_member(owner, embedded := written.rpartition(".")[2]):
             yield embedded  # The base is itself a field.
-        outline = names.codebase.outline(base.path) if base else None
-        if base and outline:
-            yield from (member.short_name for member in outline.members(base.symbol))
+        if base:
+            yield from (member.short_name for member in names.codebase.members(base))

@@ -4,9 +4,7 @@ import re
 
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm
-from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import Reference
-from diffchunk.code.language import language_for
 from diffchunk.code.resolve import Callee
 from diffchunk.code.signatures import by_place, label_of, shift
 from diffchunk.code.words import main_word
@@ -25,7 +23,7 @@ def left_behind(code: CodeComparison, path: str, reference: Reference, old: Call
     known = {each.name for each in old.signature}
     gained = [each for each in new.signature if each.required and each.name not in known]
     needs_more = sum(each.required for each in by_place(new.signature)) > len(by_place(old.signature))
-    if not (reference.is_passed and gained and needs_more) or is_tolerated(code, path, old.definition, new.definition):
+    if not (reference.is_passed and gained and needs_more) or code.is_tolerated(path, old.definition, new.definition):
         return None
     if re.fullmatch(code.new_index.names(new.definition.language).OFFERED, gained[0].name):
         return None
@@ -33,16 +31,3 @@ def left_behind(code: CodeComparison, path: str, reference: Reference, old: Call
     if code.is_mentioned({gained[0].name, main_word(gained[0].type)}, apart_from=new.definition):
         return None
     return Alarm(name, f"{name} is passed as a value, and now needs {label_of(gained[0])}", "its caller gives that")
-
-
-def is_tolerated(code: CodeComparison, path: str, old: Definition, new: Definition) -> bool:
-    """Whether a file's calls work as before, since nothing counts their arguments and only the last ones changed."""
-    if new.language.checks_arguments and language_for(path).checks_arguments:
-        return False
-    before, after = ([(each.name, each.required) for each in side.symbol.signature] for side in (old, new))
-    old_names, new_names = (index.names(new.language) for index in (code.old_index, code.new_index))
-    if after[: len(before)] == before:
-        return all(new_names.does_without(new, name) for name, is_required in after[len(before) :] if is_required)
-    return before[: len(after)] == after and not any(
-        old_names.calls_back(old, name) for name, _ in before[len(after) :]
-    )

@@ -181,6 +181,10 @@ class Codebase:
         outlines = ((path, self.outline(path)) for path in paths)
         return [Definition(path, symbol) for path, found in outlines if found for symbol in found.called(short_name)]
 
+    def members(self, owner: Definition) -> list[Symbol]:
+        outline = self.outline(owner.path)
+        return outline.members(owner.symbol) if outline else []
+
     def set_outline(self, path: str, outline: Outline) -> None:
         """Take this in place of what parsing the file would give."""
         self._outlines[path] = outline

@@ -184,7 +184,7 @@ class Reference(NamedTuple):
     arguments: Arguments | None = None  # They are there if it is called.
     role: Role = Role.USE
     receiver: str = ""  # The word before the dot, which often hints at a type that is not known.
-    last_line: int = 0  # Where its call ends, in a language whose names are resolved.
+    last_line: int = 0  # Where the call of it or round it ends, in a language whose names are resolved.
     is_passed: bool = False  # It is handed on as a value, say as an argument.
     takes: int = 0  # If it is a key that is given a function: how many parameters that has.
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from diffchunk.code.by_name import Match, NameMatcher, why_it_misfits
 from diffchunk.code.codebase import Codebase, Definition
-from diffchunk.code.facts import CALL, FUNCTIONS, MEMBERS, TYPES, Import, Outline, Reference, Role
+from diffchunk.code.facts import CALL, FUNCTIONS, MEMBERS, TYPES, Expression, Import, Outline, Reference, Role
 from diffchunk.code.language import Language, language_for
-from diffchunk.code.meanings import Found, Opaque
+from diffchunk.code.meanings import Found, Meaning, Opaque
 from diffchunk.code.resolve import Names
 from diffchunk.code.surface import Surface
 from diffchunk.code.words import main_word, name_parts
@@ -59,17 +59,20 @@ class Index:
             self._surfaces[language.folder] = language.own("surface", Surface)(self.names(language))
         return self._surfaces[language.folder]
 
+    def meaning(self, path: str, expression: Expression) -> Meaning:
+        language = language_for(path)
+        return self.names(language).resolve(path, expression) if language.is_resolved else Opaque.UNKNOWN
+
     def references_to(self, definition: Definition, *, everywhere: bool = False) -> list[Referral]:
         """Who refers to a definition. A call of a class refers to its constructor too."""
-        language, found = definition.language, []
-        names = self.names(language)
+        names, found = self.names(definition.language), []
         is_settable = definition.symbol.kind == "field" or "property" in definition.symbol.modifiers
         for path, references in self.references(self.candidates(self.searches_for(definition), everywhere)).items():
             for reference in references:
                 is_write = reference.role is Role.SETS and not (is_settable and len(reference.expression) > 1)
                 if is_write or reference.role is Role.LISTS:
                     continue
-                meaning = names.resolve(path, reference.expression) if language.is_resolved else Opaque.UNKNOWN
+                meaning = self.meaning(path, reference.expression)
                 if isinstance(meaning, Found):
                     run = [callee.definition for callee in names.callees(meaning)] if reference.arguments else []
                     if definition in meaning.definitions or definition in run:
@@ -82,7 +85,7 @@ class Index:
 
     def references_from(self, definition: Definition) -> list[Referral]:
         """What a definition refers to inside the repository. Of several namesakes, only the likeliest are given."""
-        (path, symbol), language = definition, definition.language
+        path, symbol = definition
         lines = self.codebase.source(path).split(b"\n")[symbol.start - 1 : symbol.last]
         words = set(re.findall(r"[\w$]+[?!]?|\w+", b"\n".join(lines).decode("utf-8", "replace")))
         words |= {word.rstrip("?!").lstrip("$") for word in words}
@@ -90,9 +93,7 @@ class Index:
         for reference in self.references({path: words}).get(path, ()):
             if reference.role is Role.SETS or not symbol.start <= reference.line <= symbol.last:
                 continue
-            meaning = (
-                self.names(language).resolve(path, reference.expression) if language.is_resolved else Opaque.UNKNOWN
-            )
+            meaning = self.meaning(path, reference.expression)
             if isinstance(meaning, Found):
                 found.append(Referral(path, reference, meaning.definitions[0], True))
             elif meaning is Opaque.UNKNOWN and reference.arguments:

@@ -29,7 +29,6 @@ from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Many, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.signatures import bound, misfit
 from diffchunk.code.words import main_word
-from diffchunk.text import count
 
 _DEEPEST = 40
 
@@ -39,14 +38,6 @@ class Callee(NamedTuple):
 
     definition: Definition
     signature: Signature
-
-    def misfit(self, call: Arguments) -> str | None:
-        """Why a call does not fit, or None if it may."""
-        given = self.definition.symbol.results
-        has_other_results = call.results and call.results != given
-        return misfit(self.signature, call) or (
-            f"expects {count(call.results, 'result')}, but it now gives {given}" if has_other_results else None
-        )
 
 
 class Stars(NamedTuple):
@@ -69,6 +60,7 @@ class Names:
         self._known: dict[tuple[Meaning, str], Meaning] = {}
         self._stars: dict[str, Stars] = {}
         self._answers_to_any_name = cache(self.answers_to_any_name)
+        self.bases_of = cache(self._find_bases)
         self._depth = 0
 
     def resolve(self, path: str, expression: Expression) -> Meaning:
@@ -116,17 +108,6 @@ class Names:
         return [
             Callee(each, bound(each.symbol.signature) if found.through_instance else each.symbol.signature)
             for each in found.definitions
-        ]
-
-    def bases_of(self, owner: Definition) -> list[tuple[str, Meaning]]:
-        """Each base as it is written, and what that means. A type that stands for another has it as its base."""
-        names = owner.symbol.bases
-        if owner.symbol.kind == "type" and owner.symbol.holds and owner.symbol.holds[-1] != MANY:
-            names = (".".join(owner.symbol.holds[:-1]),)
-        return [
-            (name, self.followed(self.resolve(owner.path, tuple(name.split(".")))))
-            for name in names
-            if name.rpartition(".")[2] not in self.EMPTY_BASES
         ]
 
     def ancestors(self, owner: Definition) -> Iterator[tuple[str, Definition | None]]:
@@ -279,13 +260,13 @@ class Names:
         """What a name means in each build that takes this file. A call must fit them all."""
         return [found]
 
-    def does_without(self, function: Definition, parameter: str) -> bool:
-        """Whether a function copes when a lenient caller leaves a parameter out."""
-        return False
+    def misfit(self, callee: Callee, call: Arguments) -> str | None:
+        """Why a call does not fit, or None if it may."""
+        return misfit(callee.signature, call)
 
-    def calls_back(self, function: Definition, parameter: str) -> bool:
-        """Whether callers may wait for a function to call what they give it."""
-        return True
+    def tolerates(self, caller: Language, earlier: "Names", old: Definition, new: Definition) -> bool:
+        """Whether the calls of a function work as before, though they don't fit its new parameters."""
+        return False
 
     def only_describes(self, definition: Definition) -> bool:
         """Whether it adds types to another definition of its name, and is nothing to call by itself."""
@@ -294,6 +275,17 @@ class Names:
     def lost_build(self, path: str, before: Found, now: Found) -> Definition | None:
         """An old definition whose build now has none, although other builds do."""
         return None
+
+    def _find_bases(self, owner: Definition) -> list[tuple[str, Meaning]]:
+        """Each base as it is written, and what that means. A type that stands for another has it as its base."""
+        names = owner.symbol.bases
+        if owner.symbol.kind == "type" and owner.symbol.holds and owner.symbol.holds[-1] != MANY:
+            names = (".".join(owner.symbol.holds[:-1]),)
+        return [
+            (name, self.followed(self.resolve(owner.path, tuple(name.split(".")))))
+            for name in names
+            if name.rpartition(".")[2] not in self.EMPTY_BASES
+        ]
 
     def _step(self, holder: Scope | Importer | Module | Instance | Found, name: str) -> Meaning:
         if isinstance(holder, Scope):
@@ -343,6 +335,8 @@ class Names:
                 if isinstance(base, Found) and not self.inherits_from(owner, base):
                     continue
                 is_known = isinstance(base, Found) and base.definitions[0].symbol.kind in TYPES
+                if not is_known and "alias" in owner.symbol.modifiers:
+                    return Opaque.UNKNOWN  # Nor are those of a library's type, such as `Pick<User, "id">`.
                 meaning = self.step(base, name) if is_known else Missing(holder, name)
                 if isinstance(meaning, Found) and not (missing.unseen_base and not inherited):
                     inherited.append(meaning)

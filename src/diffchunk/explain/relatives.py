@@ -94,8 +94,7 @@ class Family:
         )
 
     def _members(self, owner: Definition) -> list[Definition]:
-        outline = self._index.codebase.outline(owner.path)
-        symbols = outline.members(owner.symbol) if outline else []
+        symbols = self._index.codebase.members(owner)
         return [Definition(owner.path, symbol) for symbol in symbols if symbol.kind in FUNCTIONS]
 
     def _find_ancestors(self, owner: Definition) -> list[Definition]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from diffchunk.changes.fragments import _completed, _fragment, _Texts
+from diffchunk.changes.fragments import Texts, completed, fragment_of
 from diffchunk.code.codebase import Codebase, Parsers
 from diffchunk.code.language import language_for
 from diffchunk.code.marks import Kind, Mark, Marks, rules_of
@@ -20,7 +20,7 @@ class Hunks:
         self.files = file.names
         readings = [each for hunk in reader.content(file) for each in _readings(file.path, hunk, sign)]
         named = {f"{index}/{file.path}": reading for index, reading in enumerate(readings) if file.parents == 1}
-        parsed = Codebase(_Texts({name: text for name, (_, text) in named.items()}), parsers)
+        parsed = Codebase(Texts({name: text for name, (_, text) in named.items()}), parsers)
         found: dict[tuple[Kind, int], Mark] = {}
         owners: list[str] = []
         for name, marks in parsed.marks(named).items():
@@ -38,13 +38,13 @@ class Hunks:
 
 def _readings(path: str, hunk: Lines, sign: int) -> Iterator[tuple[int, bytes]]:
     """A hunk can start anywhere, so it is read in each frame. A reading is its first line's number, and its text."""
-    language, fragment = language_for(path), _fragment(hunk, sign)
+    language, fragment = language_for(path), fragment_of(hunk, sign)
     rules = rules_of(language)
     # The parser passes over the ends that close nothing.
-    yield fragment.first, _completed(language, [*fragment.lines, *[rules.block_end.encode()] * _OPEN_BLOCKS])
+    yield fragment.first, completed(language, [*fragment.lines, *[rules.block_end.encode()] * _OPEN_BLOCKS])
     start = (hunk.new_numbers if sign == PLUS else hunk.old_numbers)[0]
     for frame in rules.frames if start > 1 else ():
-        yield start - 1, _completed(language, [frame.encode(), *fragment.lines[start - fragment.first :]])
+        yield start - 1, completed(language, [frame.encode(), *fragment.lines[start - fragment.first :]])
 
 
 def _without_unknown_names(owner: str) -> str:

@@ -1,12 +1,12 @@
 """The definitions that changed, the API breaks among them, and the uses that were left behind."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from typing import Annotated, NamedTuple
 
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.changes.model import Change, SymbolChange
+from diffchunk.changes.model import NO_PARSER, Change, SymbolChange
 from diffchunk.diff.tokens import weigh_text
 from diffchunk.errors import require_choice
 from diffchunk.text import clip, count, one_line
@@ -79,19 +79,19 @@ def _shortest_needed(opened: OpenDiff, changes: list[SymbolChange]) -> tuple[lis
     """The rows, in the fullest form that costs at most a tenth of the diff, and a note on what is left out."""
     most = max(_SMALL_WEIGHT, _SHARE_OF_DIFF * sum(file.weight for file in opened.included))
     tests = {file.path for file in opened.included if opened.category(file) == "test"}
-    steps: list[tuple[str, Callable[[list[SymbolChange]], list[SymbolChange]]]] = [
-        ("", lambda rows: rows),
-        ("new symbols have no signature", _without_signatures),
-        ("members are counted with their type", _without_members),
-        ("tests are counted by file", lambda rows: _counted(rows, lambda row: row.path in tests)),
-        ("other symbols that are not public too", lambda rows: _counted(rows, lambda row: not row.public)),
-        ("and so is all that is not breaking", lambda rows: _counted(rows, lambda row: True)),
+    steps: list[tuple[str, Callable[[list[SymbolChange]], list[SymbolChange]], Callable[[SymbolChange], bool]]] = [
+        ("", list, lambda row: False),
+        ("new symbols have no signature", _without_signatures, lambda row: False),
+        ("members are counted with their type", _without_members, lambda row: False),
+        ("tests are counted by file", list, lambda row: row.path in tests),
+        ("other symbols that are not public too", list, lambda row: row.path in tests or not row.public),
+        ("and so is all that is not breaking", list, lambda row: True),
     ]
     notes = []
-    for note, shorten in steps:
+    for note, shorten, is_minor in steps:
         changes = shorten(changes)
         notes += [note] if note else []
-        rows = list(_rows(changes))
+        rows = list(_rows(changes, is_minor))
         if weigh_text("\n".join(_under_headings(rows))) <= most:
             break
     return rows, f"Shortened: {'; '.join(notes)}. The command's --json has every row." if notes else ""
@@ -117,33 +117,29 @@ def _without_members(changes: list[SymbolChange]) -> list[SymbolChange]:
     ]
 
 
-def _counted(changes: list[SymbolChange], is_minor: Callable[[SymbolChange], bool]) -> list[SymbolChange]:
-    """A file's minor rows become one. A row that was made so keeps its counts in `detail`."""
-    kept: dict[object, SymbolChange] = {}
-    for index, row in enumerate(changes):
-        if row.kind == "counted" or (row.kind != "file" and not row.breaking and is_minor(row)):
-            before = kept.get(row.path)
-            word = row.detail if row.kind == "counted" else row.change if row.name else "other"
-            kept[row.path] = replace(row, kind="counted", detail=f"{before.detail} {word}" if before else word)
-        else:
-            kept[index] = row
-    return list(kept.values())
-
-
-def _rows(changes: list[SymbolChange]) -> Iterator[_Row]:
+def _rows(changes: list[SymbolChange], is_minor: Callable[[SymbolChange], bool]) -> Iterator[_Row]:
+    """A file's minor changes are counted in one row, which stands where the first of them would."""
+    kept: list[SymbolChange | str] = []  # A path stands for its counts.
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     without_parser = 0
     for row in changes:
-        if row.kind == "file" and row.detail == "no parser":
+        if row.kind == "file" and row.detail == NO_PARSER:
             without_parser += 1
+        elif row.kind != "file" and not row.breaking and is_minor(row):
+            kept += [] if row.path in counts else [row.path]
+            counts[row.path][row.change if row.name else "other"] += 1
         else:
-            yield _Row(one_line(row.path), " " + one_line(_text(row)))
+            kept.append(row)
+    for each in kept:
+        if isinstance(each, str):
+            yield _Row(one_line(each), " " + ", ".join(f"{number} {word}" for word, number in counts[each].items()))
+        else:
+            yield _Row(one_line(each.path), " " + one_line(_text(each)))
     if without_parser:
         yield _Row("", f"{count(without_parser, 'other file')} changed, with no parser or generated.")
 
 
 def _text(row: SymbolChange) -> str:
-    if row.kind == "counted":
-        return ", ".join(f"{number} {word}" for word, number in Counter(row.detail.split()).items())
     if row.kind == "other":
         return f"{row.line} other lines"
     words = [f"file {row.change}" if row.kind == "file" else f"{row.line} {row.change}"]

@@ -76,7 +76,9 @@ class ScopedReferences(References, ABC):
         before = self.source[max(use.start_byte, name.start_byte - 60) : name.start_byte].decode("utf-8", "replace")
         receiver = before.rstrip(".?!() \t\r\n").rpartition(".")[2]
         arguments = self.arguments_of(use)
-        last_line = (use.parent if arguments and use.parent else name).end_point[0] + 1
+        holder = use.parent.parent if use.parent and use.parent.type.endswith("_argument") else use.parent
+        is_in_call = arguments or (holder and holder.type in self.ARGUMENT_LISTS)
+        last_line = (holder if is_in_call and holder else name).end_point[0] + 1
         is_passed = bool(use.parent and use.parent.type in self.PASS_VALUES)
         receiver = (self._tested_class(receiver, use) or receiver) if receiver.isidentifier() else ""
         return Reference(line_of(name), expression, arguments, role, receiver, last_line, is_passed)

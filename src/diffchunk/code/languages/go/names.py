@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import INSTANCE, Import
+from diffchunk.code.facts import INSTANCE, Arguments, Import
 from diffchunk.code.meanings import Found, Importer, Meaning, Missing, Module, Opaque, Scope
-from diffchunk.code.resolve import Names, folders_above
+from diffchunk.code.resolve import Callee, Names, folders_above
 from diffchunk.code.words import main_word
+from diffchunk.text import count
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REPLACED = re.compile(r"^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\.\S*)", re.MULTILINE)
@@ -110,6 +111,12 @@ class GoNames(Names):
             own = [each for each in found.definitions if self._constraint(each.path) == self._constraint(path)]
             return [Found(tuple(own), found.through_instance)] if own else [found]
         return [Found((definition,), found.through_instance) for definition in found.definitions]
+
+    def misfit(self, callee: Callee, call: Arguments) -> str | None:
+        given = callee.definition.symbol.results
+        if call.results and call.results != given:
+            return f"expects {count(call.results, 'result')}, but it now gives {given}"
+        return super().misfit(callee, call)
 
     def lost_build(self, path: str, before: Found, now: Found) -> Definition | None:
         """The other builds make up for it only if one of them was widened, and so was changed."""

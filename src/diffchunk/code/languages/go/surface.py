@@ -7,6 +7,9 @@ from diffchunk.code.facts import Symbol
 from diffchunk.code.resolve import folders_above
 from diffchunk.code.surface import Surface
 
+_ALIASES = {"byte": "uint8", "rune": "int32"}
+_PARAMETER_NAME = re.compile(r"(?:(?<=\()|(?<=, ))(?!(?:chan|func|struct|interface)\b)\w+ (?=[\w*\[.])")
+
 
 class GoSurface(Surface):
     def offers(self, definition: Definition) -> bool:
@@ -29,10 +32,14 @@ class GoSurface(Surface):
     def is_sealed(self, interface: Definition) -> bool:
         """Only its own package can have a method whose name is not exported."""
         for each in (interface, *(base for _, base in self.names.ancestors(interface) if base)):
-            outline = self.codebase.outline(each.path)
-            if outline and any(not member.short_name[0].isupper() for member in outline.members(each.symbol)):
+            if any(not member.short_name[0].isupper() for member in self.codebase.members(each)):
                 return True
         return False
+
+    def plain_type(self, written: str, symbol: Symbol) -> str:
+        """The built-in aliases are spelled out, and the names of a function type's parameters are dropped."""
+        written = re.sub(r"\b(byte|rune)\b", lambda alias: _ALIASES[alias[0]], written)
+        return _PARAMETER_NAME.sub("", written)
 
 
 def _gives(symbol: Symbol, name: str) -> bool:

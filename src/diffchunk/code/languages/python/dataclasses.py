@@ -12,9 +12,8 @@ def made_constructor(names: Names, owner: Definition) -> Signature | None:
         return None
     fields: dict[str, Parameter | None] = {}
     for each in [*(base for _, base in reversed(ancestors) if base), owner]:
-        outline = names.codebase.outline(each.path)
         is_by_name = "kw_only" in each.symbol.modifiers
-        for field in outline.members(each.symbol) if outline and "dataclass" in each.symbol.modifiers else ():
+        for field in names.codebase.members(each) if "dataclass" in each.symbol.modifiers else ():
             is_by_name |= field.type.endswith("KW_ONLY")
             is_declared = field.kind in ("field", "constant") and field.end and field.type
             if is_declared and "ClassVar" not in field.type and not field.type.endswith("KW_ONLY"):

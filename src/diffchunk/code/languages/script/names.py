@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import Import
 from diffchunk.code.language import Language, language_of
+from diffchunk.code.languages.script.leniency import takes_old_calls
 from diffchunk.code.languages.script.projects import Projects, split_package
 from diffchunk.code.meanings import Found, Importer, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.resolve import Names, folders_above, passed_on
@@ -14,10 +15,6 @@ from diffchunk.code.resolve import Names, folders_above, passed_on
 _ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json", ".vue", ".svelte")
 _BUILT_ENDING = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _INDEX_SIGNATURE = re.compile(rb"\[\w+ *(: *string\]| in )")
-_TESTS_BEFORE = ("!", "if (", "typeof ")
-_TESTS_AFTER = re.compile(r"(\s*=\s*\w+)?\s*(\|\||&&|\?|[!=]==?\s*(undefined|null))")
-_THROWS = re.compile(r".*\)\s*\{?\s*throw\b")
-_CALLBACK = re.compile(r"^(cb|fn|done|next|on[A-Z].*)$|(?i:callback|handler|listener)")
 _PLATFORMS = (".ios", ".android", ".native", ".web")  # A bundler may choose among these with no word in tsconfig.json.
 _NODE_MODULES = frozenset(
     """
@@ -131,20 +128,10 @@ class ScriptNames(Names):
     def inherits_from(self, owner: Definition, base: Found) -> bool:
         return owner.symbol.kind != "class" or any(each.symbol.kind != "interface" for each in base.definitions)
 
-    def does_without(self, function: Definition, parameter: str) -> bool:
-        """It does if it never uses the parameter, or first asks whether it is there and throws nothing if not."""
-        source = self.source_of(function).decode("utf-8", "replace")
-        places = list(re.finditer(rf"(?<![\w$.]){re.escape(parameter)}(?![\w$])", source))
-        if len(places) < 2:
-            return parameter.isidentifier()
-        before, after = source[: places[1].start()], source[places[1].end() :]
-        is_tested = _TESTS_AFTER.match(after) or (
-            before.endswith(_TESTS_BEFORE) and not after.startswith((".", "[", "("))
-        )
-        return bool(is_tested) and not _THROWS.match(after)
-
-    def calls_back(self, function: Definition, parameter: str) -> bool:
-        return bool(_CALLBACK.search(parameter)) or f"{parameter}(".encode() in self.source_of(function)
+    def tolerates(self, caller: Language, earlier: Names, old: Definition, new: Definition) -> bool:
+        if caller.checks_arguments and new.language.checks_arguments:
+            return False
+        return takes_old_calls(old.symbol.signature, earlier.source_of(old), new.symbol.signature, self.source_of(new))
 
     def only_describes(self, definition: Definition) -> bool:
         return definition.symbol.kind == "module"
