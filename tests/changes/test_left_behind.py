@@ -117,6 +117,18 @@ CASES = {
         },
         {"m.ts": "import { z } from 'zod';\nexport type User = z.infer<typeof schema>;\n"},
     ),
+    "the last blank variable of a Go package": (
+        GO | {"a.go": "package hut\nvar _ Shape = nil\nfunc f(n int) {\n\t_ = n\n\tn, _ = 1, 2\n}\n"},
+        {"a.go": ("var _ Shape = nil\n", "")},
+    ),
+    "a Go struct that becomes an interface": (
+        GO | {"a.go": "package hut\ntype Pen struct{}\ntype Box struct{ pen *Pen }\nfunc (Box) Ink() {}\n"},
+        {"a.go": "package hut\ntype Pen interface{ Ink(n int) }\ntype Box struct{ pen Pen }\nfunc (Box) Ink() {}\n"},
+    ),
+    "a Go method whose type is renamed": (
+        GO | {"dot.go": GO_DOT % ("", ""), "a.go": "package hut\nfunc f() { dot := <-all; dot.Draw(1) }\n"},
+        {"dot.go": ("Dot", "Spot")},
+    ),
     "a copy of a system's type for one compiler": without_header("#if defined(__MINGW32__)", ""),
     "a type for one feature": without_header("#ifdef WITH_POLL", MARK),
     "arguments that slide to other parameters": (

@@ -75,7 +75,7 @@ def _used_to_fit(index: Index, heir: Definition, base: Definition, name: str) ->
     methods = _methods_of(names, base)
     if heir.language.common_method_names.issuperset(methods):  # Many types have these methods by chance.
         both = {heir.symbol.name.encode(), base.symbol.name.encode()}
-        if not any(both <= words_of(line) for line in names.codebase.source(heir.path).split(b"\n")):
+        if not methods or not any(both <= words_of(line) for line in names.codebase.source(heir.path).split(b"\n")):
             return False
     return all(_method(names, heir, each) and not _complaint(index, heir, base, each) for each in methods)
 

@@ -113,6 +113,10 @@ def _has_outside_base(code: CodeComparison, old: Unit) -> bool:
 
 def _is_still_there(code: CodeComparison, old: Unit) -> bool:
     """Whether a member's type now inherits one of that name, or may get one unseen."""
+    if old.twin and old.twin.symbol.short_name == old.symbol.short_name and old.twin.symbol.owner != old.symbol.owner:
+        was = code.old_index.names(old.definition.language).owner_of(old.definition)
+        if was and (now := code.later(was)) and now.symbol.name == old.twin.symbol.owner:
+            return True  # Only its type was renamed.
     owner = old.parent.twin if old.parent and old.parent.parent else None
     if not owner:
         return False

@@ -67,6 +67,8 @@ class GoNames(Names):
         return "" if found.alias == "_" else found.alias or _VERSION.sub("", found.module).rpartition("/")[2]
 
     def in_scope(self, path: str, name: str) -> Meaning:
+        if name == "_":
+            return Opaque.OUTSIDE  # It discards a value, and never means a `var _` of the package.
         if not (outline := self.codebase.outline(path)) or not _is_built(path):
             return Opaque.UNKNOWN
         for found in outline.imports:
