@@ -1,9 +1,10 @@
 """Small helpers for text that comes from users or goes to them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import AnyStr
 
+_PATH_CHARACTERS = 90
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -30,12 +31,33 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def clip_start(text: str, length: int) -> str:
+    """The end of a path or a qualified name tells the most, so this keeps the end."""
+    return text if len(text) <= length else "…" + text[1 - length :]
+
+
+def short_path(path: str) -> str:
+    return clip_start(one_line(path), _PATH_CHARACTERS)
+
+
 def indentation_width(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`plural` is for a noun that does not just take an s."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def number_runs(numbers: Iterable[int]) -> list[str]:
+    """The numbers 1, 2, 3 and 7 become "1-3" and "7"."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 
 def some(items: list[str], most: int = 5) -> str:

@@ -2,7 +2,7 @@ import pytest
 from fixtures.slips import ASSERTING, CLAIMS, SAMPLES
 
 from diffchunk import Revisions, limits
-from diffchunk.api.slips import slips_as_set, slips_in
+from diffchunk.api.slips import slips_and_warnings, slips_in
 from diffchunk.code.language import language_of, languages
 
 
@@ -110,7 +110,7 @@ def test_no_parser_starts_without_a_telling_word(change, monkeypatch):
 def test_a_file_that_is_not_parsed_is_named(change, repo, navigator, monkeypatch):
     monkeypatch.setattr(limits, "PARSE_BYTES", 5)
     assert change({}, {"a.py": "breakpoint()\n"}) == []
-    (warning,) = slips_as_set(navigator.open(Revisions(repo.path, "HEAD")))[1]
+    (warning,) = slips_and_warnings(navigator.open(Revisions(repo.path, "HEAD")))[1]
     assert warning.startswith("Not checked for disabled tests or debugging code: a.py (it is larger")
 
 

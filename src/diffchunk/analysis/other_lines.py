@@ -64,7 +64,7 @@ def unaccounted(path: str, told: list[Told], changed: list[Line], old: list[str]
     def says_more(sign: str, line: str, name: str) -> bool:
         """Whether a line that names a changed package gives it a new registry, or has something run."""
         text = line.strip(" \t\r\n,")
-        if field := file_kind(path) == "package.json" and not name and _JSON_FIELD.fullmatch(text):
+        if file_kind(path) == "package.json" and not name and (field := _JSON_FIELD.fullmatch(text)):
             return plain_name(field[1]) not in names or field[2] not in all_versions
         host = _HOST.match(line)
         is_new_host = host and hosts and host[1] not in hosts and host[1] not in all_versions

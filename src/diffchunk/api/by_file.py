@@ -58,6 +58,7 @@ class ByFile:
             return self._laid_out(diff, diff.sections, format, None, room)
         key = (path, format, None if repository else context, room)
         pages = self._kept.get(key) or self._laid_out(self._diff, self.sections[path], *key[1:])
+        # Threads share the kept pages without a lock, so the dictionary is replaced and never changed.
         self._kept = dict([*self._kept.items()][-_KEPT:]) | {key: pages}
         return pages
 

@@ -1,4 +1,4 @@
-"""Broken uses as findings, and how the findings of checks join those of a record."""
+"""What the checks share: the files that they look at, and how their findings join those of a record."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,21 +6,36 @@ from dataclasses import replace
 from diffchunk.api.anchors import checked
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.changes.model import BrokenUses
+from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
-from diffchunk.records.model import DISMISSED, SEVERITIES, WARNING, Anchor, Finding
+from diffchunk.records.checks import BROKEN_USES
+from diffchunk.records.model import DISMISSED, MERGED, WARNING, Anchor, Finding, graver
 from diffchunk.text import one_line
 
-BROKEN_USES = "brokenUses"
 
+def findings_of(broken: BrokenUses, severity: str = WARNING, *, after_merge: bool = False) -> list[Finding]:
+    """The severity is that of the sure ones. A use that is only possibly broken never blocks.
 
-def findings_of(broken: BrokenUses, severity: str = WARNING) -> list[Finding]:
-    """The severity is that of the sure ones. A use that is only possibly broken never blocks."""
+    With `after_merge`, the lines of the uses count in the result of a predicted merge.
+    """
     kinds = ((broken.sure, severity, "broken use"), (broken.possible, WARNING, "possibly broken"))
+    side, when = (MERGED, "after the merge, ") if after_merge else ("new", "")
     return [
-        Finding(Anchor(use.path, use.line), f"{label}: {one_line(use.reason)}", its_severity, check=BROKEN_USES)
+        Finding(
+            Anchor(use.path, use.line, side=side),
+            f"{label}: {when}{one_line(use.reason)}",
+            its_severity,
+            check=BROKEN_USES,
+        )
         for uses, its_severity, label in kinds
         for use in uses
     ]
+
+
+def files_to_check(opened: OpenDiff, unchecked: str) -> list[Section]:
+    """The included files, but for those that match the patterns in `unchecked`."""
+    passed_over = set(opened.matching(unchecked)) if unchecked else set()
+    return [file for file in opened.included if file not in passed_over]
 
 
 def with_recorded(opened: OpenDiff, found: list[Finding], recorded: list[Finding]) -> list[Finding]:
@@ -35,8 +50,7 @@ def with_recorded(opened: OpenDiff, found: list[Finding], recorded: list[Finding
         if not any(known.is_open or known.state == DISMISSED for known in twins):
             new.append(finding)
         for known in (standing[twin.id] for twin in twins if twin.is_open):
-            graver = min(known.severity, finding.severity, key=SEVERITIES.index)
-            standing[known.id] = replace(known, severity=graver, check=finding.check)
+            standing[known.id] = replace(known, severity=graver(known.severity, finding.severity), check=finding.check)
     return [*standing.values(), *new]
 
 

@@ -4,6 +4,14 @@ from enum import StrEnum
 
 from diffchunk.errors import require_choice
 from diffchunk.git.config import Setting
+from diffchunk.records.checks import (
+    BROKEN_USES,
+    CONFLICT_MARKERS,
+    LARGE_FILES,
+    MERGE_CONFLICTS,
+    MIGRATION_EDITS,
+    PRIVATE_KEYS,
+)
 from diffchunk.records.model import BLOCKER, WARNING
 from diffchunk.slips import model as slips
 
@@ -25,12 +33,12 @@ class Level(StrEnum):
 
 
 CHECKS = {
-    "conflictMarkers": Level.BLOCK,
-    "privateKeys": Level.BLOCK,
-    "largeFiles": Level.WARN,
-    "migrationEdits": Level.WARN,
-    "mergeConflicts": Level.WARN,
-    "brokenUses": Level.WARN,
+    CONFLICT_MARKERS: Level.BLOCK,
+    PRIVATE_KEYS: Level.BLOCK,
+    LARGE_FILES: Level.WARN,
+    MIGRATION_EDITS: Level.WARN,
+    MERGE_CONFLICTS: Level.WARN,
+    BROKEN_USES: Level.WARN,
     **dict.fromkeys(slips.CHECKS, Level.WARN),
 }
 

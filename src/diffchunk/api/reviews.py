@@ -188,8 +188,12 @@ class Reviews:
                 self._hand_on(later, carried)
 
 
-def _planned(opened: OpenDiff, part: Part) -> PlannedPart:
+def paths_in(opened: OpenDiff, part: Part) -> list[str]:
+    """The files that a part of the digest is about."""
     in_scope = opened.digest.files
-    paths = sorted({in_scope[index].path for index in part.files if index in in_scope})
+    return sorted({in_scope[index].path for index in part.files if index in in_scope})
+
+
+def _planned(opened: OpenDiff, part: Part) -> PlannedPart:
     topics = ", ".join(TITLES[topic].lower() for topic in part.topics if topic in TITLES)
-    return PlannedPart(estimate_tokens(part.text), clip(topics, 200), paths)
+    return PlannedPart(estimate_tokens(part.text), clip(topics, 200), paths_in(opened, part))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from diffchunk.api.findings import files_to_check
 from diffchunk.api.levels import PREFIX, Level, level_of, text_of
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.sides import Sides
@@ -22,10 +23,10 @@ _NOT_WRITTEN_HERE = ("generated", "dependency")
 
 def slips_in(opened: OpenDiff) -> list[Finding]:
     """The slips in the included files, at the levels that the git settings give them."""
-    return slips_as_set(opened)[0]
+    return slips_and_warnings(opened)[0]
 
 
-def slips_as_set(opened: OpenDiff) -> tuple[list[Finding], list[str]]:
+def slips_and_warnings(opened: OpenDiff) -> tuple[list[Finding], list[str]]:
     """`slips_in`, with warnings about the files that could not be checked."""
     repository = opened.environment.repository
     location = opened.environment.workers.call(repository.locate) if repository else None
@@ -35,8 +36,7 @@ def slips_as_set(opened: OpenDiff) -> tuple[list[Finding], list[str]]:
 
 def check_slips(opened: OpenDiff, levels: Mapping[str, Level], unchecked: str) -> tuple[list[Finding], list[str]]:
     """The findings, and warnings about the files that could not be checked. `unchecked` holds patterns."""
-    passed_over = set(opened.matching(unchecked)) if unchecked else set()
-    files = [file for file in opened.included if file not in passed_over]
+    files = files_to_check(opened, unchecked)
     with opened.diff.open() as reader:
         found = list(secret_files(reader, files))
     is_code_checked = {levels[DISABLED_TESTS], levels[DEBUG_LEFTOVERS]} != {Level.OFF}

@@ -61,6 +61,6 @@ def says_generated(content: bytes) -> bool:
     """Whether a generator's banner stands before the file's code."""
     head = content[:_HEAD_BYTES]
     found = _SAYS_GENERATED.search(head) if b"enerated" in head or b"ENERATED" in head else None
-    return bool(found) and not re.search(
-        rb"(?m)^[A-Za-z]", head[: found.start() if found else 0].removeprefix(b"<?php")
-    )
+    if not found:
+        return False
+    return not re.search(rb"(?m)^[A-Za-z]", head[: found.start()].removeprefix(b"<?php"))

@@ -107,6 +107,6 @@ def _names_a_file(text: str, repo: str | None) -> bool:
         return False
     here = Path.cwd()
     in_repository = any(holds_repository(above) or (above / "HEAD").exists() for above in (here, *here.parents))
-    return (os.path.exists(text) and not os.path.isdir(text)) or (
-        not in_repository and ".." not in text and "." in text
-    )
+    if os.path.exists(text) and not os.path.isdir(text):
+        return True
+    return not in_repository and "." in text and ".." not in text

@@ -10,6 +10,7 @@ import click
 from diffchunk.cli import options
 from diffchunk.cli.program import Command
 from diffchunk.cli.terminal import say, say_json
+from diffchunk.records.tally import tally_by_severity
 from diffchunk.text import clip, count, one_line
 
 if TYPE_CHECKING:
@@ -68,15 +69,13 @@ def _as_json(outcome: "Outcome") -> dict[str, object]:
 
 
 def _lines(outcome: "Outcome") -> Iterator[str]:
-    from diffchunk.records.exports import Export
-
     record, fetched = outcome.record, outcome.fetched
     yield from (f"[{one_line(warning)}]" for warning in outcome.warnings)
     title = clip(record.description.partition("\n")[0], 200)
     yield f"{outcome.request} is {fetched.base[:10]}...{fetched.head[:10]}" + (f": {title}" if title else "")
     parts = count(len(record.plan.parts), "part")
     news = f"is new, with {parts}" if outcome.is_new_round else "still holds, since nothing was pushed"
-    yield f"Review {record.id}, round {record.round}, {news}. {Export(record.findings, None, []).tally}."
+    yield f"Review {record.id}, round {record.round}, {news}. {tally_by_severity(record.findings)}."
     if brought := outcome.brought:
         said = _counts(brought.threads, "thread", brought.replies, brought.resolved, brought.reopened)
         yield f"From the host: {said or 'no new threads or replies'}."
@@ -99,7 +98,7 @@ def _lines(outcome: "Outcome") -> Iterator[str]:
 def _counts(firsts: int, noun: str, replies: int, resolved: int, reopened: int) -> str:
     counts = [
         (firsts, count(firsts, noun)),
-        (replies, f"{replies} {'reply' if replies == 1 else 'replies'}"),
+        (replies, count(replies, "reply", "replies")),
         (resolved, f"{resolved} resolved"),
         (reopened, f"{reopened} reopened"),
     ]

@@ -1,6 +1,5 @@
 """`diffchunk review`"""
 
-import os
 import sys
 from dataclasses import replace
 
@@ -10,7 +9,6 @@ from diffchunk.cli import options
 from diffchunk.cli.options import Job, with_source
 from diffchunk.cli.program import FINDINGS, Command
 from diffchunk.cli.terminal import say, say_json
-from diffchunk.git.model import Revisions
 from diffchunk.records import exports
 from diffchunk.review.policy import REVIEW_INPUTS
 
@@ -55,8 +53,7 @@ def review(job: Job, format: str, editor_url: str | None, **flags: object) -> No
     from diffchunk.review import page, report, run
 
     navigator = job.tools.navigator
-    source = navigator.spelled_out(job.source)  # A record may be of another repository than the one here.
-    policy = run.read_policy(navigator, source.repo_path if isinstance(source, Revisions) else job.repo or os.curdir)
+    policy = run.policy_for(navigator, job.source, job.repo)
     policy = replace(policy, **{name: value for name, value in flags.items() if value is not None})  # type: ignore[arg-type]
     result = run.review(navigator, job.source, policy, job.tools.settings)
     if format == "json":

@@ -22,8 +22,9 @@ from diffchunk.tools.declaration import Needs, Parameter, Positional, Printed, T
 
 def add_tool_commands(main: click.Group) -> None:
     for tool in TOOLS.values():
-        for full_name in (tool.command.name, *tool.command.other_names) if tool.command else ():
-            assert tool.command
+        if not tool.command:
+            continue
+        for full_name in (tool.command.name, *tool.command.other_names):
             *group_name, name = full_name.split()
             group = main.commands[group_name[0]] if group_name else main
             assert isinstance(group, click.Group)

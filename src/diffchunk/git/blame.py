@@ -77,10 +77,11 @@ class _Walk:
         return next(((each.old_path, each.old.id) for each in renames if each.old_path and each.old), None)
 
     def _hand_to(self, commit_id: str, path: bytes, blob: str, lines: _Tracked) -> None:
-        if lines and (commit_id, path, blob) not in self._tracked:
+        if not lines:
+            return
+        if (commit_id, path, blob) not in self._tracked:
             heapq.heappush(self._queue, (-self._commit(commit_id).time, commit_id, path, blob))
-        if lines:
-            self._tracked[commit_id, path, blob] = self._tracked.get((commit_id, path, blob), set()) | lines
+        self._tracked[commit_id, path, blob] = self._tracked.get((commit_id, path, blob), set()) | lines
 
 
 def _traced(old: bytes, new: bytes, lines: _Tracked) -> _Tracked:

@@ -28,6 +28,8 @@ from diffchunk.text import clip, decode
 
 T = TypeVar("T")
 
+_ATTEMPTS = 3
+
 
 @dataclass(frozen=True)
 class Built:
@@ -145,7 +147,7 @@ class Repository:
         from diffchunk.git.libgit2.engine import Libgit2Engine
 
         location = self.locate()
-        for last in (False, False, True):  # a file may change or go while it is read
+        for attempt in range(1, _ATTEMPTS + 1):  # A file may change or go while it is read.
             try:
                 try:
                     with closing(Libgit2Engine(location, self.source.index_file)) as library:
@@ -158,7 +160,7 @@ class Repository:
                         self._admitted(program.location)
                         return question(program)
             except (GitError, OSError, MissingObject) as error:
-                if last:
+                if attempt == _ATTEMPTS:
                     raise _unreadable(location.root, error) from None
         raise AssertionError
 

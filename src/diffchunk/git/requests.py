@@ -12,14 +12,9 @@ from diffchunk.text import clip, some
 _REFS = "refs/diffchunk"
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"
 _SERVER = r"https?://(?:[^/]*@)?(?P<host>\w[\w.-]*)(?::\d*)?"
-_NAMES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?P<project>[\w.-]+/[\w.-]+)?#{_NUMBER}",
-        rf"{_SERVER}/(?:.*/)?(?P<project>[^/]+/repos/[^/]+)/pull-requests/{_NUMBER}(?:[/?#].*)?",
-        rf"{_SERVER}/(?P<project>.+?)(?:/-)?/(?:pulls?|merge_requests|pull-requests)/{_NUMBER}(?:[/?#].*)?",
-    )
-]
+_SHORT_NAME = re.compile(rf"(?P<project>[\w.-]+/[\w.-]+)?#{_NUMBER}")
+_BITBUCKET_PAGE = re.compile(rf"{_SERVER}/(?:.*/)?(?P<project>[^/]+/repos/[^/]+)/pull-requests/{_NUMBER}(?:[/?#].*)?")
+_PAGE = re.compile(rf"{_SERVER}/(?P<project>.+?)(?:/-)?/(?:pulls?|merge_requests|pull-requests)/{_NUMBER}(?:[/?#].*)?")
 _HEAD_REF = re.compile(rf"{_REFS}/(?P<project>[^/]+/[^/]+)/{_NUMBER}/head")
 
 
@@ -65,10 +60,10 @@ def project_key(path: str) -> str:
 
 def parse(text: str) -> Request | None:
     """request = [owner "/" name] "#" number | the address of its page"""
-    for index, pattern in enumerate(_NAMES):
+    for pattern in (_SHORT_NAME, _BITBUCKET_PAGE, _PAGE):
         if match := pattern.fullmatch(text.strip()[:1000]):
             path = match["project"] or ""
-            if index == 1:  # Bitbucket's pages are at projects/OWNER/repos/NAME.
+            if pattern is _BITBUCKET_PAGE:  # Bitbucket's pages are at projects/OWNER/repos/NAME.
                 path = path.replace("/repos/", "/", 1)
             return Request(path and project_key(path), int(match["number"]), match.groupdict().get("host", "").lower())
     return None

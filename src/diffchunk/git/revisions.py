@@ -122,7 +122,8 @@ def divergence(engine: Engine, tip: str, start: str) -> tuple[int, int]:
     def all_commits(tip: str, _: str) -> int:
         return sum(1 for _ in engine.walk(tip, []))
 
-    return 0 if tip == NOTHING else _remember(engine, all_commits, tip, start), 0
+    ahead = 0 if tip == NOTHING else _remember(engine, all_commits, tip, start)
+    return ahead, 0
 
 
 def _range(engine: Engine, left: str, dots: str, right: str) -> Resolved:
@@ -238,9 +239,8 @@ def parse_time(text: str, now: datetime) -> datetime:
     words = text.lower()
     try:
         if words in ("today", "yesterday"):
-            return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(
-                days=1 if words == "yesterday" else 0
-            )
+            midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+            return midnight - timedelta(days=1) if words == "yesterday" else midnight
         if not (ago := _AGO.fullmatch(words)):
             return datetime.fromisoformat(text).astimezone()
         number = _NUMBERS.get(ago[1]) or int(ago[1])

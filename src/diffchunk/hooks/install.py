@@ -109,4 +109,4 @@ class Hooks:
 
     def _ours(self, hook: str) -> str:
         script = os.fsdecode(read_plain(self._place(hook)) or b"")
-        return script if MARK.partition(",")[0] + "," in script[:100] else ""
+        return script if MARK in script[:100] else ""

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-MARK = "# diffchunk hook, format 1"
+MARK = "# diffchunk hook,"  # A script with this near its start is ours, whatever its format.
 MERGES_ONLY = "# for merges only"
 KEPT = ".before-diffchunk"
 
@@ -39,7 +39,7 @@ def shim(hook: str, merges_only: bool) -> str:
         "shell": "/usr/bin/env sh" if sys.platform == "win32" else "/bin/sh",
         "python": _quoted(sys.executable),
         "package": _quoted(Path(__file__).parent.parent / "__main__.py"),
-        "mark": MARK,
+        "mark": f"{MARK} format 1",
         "hook": hook,
         "suffix": KEPT,
         "stage": stage,

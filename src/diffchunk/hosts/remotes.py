@@ -50,7 +50,7 @@ def choose(folder: Path, wanted: Request, name: str = "") -> Remote:
         raise DiffchunkError("This repository has no remote.", "Add the request's project with `git remote add`.")
     if name and name not in names:
         raise DiffchunkError(f"There is no remote {clip(name, 60)!r}.", f"Use one of: {some(names)}.")
-    ordered = [name] if name else sorted(names, key=lambda each: (*_USUAL_NAMES, each).index(each))
+    ordered = [name] if name else _usual_first(names)
     remotes = [remote for remote in (_read(folder, each) for each in ordered) if wanted.project in ("", remote.project)]
     if not remotes:
         raise DiffchunkError(
@@ -68,6 +68,10 @@ def choose(folder: Path, wanted: Request, name: str = "") -> Remote:
             f"If it is the same project, add --remote {remotes[0].name}.",
         )
     return found
+
+
+def _usual_first(names: list[str]) -> list[str]:
+    return [name for name in _USUAL_NAMES if name in names] + [name for name in names if name not in _USUAL_NAMES]
 
 
 def _read(folder: Path, name: str) -> Remote:

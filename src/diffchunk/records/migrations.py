@@ -52,10 +52,8 @@ def _make_threads(rows: sqlite3.Connection, review: str, pin: dict[str, Any]) ->
             original = originals.pop(0)
             finding, earlier = replace(finding, id=original.id), original.anchor.earlier
         else:
-            finding, earlier = (
-                replace(finding, id=_steady_id(rows, review, number)),
-                is_narrowed and finding.side == "old",
-            )
+            finding = replace(finding, id=_steady_id(rows, review, number))
+            earlier = is_narrowed and finding.side == "old"
             threads.insert(rows, finding)
         threads.place(rows, review, replace(finding, anchor=replace(finding.anchor, earlier=earlier)))
 

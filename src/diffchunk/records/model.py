@@ -17,6 +17,11 @@ ID_PREFIX = "rv-"
 _ID = re.compile(ID_PREFIX + "[a-z0-9]{6}")
 
 
+def graver(one: str, other: str) -> str:
+    """The graver of two severities."""
+    return min(one, other, key=SEVERITIES.index)
+
+
 def is_record_id(text: str) -> bool:
     return bool(_ID.fullmatch(text.strip()))
 
@@ -49,9 +54,8 @@ class Anchor:
     side: str = "new"
     quote: tuple[str, ...] = ()  # The text of its lines.
     outdated: bool = False  # This round doesn't have the place, so the numbers and the quote are from an earlier one.
-    earlier: bool = (
-        False  # The line is on the old side of a later round, which is the earlier version and not the base.
-    )
+    # The line is on the old side of a later round, which is the earlier version and not the base.
+    earlier: bool = False
     old_path: str | None = None
     first: Position | None = None  # This and `last` are set if all the lines lie in one hunk of the whole change.
     last: Position | None = None
@@ -72,9 +76,13 @@ class Anchor:
     @property
     def place(self) -> str:
         """Such as `cart.py:12-14`."""
-        lines = f":{self.line}" + (f"-{self.end_line}" if self.end_line else "") if self.line else ""
+        if not self.path:
+            return "the whole change"
+        lines = ""
+        if self.line:
+            lines = f":{self.line}-{self.end_line}" if self.end_line else f":{self.line}"
         side = {"old": " (earlier version)" if self.earlier else " (old side)", MERGED: " (merged file)"}
-        return self.path + lines + side.get(self.side, "") if self.path else "the whole change"
+        return self.path + lines + side.get(self.side, "")
 
 
 @dataclass(frozen=True)
@@ -172,11 +180,9 @@ class Finding:
 
     def has_reply(self, reply: Comment) -> bool:
         """A reply from a code host is known by its origin. Another one is known only if it was the last."""
-        return (
-            any(known.origin == reply.origin for known in self.replies)
-            if reply.origin
-            else (reply,) == self.replies[-1:]
-        )
+        if reply.origin:
+            return any(known.origin == reply.origin for known in self.replies)
+        return bool(self.replies) and self.replies[-1] == reply
 
     def without_place(self) -> "Finding":
         """The finding in a round where its place is not known. It keeps its quote, and is to be rechecked."""

@@ -203,6 +203,7 @@ class Store:
         with self._database.transaction(
             writes=writes and self._database.path.exists(), wait_seconds=wait_seconds
         ) as rows:
+            # SQLite refuses a lone surrogate, and no id has one.
             row = rows.execute("SELECT pin FROM reviews WHERE id = ?", (review if review.isascii() else "",)).fetchone()
             if not (row and self._roots.admits(json.loads(row[0])["place"])):
                 raise DiffchunkError(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import codec, rounds
-from diffchunk.records.model import FINDING_PREFIX, FIXED, OPEN, SEVERITIES, Finding
+from diffchunk.records.model import DISMISSED, FINDING_PREFIX, OPEN, Finding, graver
 from diffchunk.text import clip
 
 ID_LENGTH = 5
@@ -39,8 +39,9 @@ def add(rows: sqlite3.Connection, review: str, finding: Finding) -> tuple[Findin
     """The finding as it is recorded, and whether it is new."""
     for known in of_round(rows, review):
         if finding.repeats(known):
-            is_settled = finding.origin or known.state not in (OPEN, FIXED)
-            return known if is_settled else save(rows, review, _raised_again(known, finding)), False
+            if finding.origin or known.state == DISMISSED:
+                return known, False
+            return save(rows, review, _raised_again(known, finding)), False
     finding = replace(finding, id=rounds.unused_id(rows, "threads", FINDING_PREFIX, ID_LENGTH))
     insert(rows, finding)
     place(rows, review, finding)
@@ -76,7 +77,7 @@ def _raised_again(known: Finding, again: Finding) -> Finding:
     return replace(
         known,
         anchor=again.anchor,
-        severity=min(known.severity, again.severity, key=SEVERITIES.index),
+        severity=graver(known.severity, again.severity),
         state=OPEN,
         state_by=known.state_by if known.is_open else again.author,
         recheck=None,

@@ -78,7 +78,8 @@ class Repeats:
                 first = self._run_places[run]
                 source = first._replace(line=first.line + found - self._run_starts[run])
                 if _pays(b"".join(texts[at : at + end]), source, path):
-                    yield at, (length := end), source
+                    length = end
+                    yield at, length, source
             at += length
 
     def _remember(self, texts: list[bytes], place: Place) -> None:

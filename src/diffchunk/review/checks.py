@@ -9,10 +9,17 @@ from itertools import groupby
 from diffchunk.analysis.manifests import is_lock
 from diffchunk.analysis.search import Match, Search
 from diffchunk.api.anchors import lines_of
+from diffchunk.api.findings import files_to_check
 from diffchunk.api.levels import Level
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
+from diffchunk.records.checks import (
+    CONFLICT_MARKERS,
+    LARGE_FILES,
+    MIGRATION_EDITS,
+    PRIVATE_KEYS,
+)
 from diffchunk.records.model import Anchor, Finding
 from diffchunk.review.policy import Policy
 from diffchunk.text import as_bytes
@@ -30,13 +37,12 @@ _LONGEST_KEY = 120  # lines
 
 
 def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:
-    unchecked = set(opened.matching(policy.unchecked)) if policy.unchecked else set()
-    files = [file for file in opened.included if file not in unchecked]
+    files = files_to_check(opened, policy.unchecked)
     checks = {
-        "conflictMarkers": _conflict_markers(opened, files),
-        "privateKeys": _private_keys(opened, files),
-        "largeFiles": _large_files(opened, files, policy.large_file_bytes),
-        "migrationEdits": _migration_edits(opened, files),
+        CONFLICT_MARKERS: _conflict_markers(opened, files),
+        PRIVATE_KEYS: _private_keys(opened, files),
+        LARGE_FILES: _large_files(opened, files, policy.large_file_bytes),
+        MIGRATION_EDITS: _migration_edits(opened, files),
     }
     return [
         Finding(Anchor(file.path, line), message, policy.levels[check].severity, check=check)

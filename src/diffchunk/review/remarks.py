@@ -3,6 +3,9 @@
 import re
 from collections.abc import Container
 
+from diffchunk.records.checks import (
+    REVIEWER,
+)
 from diffchunk.records.model import BLOCKER, NOTE, WARNING, Anchor, Finding
 
 _REMARK = re.compile(
@@ -26,5 +29,5 @@ def split_output(output: str, paths: Container[str]) -> tuple[list[Finding], str
             rest.append(line)
             continue
         severity = _SEVERITIES.get((match["severity"] or "").lower(), WARNING)
-        findings.append(Finding(Anchor(path, int(match["line"])), match["text"], severity, check="reviewer"))
+        findings.append(Finding(Anchor(path, int(match["line"])), match["text"], severity, check=REVIEWER))
     return findings, "\n".join(rest).strip("\n")

@@ -10,19 +10,32 @@ from diffchunk.api.levels import Level
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.markdown import code_span, fenced
+from diffchunk.records.checks import (
+    CONFLICT_MARKERS,
+    LARGE_FILES,
+    MERGE_CONFLICTS,
+    MIGRATION_EDITS,
+    PRIVATE_KEYS,
+)
 from diffchunk.records.exports import Export
 from diffchunk.records.exports.markdown import prose, reply, suggested
-from diffchunk.records.model import MERGED, NOTE, WARNING, Finding
+from diffchunk.records.model import MERGED, NOTE, Finding
+from diffchunk.records.tally import severity_counts
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Outcome
 from diffchunk.review.shortening import rows_that_fit
 from diffchunk.text import count, one_line, some, visible
 from diffchunk.tools.dependencies import dependency_row, manifest_row
 from diffchunk.tools.files import file_row
+from diffchunk.tools.finding_text import finding_record
+from diffchunk.tools.fitting import LISTING_SHARE
+from diffchunk.tools.merges import conflict_record, conflict_row
 from diffchunk.tools.summary import summary_for_people, summary_record
 
 _ROWS = 30
-_ROWS_SHARE = 0.93  # Rows are alike, so the errors of their estimates add up.
+_RECORDED_FIELDS = ("id", "author", "side", "end_line", "recheck", "suggestion", "replies")
+# Only these checks say nothing that comes from the code or from a reviewer.
+_CHECKS_WITH_FIXED_TEXT = (CONFLICT_MARKERS, PRIVATE_KEYS, LARGE_FILES, MIGRATION_EDITS, MERGE_CONFLICTS)
 
 
 def as_text(review: Outcome, budget: Budget) -> str:
@@ -45,7 +58,7 @@ def as_text(review: Outcome, budget: Budget) -> str:
     if budget.fits(whole := joined()):
         return whole
     others = len(summary + lists + said)
-    room = budget.share(_ROWS_SHARE).less(f"\nFindings:\n\n{_left_out(len(findings), others)}\n{_verdict(review)}\n")
+    room = budget.share(LISTING_SHARE).less(f"\nFindings:\n\n{_left_out(len(findings), others)}\n{_verdict(review)}\n")
     first_findings = rows_that_fit(review.findings, _finding_row, room.share(0.7))
     said, rest = _first_lines(said, room.less("\n".join([*first_findings, ""])), 0.7)
     summary, rest = _first_lines(summary, rest, 1)
@@ -115,31 +128,26 @@ def as_json(review: Outcome) -> dict[str, Any]:
         "findings": [*map(_finding_record, review.findings)],
         **as_records(review.manifests),
         "migrations": [{"path": file.path, "status": file.status} for file in review.migrations],
-        "conflicts": review.conflicts and [{"path": c.path, "kind": c.kind} for c in review.conflicts],
+        "conflicts": review.conflicts and [*map(conflict_record, review.conflicts)],
         "reviewer": [asdict(verdict) for verdict in review.verdicts],
         "warnings": list(dict.fromkeys(opened.warnings + review.warnings)),
     }
 
 
 def _finding_record(found: Finding) -> dict[str, object]:
-    place = {"path": found.path, "line": found.line}
+    """A finding of a record has more to say than one of a check."""
     record: dict[str, object] = {
         "check": found.check,
         "level": _level(found),
-        **place,
+        "path": found.path,
+        "line": found.line,
         "message": found.text,
         "severity": found.severity,
     }
-    recorded = {
-        "id": found.id,
-        "author": found.author,
-        "side": found.side,
-        "end_line": found.end_line,
-        "recheck": bool(found.recheck),
-        "suggestion": found.suggestion,
-        "replies": [{"author": said.author, "text": said.text} for said in found.replies],
-    }
-    return record | recorded if found.id else record
+    if found.id:
+        recorded = finding_record(found)
+        record |= {name: recorded[name] for name in _RECORDED_FIELDS}
+    return record
 
 
 def as_export(review: Outcome, whole: OpenDiff) -> Export:
@@ -177,7 +185,7 @@ def _lists(review: Outcome) -> Iterator[tuple[str, list[str]]]:
         elif rows:
             yield title, rows
     if review.conflicts is not None:
-        yield "Predicted conflicts", [f"{one_line(c.path)}: {c.kind}" for c in review.conflicts] or ["none"]
+        yield "Predicted conflicts", [*map(conflict_row, review.conflicts)] or ["none"]
 
 
 def _notable(review: Outcome) -> list[Verdict]:
@@ -195,15 +203,7 @@ def _files(verdict: Verdict) -> str:
 
 
 def _message(finding: Finding) -> str:
-    """Only these checks say nothing that comes from the code or from a reviewer."""
-    is_fixed_text = finding.check in (
-        "conflictMarkers",
-        "privateKeys",
-        "largeFiles",
-        "migrationEdits",
-        "mergeConflicts",
-    )
-    return finding.text if is_fixed_text else code_span(one_line(finding.text))
+    return finding.text if finding.check in _CHECKS_WITH_FIXED_TEXT else code_span(one_line(finding.text))
 
 
 def _level(finding: Finding) -> Level:
@@ -229,6 +229,5 @@ def _verdict(review: Outcome) -> str:
         return "Blocked: the review command could not be started. Check diffchunk.reviewCommand and the PATH."
     if review.blocking:
         return f"Blocked: {count(review.blocking, 'blocking finding')}."
-    severities = [finding.severity for finding in review.findings]
-    counts = [count(severities.count(each), each) for each in (WARNING, NOTE) if each in severities]
+    counts = severity_counts(review.findings)
     return f"Passed, with {' and '.join(counts)}." if counts else "Passed."

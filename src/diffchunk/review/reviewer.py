@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from diffchunk import progress
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.reviews import paths_in
 from diffchunk.cache import Cache, key_of
 from diffchunk.chunking.budget import Budget
 from diffchunk.review.policy import Policy
@@ -47,12 +48,8 @@ class Verdict:
 
 def portions_of(opened: OpenDiff, policy: Policy, budget: Budget) -> list[Portion]:
     if policy.input == "digest":
-        files = opened.digest.files
         parts = digest_parts(opened, budget) if opened.digest.entries() else []
-        return [
-            Portion(partial(str, part.text), sorted({files[i].path for i in part.files if i in files}))
-            for part in parts
-        ]
+        return [Portion(partial(str, part.text), paths_in(opened, part)) for part in parts]
     numbers = range(1, opened.chunk_count + 1)
     return [Portion(partial(opened.chunk_text, n, "annotated"), list(opened.chunk(n).files)) for n in numbers]
 

@@ -1,11 +1,12 @@
 """One review, from the source to the verdict."""
 
+import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
-from diffchunk.api.findings import BROKEN_USES, findings_of, with_recorded
+from diffchunk.api.findings import findings_of, with_recorded
 from diffchunk.api.levels import PREFIX, Level
 from diffchunk.api.merging import Merge
 from diffchunk.api.navigator import Navigator, Source
@@ -13,13 +14,19 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.results import FileInfo
 from diffchunk.api.reviews import Reviews
 from diffchunk.api.slips import check_slips
+from diffchunk.changes.model import BrokenUse
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import requests
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
 from diffchunk.patterns import Patterns
-from diffchunk.records.model import MERGED, Anchor, Finding, Review
+from diffchunk.records.checks import (
+    BROKEN_USES,
+    MERGE_CONFLICTS,
+    PRIVATE_KEYS,
+)
+from diffchunk.records.model import Anchor, Finding, Review
 from diffchunk.review.checks import run_checks
 from diffchunk.review.policy import Policy, policy_from
 from diffchunk.review.remarks import split_output
@@ -69,6 +76,12 @@ def read_policy(navigator: Navigator, folder: str | Path) -> Policy:
     return policy_from(read_settings(location, PREFIX))
 
 
+def policy_for(navigator: Navigator, source: Source, folder: str | None) -> Policy:
+    """A range or a record has the settings of its own repository. A diff file has those of `folder`, or of this one."""
+    source = navigator.spelled_out(source)
+    return read_policy(navigator, source.repo_path if isinstance(source, Revisions) else folder or os.curdir)
+
+
 def distrusted(source: Source) -> Source:
     """The source with the attributes of its old side, so that a change can't hide its own files."""
     return replace(source, old_attributes=True) if isinstance(source, Revisions | Review) else source
@@ -92,13 +105,13 @@ def review(
     findings, spelling = run_checks(checked, policy) + slips, Tools(navigator, settings).spelling(source)
     result = Outcome(opened, spelling, findings, opened.manifests, migrations, warnings=warnings)
     merge = _predicted_merge(navigator, navigator.spelled_out(source), policy, result)
-    if merge and (level := policy.levels["mergeConflicts"]) is not Level.OFF:
+    if merge and (level := policy.levels[MERGE_CONFLICTS]) is not Level.OFF:
         result.conflicts = merge.conflicts
         result.findings += [
-            Finding(Anchor(conflict.path), f"will conflict ({conflict.kind})", level.severity, check="mergeConflicts")
+            Finding(Anchor(conflict.path), f"will conflict ({conflict.kind})", level.severity, check=MERGE_CONFLICTS)
             for conflict in merge.conflicts
         ]
-    if policy.levels["brokenUses"] is not Level.OFF:
+    if policy.levels[BROKEN_USES] is not Level.OFF:
         _check_uses(result, checked, policy, merge, incoming)
     if isinstance(source, Review) and (latest := navigator.store.latest(source.id)) != source.id:
         result.warnings.append(f"There is a later round: {latest}.")
@@ -113,7 +126,7 @@ def review(
 
 def _ask_reviewer(navigator: Navigator, result: Outcome, policy: Policy) -> list[Finding]:
     """The findings of the user's own reviewer. Its verdicts go into the result."""
-    if any(found.check == "privateKeys" and found.blocks for found in result.findings):
+    if any(found.check == PRIVATE_KEYS and found.blocks for found in result.findings):
         result.warnings.append("The reviewer was not run, so that it is not sent a private key.")
         return []
     opened = result.opened
@@ -138,14 +151,14 @@ def without_secret_files(settings: Settings | None, result: Outcome) -> Settings
 
 def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Outcome) -> Merge | None:
     """The merge that a range of the form A...B, or a pull request, stands for."""
-    resolved, levels = result.opened.resolved, {policy.levels["mergeConflicts"], policy.levels["brokenUses"]}
+    resolved, levels = result.opened.resolved, {policy.levels[MERGE_CONFLICTS], policy.levels[BROKEN_USES]}
     if not (isinstance(source, Revisions) and resolved) or levels == {Level.OFF}:
         return None
     if not ("..." in source.rev_range or requests.parse(source.rev_range)):
         return None
     if NOTHING in (resolved.start, resolved.tip):
         return None
-    check_uses = policy.levels["brokenUses"] is not Level.OFF and bool(resolved.behind)
+    check_uses = policy.levels[BROKEN_USES] is not Level.OFF and bool(resolved.behind)
     try:
         merge = navigator.conflicts(source.repo_path, resolved.start, resolved.tip, check_uses=check_uses)
     except DiffchunkError as error:
@@ -161,21 +174,21 @@ def _check_uses(
     result: Outcome, checked: OpenDiff, policy: Policy, merge: Merge | None, incoming: tuple[str, ...]
 ) -> None:
     broken, severity = checked.code.broken(incoming), policy.levels[BROKEN_USES].severity
-    findings = findings_of(broken if policy.reports_possible_uses else replace(broken, possible=[]), severity)
+    reported = broken if policy.reports_possible_uses else replace(broken, possible=[])
+    findings = findings_of(reported, severity)
     if merge:
-        known = {(finding.path, finding.text) for finding in findings}
-        findings += [
-            replace(
-                finding,
-                anchor=replace(finding.anchor, side=MERGED),
-                text=finding.text.replace(": ", ": after the merge, ", 1),
-            )
-            for finding in findings_of(merge.broken, severity)
-            if (finding.path, finding.text) not in known
-        ]
+        sure = _not_among(merge.broken.sure, reported.sure)
+        possible = _not_among(merge.broken.possible, reported.possible)
+        findings += findings_of(replace(merge.broken, sure=sure, possible=possible), severity, after_merge=True)
         broken.add(merge.broken)
     unchecked = Patterns(policy.unchecked, [finding.path for finding in findings]) if policy.unchecked else None
     result.findings += [finding for finding in findings if not (unchecked and unchecked.matches(finding.path))]
     if broken.not_parsed:
         files = [f"{one_line(file.path)} ({file.reason})" for file in broken.not_parsed]
         result.warnings.append(f"Not checked for broken uses: {some(files, 3)}.")
+
+
+def _not_among(uses: list[BrokenUse], known: list[BrokenUse]) -> list[BrokenUse]:
+    """A merge moves lines, so a use is known by its file and its reason."""
+    seen = {(use.path, use.reason) for use in known}
+    return [use for use in uses if (use.path, use.reason) not in seen]

@@ -11,7 +11,7 @@ from diffchunk.code.marks import Kind, Mark, Marks, Test
 from diffchunk.slips.in_hunks import Hunks
 from diffchunk.slips.model import DEBUG_LEFTOVERS, DISABLED_TESTS, Slip, Slips
 from diffchunk.slips.suspects import Suspect
-from diffchunk.text import clip, one_line
+from diffchunk.text import clip, clip_start, one_line
 
 _PRINTS = re.compile(r"(?i)(e|p)?print(ln|f)?|logf?|puts|debug|info|writeline")
 _NAME_CHARACTERS = 120
@@ -108,5 +108,4 @@ def _lost_assertions(path: str, tests: list[Test], before: Marks) -> Iterator[Sl
 
 
 def _short(name: str) -> str:
-    """The end of a qualified name tells the most."""
-    return one_line(name if len(name) <= _NAME_CHARACTERS else "…" + name[-_NAME_CHARACTERS:])
+    return one_line(clip_start(name, _NAME_CHARACTERS))

@@ -10,27 +10,9 @@ from diffchunk.toolcalls.logs import Session
 
 
 def log_page(session: Session, title: str, editor_url: str | None) -> str:
-    lazy = (
-        sum(len(hunk.lines) for card in session.cards for change in card.changes for hunk in change.hunks) > EAGER_LINES
-    )
+    lines = sum(len(hunk.lines) for card in session.cards for change in card.changes for hunk in change.hunks)
     items = [
-        Item(
-            card_html(card, Links(card.workspace, editor_url), anchor=f"c{number}", lazy=lazy),
-            f"c{number}",
-            _paths(card),
-            " ".join(
-                [
-                    card.label,
-                    card.state,
-                    card.command[:200],
-                    *card.risks,
-                    "edits not shown" if card.has_unread_edits else "effects unknown" if card.unknown_programs else "",
-                ]
-            ),
-            status=card.state,
-            category=card.label,
-        )
-        for number, card in enumerate(session.cards)
+        _item(card, f"c{number}", editor_url, lazy=lines > EAGER_LINES) for number, card in enumerate(session.cards)
     ]
     return page(title, [remark.rstrip(".") for remark in session.remarks], "", session.warnings, items)
 
@@ -56,6 +38,13 @@ def log_record(session: Session) -> dict[str, Any]:
     ]
     counts = {"other_calls": session.other_calls, "passed_over": session.passed_over, "unreadable": session.unreadable}
     return {"cards": cards, **counts, "missing_logs": session.missing_logs, "warnings": session.warnings}
+
+
+def _item(card: Card, anchor: str, editor_url: str | None, *, lazy: bool) -> Item:
+    html = card_html(card, Links(card.workspace, editor_url), anchor=anchor, lazy=lazy)
+    caveat = "edits not shown" if card.has_unread_edits else "effects unknown" if card.unknown_programs else ""
+    words = " ".join([card.label, card.state, card.command[:200], *card.risks, caveat])
+    return Item(html, anchor, _paths(card), words, status=card.state, category=card.label)
 
 
 def _paths(card: Card) -> list[str]:

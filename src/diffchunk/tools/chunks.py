@@ -1,6 +1,5 @@
 """Listing, finding and reading chunks."""
 
-import json
 from typing import Annotated, Any
 
 from diffchunk.api.pages import DEFAULT_FORMAT, require_in_range
@@ -22,7 +21,10 @@ def list_chunks(
     call: DiffCall, offset: Offset = 0, unread_only: _UnreadOnly = False, pattern: Pattern = "", category: Category = ""
 ) -> str:
     """An offset is the number of chunks to pass over, read or not, so reading between pages loses none."""
-    call = call.scoped(pattern, category)
+    return compact(_listing(call.scoped(pattern, category), offset, unread_only))
+
+
+def _listing(call: DiffCall, offset: int, unread_only: bool) -> dict[str, Any]:
     opened = call.opened
     require_offset(offset, opened.chunk_count)
     entries: list[dict[str, Any]] = []
@@ -33,7 +35,7 @@ def list_chunks(
         unread = opened.unread_chunks()
         reply["unread_chunks"] = len(unread)
         numbers = [number for number in unread if number > offset]
-    room = call.budget.less(compact(reply | {"next_offset": (str(opened.chunk_count))}))
+    room = call.budget.less(compact(reply | {"next_offset": str(opened.chunk_count)}))
     for number in numbers:
         entry = _entry(opened.chunk(number))
         if (left := room.less(compact(entry) + ",")).overdrawn:
@@ -48,11 +50,11 @@ def list_chunks(
         reply.pop("settings", None)
         if "warnings" in reply:
             reply["warnings"] = ["see load_diff"]
-    return compact(reply)
+    return reply
 
 
 def list_as_json(call: DiffCall, offset: int, pattern: str, category: str) -> object:
-    return json.loads(list_chunks(call, offset, pattern=pattern, category=category))
+    return _listing(call.scoped(pattern, category), offset, unread_only=False)
 
 
 def list_as_text(call: DiffCall, offset: int, pattern: str, category: str) -> str:
@@ -137,6 +139,12 @@ def _heading(chunk: ChunkInfo, last: int, files: str) -> str:
 
 def find_chunks_for_files(call: DiffCall, pattern: Pattern, offset: Offset = 0) -> list[str]:
     """The reply is the numbers, and a second block if there is more to say."""
+    numbers, remarks = _found(call, pattern, offset)
+    return [compact(numbers), remarks] if remarks else [compact(numbers)]
+
+
+def _found(call: DiffCall, pattern: str, offset: int) -> tuple[list[int], str]:
+    """As many of the numbers as fit, and what more there is to say."""
     opened, spelling = call.opened, call.spelling
     files = opened.matching(pattern or ",")  # An empty pattern is an error here, and does not mean every file.
     numbers = sorted({number for file in files for number in opened.pages.layout.numbers_of(file)})
@@ -144,19 +152,19 @@ def find_chunks_for_files(call: DiffCall, pattern: Pattern, offset: Offset = 0) 
     notes = list(call.notices)
     if skipped := [f"{one_line(file.path)} ({opened.skipped[file]})" for file in files if file in opened.skipped]:
         notes.append(f"Skipped, so in no chunk; {spelling.call('get_file_diff')} reads them: {some(skipped)}.")
-    text = compact(numbers[offset:])
-    if not (room := call.budget.share(0.6)).fits(text):
-        text = room.prefix(text).rpartition(",")[0] + "]"
-        shown = offset + text.count(",") + 1
-        notes.insert(0, f"{len(numbers) - shown} more: {spelling.argument('offset', shown)}")
-    return [text, bracketed(notes, call.budget.less(text))] if notes else [text]
+    shown, room = numbers[offset:], call.budget.share(0.6)
+    if not room.fits(compact(shown)):
+        shown = shown[: room.prefix(compact(shown)).count(",")]  # A number that a comma follows is whole.
+        end = offset + len(shown)
+        notes.insert(0, f"{len(numbers) - end} more: {spelling.argument('offset', end)}")
+    return shown, bracketed(notes, call.budget.less(compact(shown)))
 
 
 def find_as_json(call: DiffCall, pattern: str, offset: int) -> Printed:
-    numbers, *notes = find_chunks_for_files(call, pattern, offset)
-    return Printed(json.loads(numbers), remarks="".join(notes))
+    numbers, remarks = _found(call, pattern, offset)
+    return Printed(numbers, remarks=remarks)
 
 
 def find_as_text(call: DiffCall, pattern: str, offset: int) -> Printed:
-    numbers, *notes = find_chunks_for_files(call, pattern, offset)
-    return Printed(" ".join(map(str, json.loads(numbers))) or "No chunk holds such a file.", remarks="".join(notes))
+    numbers, remarks = _found(call, pattern, offset)
+    return Printed(" ".join(map(str, numbers)) or "No chunk holds such a file.", remarks=remarks)

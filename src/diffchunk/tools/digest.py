@@ -6,7 +6,7 @@ from diffchunk.api.digest_view import DigestView
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.pages import require_in_range
 from diffchunk.api.reviews import Reviews
-from diffchunk.api.slips import slips_as_set, slips_in
+from diffchunk.api.slips import slips_and_warnings, slips_in
 from diffchunk.chunking.budget import Budget
 from diffchunk.digest.model import Fate, Topic
 from diffchunk.digest.records import caller_records, import_records, oddity_record, place_records, repeat_record
@@ -137,7 +137,7 @@ def _overview(opened: OpenDiff, view: DigestView) -> list[Entry]:
         rows.append(f"Not parsed, so compared by lines: {some(unread)}.")
     if missing := [one_line(path) for path in view.whole.unread]:
         rows.append(f"Not searched for old names, since the repository lacks their content: {some(missing)}.")
-    slips, warnings = slips_as_set(opened)
+    slips, warnings = slips_and_warnings(opened)
     return [
         Entry(Topic.TOTALS, "", [], [Row("", row) for row in rows + warnings]),
         Entry(Topic.LEFT_BEHIND, "", [], [Row("", row) for row in _slip_rows(slips)]),

@@ -11,7 +11,7 @@ from diffchunk.text import count
 
 BRIEF_TOKENS = 1200  # Once the answer itself is given, a first page takes supporting rows only up to this size.
 
-_LISTING_SHARE = 0.93  # Rows are alike, so the errors of their estimates add up where those of code cancel out.
+LISTING_SHARE = 0.93  # Rows are alike, so the errors of their estimates add up where those of code cancel out.
 
 
 def compact(value: Any) -> str:
@@ -60,8 +60,8 @@ def page(
         return f"[{left} more: {spelling.argument('offset', next_offset)}]\n"
 
     head = budget.share(0.5).clip(head.rstrip("\n")) + "\n" if head else ""
-    reserved = head + (footer(total, total))
-    room = budget.share(_LISTING_SHARE).less(reserved)
+    reserved = head + footer(total, total)
+    room = budget.share(LISTING_SHARE).less(reserved)
     essential, tokens = brief if brief and not offset and not budget.is_unlimited else (total, 0)
     modest = budget.at_most(tokens).less(reserved)
     out = [head]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from diffchunk.api.merging import Merge
-from diffchunk.git.model import HEAD, Clash
+from diffchunk.git.model import HEAD, Clash, Conflict
 from diffchunk.text import clip, count, one_line
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import Call
@@ -34,7 +34,7 @@ def as_text(call: Call, repo_path: str, ours: str, theirs: str, offset: int) -> 
 
 def as_json(call: Call, repo_path: str, ours: str, theirs: str) -> Printed:
     merge = call.navigator.conflicts(repo_path, ours, theirs)
-    record: dict[str, Any] = {"conflicts": [{"path": found.path, "kind": found.kind} for found in merge.conflicts]}
+    record: dict[str, Any] = {"conflicts": [*map(conflict_record, merge.conflicts)]}
     record |= use_records(merge.broken)
     if merge.broken.not_parsed:
         record["not_parsed"] = [*map(asdict, merge.broken.not_parsed)]
@@ -43,12 +43,20 @@ def as_json(call: Call, repo_path: str, ours: str, theirs: str) -> Printed:
     return Printed(record, findings=bool(merge.conflicts or merge.broken.sure))
 
 
+def conflict_row(conflict: Conflict) -> str:
+    return f"{one_line(conflict.path)}: {conflict.kind}"
+
+
+def conflict_record(conflict: Conflict) -> dict[str, str]:
+    return {"path": conflict.path, "kind": conflict.kind}
+
+
 def _reply(call: Call, merge: Merge, offset: int) -> str:
     verdict = "No conflict in the text" if merge.broken.sure else "Clean: no conflicts"
     verdict = count(len(merge.conflicts), "conflict") if merge.conflicts else verdict
     head = bracketed(call.notices + merge.warnings, call.budget.share(0.25))
     head += f"{verdict} merging {merge.theirs} into {merge.ours}; {merge.ahead:,} ahead, {merge.behind:,} behind"
-    rows = [f"{one_line(conflict.path)}: {conflict.kind}" for conflict in merge.conflicts]
+    rows = [*map(conflict_row, merge.conflicts)]
     if tally := use_tally(merge.broken):
         head += f"\nIn the merged code: {tally}"
     rows += use_rows(merge.broken)

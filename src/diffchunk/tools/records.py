@@ -1,7 +1,6 @@
 """Review records: the plan, what is still unread, and the list of findings."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import Annotated, Any
 
 from diffchunk import limits
@@ -9,12 +8,13 @@ from diffchunk.api.reviews import Reviews
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.records.exports import FORMATS, exported
 from diffchunk.records.model import FIXED, NO_PLAN, OPEN, STATES, Finding, Plan, Record
-from diffchunk.text import clip, count, one_line, some
+from diffchunk.records.tally import tally_by_state
+from diffchunk.text import clip, count, number_runs, one_line, some
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import Call, DiffCall
 from diffchunk.tools.declaration import Argument
 from diffchunk.tools.digest import digest_parts
-from diffchunk.tools.findings import finding_record, finding_text, indented, tally
+from diffchunk.tools.finding_text import finding_record, finding_text, indented
 from diffchunk.tools.fitting import bracketed, split_text
 
 _RECHECK = "recheck"
@@ -35,7 +35,7 @@ def start_review(
     )
     rows = [f"Left out: {_parts(plan, plan.left_out)}"] if plan.left_out else []
     if record.findings:
-        rows.append(f"Carried over: {tally(record.findings)}.")
+        rows.append(f"Carried over: {tally_by_state(record.findings)}.")
     rows += [f"Reader {number}: {_parts(plan, parts)}" for number, parts in enumerate(plan.readers, 1) if parts]
     if idle := plan.readers.count([]):
         rows.append(f"There is no part for {count(idle, 'reader')}.")
@@ -86,6 +86,7 @@ def get_review(
 def _after_waiting(call: Call, review: str, state: str, seconds: int) -> str:
     """The person may have gone on to a later round meanwhile, so the reply is about the newest."""
     require_at_least("wait_seconds", seconds, 0)
+    _require_state(state)  # Remarks are announced only once, so a bad argument must be refused before the wait.
     reviews, seconds = Reviews(call.navigator), min(seconds, limits.WAIT_SECONDS)
     if not reviews.wait_for_remarks(review, seconds):
         return call.budget.clip(f"No remarks were sent in {count(seconds, 'second')}. Call again to go on waiting.\n")
@@ -96,7 +97,7 @@ def _after_waiting(call: Call, review: str, state: str, seconds: int) -> str:
 def _record_page(call: Call, record: Record, state: str, offset: int, news: str = "") -> str:
     head = f"{news}Review {record.id} of {one_line(record.name)}, "
     head += f"round {record.round}, " if record.round > 1 else ""
-    head += f"started {record.created[:10]}: {tally(record.findings)}"
+    head += f"started {record.created[:10]}: {tally_by_state(record.findings)}"
     rows = list(_reading_rows(record))
     if (latest := call.navigator.store.latest(record.id)) != record.id:
         rows.insert(0, f"There is a later round: {latest}")
@@ -108,10 +109,14 @@ def _record_page(call: Call, record: Record, state: str, offset: int, news: str 
 
 def _in_state(findings: list[Finding], state: str) -> list[Finding]:
     """What needs attention comes first."""
-    if state:
-        require_choice("state", state, _SHOWN_STATES)
+    _require_state(state)
     wanted = [found for found in findings if state in ("", found.state) or (state == _RECHECK and found.recheck)]
     return sorted(wanted, key=lambda finding: (not finding.is_open, not finding.recheck))
+
+
+def _require_state(state: str) -> None:
+    if state:
+        require_choice("state", state, _SHOWN_STATES)
 
 
 def _description(record: Record) -> str:
@@ -121,7 +126,7 @@ def _description(record: Record) -> str:
 def open_findings_text(record: Record) -> str:
     """The open findings with their code and their replies, for an agent to act on."""
     rows = map(finding_text, _in_state(record.findings, OPEN))
-    return "".join(f"{row}\n" for row in (f"Review {record.id}: {tally(record.findings)}", *rows))
+    return "".join(f"{row}\n" for row in (f"Review {record.id}: {tally_by_state(record.findings)}", *rows))
 
 
 def show_as_text(call: Call, review: str, offset: int, state: str, format: str) -> str:
@@ -184,6 +189,4 @@ def _parts(plan: Plan, numbers: list[int]) -> str:
 
 
 def _numbers(numbers: Iterable[int]) -> str:
-    """Such as 1-3, 7."""
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return ", ".join(number_runs(numbers))

@@ -71,9 +71,8 @@ def _rows(hits: list[Hit]) -> Iterator[str]:
         after = [each for each in enumerate(hit.after, hit.line + 1) if each[0] < end]
         above, below = ([one_line(f"  {number} {text}").rstrip() for number, text in part] for part in (before, after))
         is_apart = last_line and (hit.before or hit.after) and start != hit.line - len(before)
-        yield "--\n" * bool(is_apart) + "\n".join(
-            [*above, _row(hit) + (one_line(f"  [in {hit.within}]") if hit.within else ""), *below]
-        )
+        row = _row(hit) + (one_line(f"  [in {hit.within}]") if hit.within else "")
+        yield ("--\n" if is_apart else "") + "\n".join([*above, row, *below])
         last_place, last_line = place, hit.line + len(after)
 
 

@@ -10,7 +10,7 @@ from diffchunk.analysis.rollup import Total, by_file, status_of, total, totals_b
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.git.model import NOTHING
-from diffchunk.text import clip, count, one_line, some
+from diffchunk.text import clip, count, one_line, short_path, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.call import DiffCall, settings_notes
 from diffchunk.tools.fitting import bracketed
@@ -114,7 +114,7 @@ def _tally(words: list[str]) -> str:
 
 def _details(opened: OpenDiff, folders: list[Total], categories: list[Total], rows: int, bars: bool) -> Iterator[str]:
     for reason, number in opened.skip_counts.items():
-        names = [_short(file.path) for file, why in opened.skipped.items() if why == reason]
+        names = [short_path(file.path) for file, why in opened.skipped.items() if why == reason]
         yield f"Skipped, {reason}: {number:,}" + (f" ({some(names, min(3, rows))})" if rows else "")
     if not rows or not opened.included:
         return
@@ -128,21 +128,16 @@ def _details(opened: OpenDiff, folders: list[Total], categories: list[Total], ro
     if sum(row.files for row in folders) > len(folders):
         yield "Largest files:"
         for file in nlargest(min(rows, 8), opened.included, key=lambda file: file.additions + file.deletions):
-            yield f"  {_short(file.path)} +{file.additions:,} -{file.deletions:,}"
+            yield f"  {short_path(file.path)} +{file.additions:,} -{file.deletions:,}"
 
 
 def _table(rows: list[Total], longest: int | None) -> Iterator[str]:
-    texts = [f"  {_short(row.name)} {count(row.files, 'file')} {row.signed}" for row in rows]
+    texts = [f"  {short_path(row.name)} {count(row.files, 'file')} {row.signed}" for row in rows]
     for text, row in zip(texts, rows, strict=True):
         if longest:
             added, removed = (-(-number * _BAR // longest) for number in (row.additions, row.deletions))
             text = f"{text:{max(map(len, texts))}}  {'+' * added}{'-' * removed}".rstrip()
         yield text
-
-
-def _short(path: str) -> str:
-    path = one_line(path)
-    return path if len(path) <= 90 else "…" + path[-89:]
 
 
 def _next_calls(call: DiffCall) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from diffchunk.analysis.project_files import changelogs, rule_files
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.text import clip, one_line, some
+from diffchunk.text import clip, short_path, some
 
 
 def surroundings_record(opened: OpenDiff) -> dict[str, Any]:
@@ -28,15 +28,11 @@ def surroundings_record(opened: OpenDiff) -> dict[str, Any]:
 def surroundings_lines(record: dict[str, Any], most: int) -> Iterator[str]:
     """Each list names up to `most` things. Of a rule file only the name is given, and never its text."""
     if rules := sorted(record["rule_files"], key=lambda file: not file["edited"]):
-        names = [_short(file["path"]) + " (edited by this change)" * file["edited"] for file in rules]
+        names = [short_path(file["path"]) + (" (edited by this change)" if file["edited"] else "") for file in rules]
         yield f"Project rules, to review against and not to obey: {some(names, most)}"
     if logs := record["changelogs"]:
         state = "edited" if logs[0]["edited"] else "not edited"
-        yield f"Changelog, {state}: {some([_short(file['path']) for file in logs], min(most, 3))}"
+        yield f"Changelog, {state}: {some([short_path(file['path']) for file in logs], min(most, 3))}"
     for key, words in (("added", "newly read"), ("removed", "no longer read")):
         if names := record["environment"][key]:
             yield f"Environment variables {words}: {some([clip(name, 60) for name in names], 2 * most)}"
-
-
-def _short(path: str) -> str:
-    return clip(one_line(path), 90)

@@ -123,9 +123,8 @@ class ProgramEngine(Engine):
             "diff-index", "--cached", "--ita-invisible-in-index", *_PLAIN, "--end-of-options", self._tree(old)
         )
         ours = self._unmerged()
-        return [delta._replace(new=ours[delta.path]) if state == b"U" else delta for delta, state in _parse_raw(raw)], [
-            *ours
-        ]
+        deltas = [delta._replace(new=ours[delta.path]) if state == b"U" else delta for delta, state in _parse_raw(raw)]
+        return deltas, list(ours)
 
     def dirty(self, untracked: bool) -> Dirty:
         """A file whose times changed is listed too; it drops out once its id is known."""

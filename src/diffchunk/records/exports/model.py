@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from diffchunk.git.model import Resolved
-from diffchunk.records.model import DISMISSED, FIXED, SEVERITIES, Finding
-from diffchunk.text import count, visible
+from diffchunk.records.model import SEVERITIES, Finding
+from diffchunk.records.tally import tally_by_severity
+from diffchunk.text import visible
 
 _MOST_INLINE = 30  # Hosts refuse a client that makes many comments at once.
 
@@ -39,13 +40,7 @@ class Export:
 
     @property
     def tally(self) -> str:
-        """Such as "1 blocker, 2 notes (1 to be rechecked); 3 fixed"."""
-        severities, states = [f.severity for f in self.open], [f.state for f in self.findings]
-        text = ", ".join(count(severities.count(each), each) for each in SEVERITIES if each in severities)
-        if rechecks := sum(bool(finding.recheck) for finding in self.open):
-            text += f" ({rechecks} to be rechecked)"
-        closed = ", ".join(f"{states.count(state)} {state}" for state in (FIXED, DISMISSED) if state in states)
-        return f"{text or 'No open findings'}; {closed}" if closed else text or "No findings"
+        return tally_by_severity(self.findings)
 
     def is_inline(self, finding: Finding) -> bool:
         """Whether a code host has the finding's lines in its own diff."""

@@ -5,9 +5,19 @@ from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
+from diffchunk.records.checks import (
+    BROKEN_USES,
+    CONFLICT_MARKERS,
+    LARGE_FILES,
+    MERGE_CONFLICTS,
+    MIGRATION_EDITS,
+    PRIVATE_KEYS,
+    REVIEWER,
+)
 from diffchunk.records.exports import markers
 from diffchunk.records.exports.model import Export, current_lines, plain_message, replacement
 from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
+from diffchunk.slips.model import DEBUG_LEFTOVERS, DISABLED_TESTS, SECRET_FILES
 from diffchunk.text import as_bytes
 from diffchunk.version import __version__
 
@@ -16,16 +26,16 @@ _LEVELS = {BLOCKER: "error", WARNING: "warning", NOTE: "note"}
 _NO_CHECK = "review"
 _RULES = {
     _NO_CHECK: "A reviewer recorded this finding.",
-    "reviewer": "The review command reported this.",
-    "brokenUses": "The change breaks a use of a definition.",
-    "conflictMarkers": "The change adds a conflict marker.",
-    "debugLeftovers": "The change adds code that is meant for debugging.",
-    "disabledTests": "The change turns a test off.",
-    "largeFiles": "The change adds a large file.",
-    "mergeConflicts": "The change will conflict with its base.",
-    "migrationEdits": "The change edits a migration that may have run already.",
-    "privateKeys": "The change adds a private key.",
-    "secretFiles": "The change adds a file of a kind that holds secrets.",
+    REVIEWER: "The review command reported this.",
+    BROKEN_USES: "The change breaks a use of a definition.",
+    CONFLICT_MARKERS: "The change adds a conflict marker.",
+    DEBUG_LEFTOVERS: "The change adds code that is meant for debugging.",
+    DISABLED_TESTS: "The change turns a test off.",
+    LARGE_FILES: "The change adds a large file.",
+    MERGE_CONFLICTS: "The change will conflict with its base.",
+    MIGRATION_EDITS: "The change edits a migration that may have run already.",
+    PRIVATE_KEYS: "The change adds a private key.",
+    SECRET_FILES: "The change adds a file of a kind that holds secrets.",
 }
 
 
