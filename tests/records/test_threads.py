@@ -223,6 +223,8 @@ def test_remarks_wake_a_waiting_agent_once(tools, first, next_round):
     assert "has sent their remarks" in reply and second in reply and "shop.py:2 by person: Please add tax." in reply
     assert not Reviews(tools.navigator).wait_for_remarks(first, 0)
     tools.navigator.store.send(first)
+    with pytest.raises(DiffchunkError, match="state"):  # A call that is refused leaves the remarks for the next.
+        tools.get_review(first, state="opened", wait_seconds=1)
     assert Reviews(tools.navigator).wait_for_remarks(second, 0)
 
 

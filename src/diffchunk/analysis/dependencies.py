@@ -20,7 +20,7 @@ from diffchunk.git.model import Resolved
 from diffchunk.git.repository import Repository
 from diffchunk.text import clip, decode
 
-_Versions = dict[tuple[str, str], set[str]]  # By name and group.
+_Versions = dict[tuple[str, str], set[str]]  # The key is a name and a group.
 
 _MAJOR = re.compile(r"[/.]v\d+$")
 
@@ -49,8 +49,9 @@ class DependencyChange:
 class Manifest:
     path: str
     changes: list[DependencyChange] = field(default_factory=list)
-    not_parsed: str = ""  # why
-    lines: list[str] = field(default_factory=list)  # The changed lines that `changes` does not account for, with signs.
+    not_parsed: str = ""  # This is the reason, if it was not parsed.
+    # These are the changed lines that `changes` does not account for, with their signs.
+    lines: list[str] = field(default_factory=list)
 
 
 def compare_manifests(repository: Repository, resolved: Resolved, names: list[tuple[str, str]]) -> list[Manifest]:

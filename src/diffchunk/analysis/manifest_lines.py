@@ -12,8 +12,9 @@ class _Format(NamedTuple):
 
     entry: re.Pattern[str]
     next_line: re.Pattern[str] | None = None
-    section: re.Pattern[str] | None = None  # A line that opens a section. Only one of dependencies has entries.
-    end: re.Pattern[str] | None = None  # In a lock file, a line that is past the last entry of a list.
+    # It matches a line that opens a section. Only a section of dependencies has entries.
+    section: re.Pattern[str] | None = None
+    end: re.Pattern[str] | None = None  # In a lock file, it matches a line that is past the last entry of a list.
 
 
 _NPM_NAME = r"(?P<name>(?:@[\w.-]+/)?[\w.-]+)"
@@ -86,7 +87,8 @@ def owners(path: str, lines: Iterable[str], *, is_lock: bool) -> Iterator[Owned]
         entry = form.entry.match(line) if form and _OF_DEPENDENCIES.search(section) else None
         following = form.next_line.match(line) if form and form.next_line and is_first else None
         group = re.sub(r"(?i)-?dependencies$|^require(-|$)", "", section)
-        is_field = form is _NPM_LOCK and "node_modules/" in place and line.startswith(" " * 6)  # Such as "engines".
+        # "engines" is such a field.
+        is_field = form is _NPM_LOCK and "node_modules/" in place and line.startswith(" " * 6)
         if entry and not is_field:
             name, is_first, place = entry["name"], True, line
             yield Owned(name, None if form and form.next_line else entry["version"].strip() or "*", group)

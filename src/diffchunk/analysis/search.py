@@ -16,7 +16,7 @@ SIDES = {"changed": b"+-", "added": b"+", "removed": b"-"}
 DEFAULT_SIDE = "changed"
 
 _AT_ONCE = 1 << 20
-_COUNTERPARTS = 100  # How far from a line its other version is looked for.
+_COUNTERPARTS = 100  # A line's other version is looked for within this many lines.
 
 
 @dataclass(frozen=True, slots=True)

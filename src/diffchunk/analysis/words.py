@@ -4,7 +4,7 @@ import re
 
 from diffchunk.text import shared_start
 
-Span = tuple[int, int, int, int]  # The start and end among the old tokens, and among the new.
+Span = tuple[int, int, int, int]  # It has a start and an end among the old tokens, and among the new.
 
 # Chinese, Japanese and Korean have no spaces to go by, so each of their characters is a token.
 TOKEN = re.compile(

@@ -24,7 +24,7 @@ _FOR_RANGES = (
 
 @dataclass(frozen=True)
 class Environment:
-    room: Budget  # The room for the content of one reply.
+    room: Budget  # This is the room for the content of one reply.
     workers: InProcess
     repository: Repository | None
     served: Served

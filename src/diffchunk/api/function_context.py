@@ -20,7 +20,7 @@ class FunctionContext:
     def __init__(self, old: list[Symbol], new: list[Symbol], context: int) -> None:
         self._functions = {MINUS: _by_line(old), PLUS: _by_line(new)}
         self._context = context
-        self.too_long: dict[str, None] = {}  # The names of the functions that are shown only in part.
+        self.too_long: dict[str, None] = {}  # The functions with these names are shown only in part.
 
     def __call__(self, content: Lines) -> Iterator[Lines]:
         wanted = spans(content.signs, self._context)

@@ -47,7 +47,7 @@ class _Session:
     settings: Settings = field(default_factory=Settings)
     lock: threading.Lock = field(default_factory=threading.Lock)
     opened: OpenDiff | None = None
-    loaded: Loaded | None = None  # What `opened` stands on.
+    loaded: Loaded | None = None  # `opened` stands on this.
     checksum: int | None = None
     changed: bool = False
     spooled: Path | None = None

@@ -19,7 +19,7 @@ class FileInfo:
     category: str
     chunks: range
     commit: str | None
-    stage: str | None = None  # For uncommitted work: staged, unstaged, partly staged or untracked.
+    stage: str | None = None  # Uncommitted work is staged, unstaged, partly staged or untracked.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +27,10 @@ class ChunkInfo:
     """What one chunk holds."""
 
     number: int
-    files: dict[str, int]  # The number of lines of each path.
+    files: dict[str, int]  # Each path has its number of lines.
     lines: int
     tokens: int
-    part: int | None  # Which part of a split file it is, from 1.
+    part: int | None  # The parts of a split file are numbered from 1.
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class SearchResult:
     hits: list[Hit]
     total: int
     files: int
-    not_searched: list[str] = field(default_factory=list)  # The files of the tree that are too large.
+    not_searched: list[str] = field(default_factory=list)  # These files of the tree are too large.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,5 +63,5 @@ class FileText:
     """A whole file, as one side of the change has it."""
 
     path: str
-    revision: str  # A commit's id, "staged" or "working".
+    revision: str  # It is a commit's id, "staged" or "working".
     lines: list[str]  # They have no line endings.

@@ -22,7 +22,7 @@ _NOT_DEPLOYED = ("test", "docs", "ci", "generated", "binary")
 class Surroundings:
     """Each variable has the paths of the changed files that read it, or that did."""
 
-    project_files: list[str] = field(default_factory=list)  # The rule files and changelogs of the new side.
+    project_files: list[str] = field(default_factory=list)  # These are the new side's rule files and changelogs.
     newly_read: dict[str, list[str]] = field(default_factory=dict)
     no_longer_read: dict[str, list[str]] = field(default_factory=dict)
 

@@ -8,7 +8,7 @@ from diffchunk.errors import DiffchunkError
 
 DEFAULT_MAX_TOKENS = 8000
 LEAST_MAX_TOKENS = 200
-RULE = "=" * 50 + "\n"  # under a chunk's heading
+RULE = "=" * 50 + "\n"  # It stands under a chunk's heading.
 
 _CHARACTERS_PER_TOKEN = 4
 _SAFE_SHARE = 0.9  # The estimate is seldom further under the real count than this, for a whole reply.

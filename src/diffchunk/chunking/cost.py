@@ -14,7 +14,7 @@ _HUNK_WEIGHT, _FILE_WEIGHT = weigh(_HUNK_MARKS), weigh(_FILE_MARKS)
 _NOTE_MARK = weigh(b"> ")
 
 
-Price = tuple[float, float, float]  # a `Cost` as a plain tuple, which is cheaper to make
+Price = tuple[float, float, float]  # This is a `Cost` as a plain tuple, which is cheaper to make.
 
 
 class Cost(NamedTuple):

@@ -19,7 +19,7 @@ class Piece:
     """A section's header and some of its hunks."""
 
     section: Section
-    parts: list[int | Hunk] | None  # hunks by their index, or split off. None: all.
+    parts: list[int | Hunk] | None  # A part is a hunk's index, or a hunk that was split off. None stands for all.
     lines: int
     weight: int
 
@@ -36,7 +36,7 @@ class Cut(NamedTuple):
     """A section as one piece that may share a chunk, or else as pieces that each get a chunk of their own."""
 
     pieces: list[Piece]
-    price: Price | None  # That of the one piece, if it may share.
+    price: Price | None  # Only a piece that may share a chunk has one.
     cramped: bool  # The header leaves so little room that a chunk may pass the budget.
 
 
@@ -69,7 +69,7 @@ class Cutter:
         # A header that leaves next to no room gives a reply in several parts, which beats a chunk for each word.
         room = Cost(max(left.weight, self.room.weight / 4), max(left.size, self.room.size / 4), max(left.lines, 2))
         pieces: list[Piece] = []
-        free_weight = free_size = free_lines = -1.0  # in the last piece
+        free_weight = free_size = free_lines = -1.0  # This is what the last piece has left.
         for part, (weight, size, lines), raw_weight in self._parts(reader, section, costs, room):
             if weight > free_weight or size > free_size or lines > free_lines:
                 parts: list[int | Hunk] = []
@@ -83,7 +83,8 @@ class Cutter:
                 rest = Section(section.path, kind=Kind.REST_OF_LINE)
                 texts = slices(reader, *part.cut, self.room.minus(self.pricing.header(rest)))
                 pieces += [Piece(rest, [text], 1, text.weight) for text in texts]
-        return pieces or [Piece(section, [], section.header_lines, section.header_weight)]  # nothing but context
+        # A section of nothing but context still gets a piece.
+        return pieces or [Piece(section, [], section.header_lines, section.header_weight)]
 
     def _parts(
         self, reader: Reader, section: Section, costs: list[Price], room: Cost

@@ -14,14 +14,14 @@ class Chunk:
     pieces: list[Piece]
     lines: int
     weight: int
-    part: int | None = None  # which part of a split section this is, from 1
+    part: int | None = None  # The parts of a split section are numbered from 1.
 
 
 class Layout:
     def __init__(self, cuts: Iterable[Cut], room: Cost) -> None:
         self.chunks: list[Chunk] = []
         self._numbers: dict[Section, range] = {}
-        self.cramped = False  # a header leaves so little room that a chunk may pass the budget
+        self.cramped = False  # A header leaves so little room that a chunk may pass the budget.
         self._pack(cuts, room)
 
     def numbers_of(self, section: Section) -> range:
@@ -45,7 +45,8 @@ class Layout:
 
     def _pack(self, cuts: Iterable[Cut], room: Cost) -> None:
         chunks = self.chunks
-        free_weight = free_size = free_lines = -1.0  # in the last chunk; plain numbers, as this runs for every file
+        # This is what the last chunk has left. They are plain numbers, since this runs for every file.
+        free_weight = free_size = free_lines = -1.0
         for pieces, price, cramped in cuts:
             self.cramped |= cramped
             if price:

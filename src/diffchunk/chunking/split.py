@@ -11,7 +11,7 @@ from diffchunk.diff.ranges import Ranges, signs_of, tally
 from diffchunk.diff.tokens import UNIT, measure
 from diffchunk.diff.trim import as_hunk
 
-_CUT_MARKER = Cost(75 * UNIT, 200, 0)  # with the @@ line of a hunk of one line
+_CUT_MARKER = Cost(75 * UNIT, 200, 0)  # It includes the @@ line of a hunk of one line.
 _LEAST_BYTES = 16
 _FILLED = 0.97
 
@@ -56,7 +56,7 @@ def _fitting(
     data = reader.span(start, min(end, guess + 64))
     lines, stop = BytesIO(data).readlines(), start + len(data)
     if stop < end:
-        stop -= len(lines.pop())  # it may be partial
+        stop -= len(lines.pop())  # The last line may be partial.
     if not lines:
         if (stop := reader.line_end(start)) - start > room.size:
             return None, before
@@ -93,7 +93,7 @@ def _cut_line(
     stop = reader.past_marker(line_end, end)
     piece = as_hunk(section, Lines(ranges, [shown], signs_of([shown], section.parents), start))
     cut = (piece.end, text_end) if piece.end < text_end else None
-    lines = 3 if stop > line_end else 2  # The @@ line, the line itself, and maybe a "No newline" marker.
+    lines = 3 if stop > line_end else 2  # They are the @@ line, the line itself, and maybe a "No newline" marker.
     return piece._replace(end=stop, lines=lines, cut=cut), replace(ranges, heading=before.heading)
 
 
@@ -113,7 +113,7 @@ def _fitting_bytes(reader: Reader, start: int, end: int, room: Cost) -> bytes:
     data = reader.span(start, min(end, start + max(_LEAST_BYTES, int(room.size)) + 4))
     length = min(len(data), max(_LEAST_BYTES, int(room.size)))
     while True:
-        for _ in range(3):  # not in the middle of a character
+        for _ in range(3):  # The cut must not fall inside a character.
             if length < len(data) and data[length] & 0xC0 == 0x80:
                 length -= 1
         weight, size = measure(data[:length])

@@ -57,7 +57,7 @@ def _write(text: str) -> None:
     ProgressBar.clear()
     try:
         click.echo(text if sys.stdout.isatty() else text.encode("utf-8", "backslashreplace"), nl=False, color=True)
-    except BrokenPipeError:  # the reader has seen enough; the exit status still tells the verdict
+    except BrokenPipeError:  # The reader has seen enough. The exit status still tells the verdict.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -21,7 +21,7 @@ PACKAGE = "dsh-diffchunk"
 
 
 def install(profile: str, servers: Collection[str], keep_built_in_views: bool) -> Path:
-    parse("true")  # says now, and not in the chat, if the `cards` extra is missing
+    parse("true")  # If the `cards` extra is missing, this says so now and not in the chat.
     program, folder = _program(), _folder(profile)
     folder.mkdir(parents=True, exist_ok=True)
     for source in (files("diffchunk.dsh") / "plugin").iterdir():
@@ -34,7 +34,7 @@ def install(profile: str, servers: Collection[str], keep_built_in_views: bool) -
         "keepBuiltInViews": keep_built_in_views,
     }
     patch = [{"insert": [{"id": "diffchunk", "name": PACKAGE, "config": config}]}]
-    (folder / "cordis.patch.yml").write_text(json.dumps(patch, indent=2), "utf-8")  # JSON is YAML
+    (folder / "cordis.patch.yml").write_text(json.dumps(patch, indent=2), "utf-8")  # JSON is valid YAML.
     _plugin(program, profile, "add", str(folder))
     return folder
 

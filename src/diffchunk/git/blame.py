@@ -13,7 +13,8 @@ from diffchunk.git.patch import differences
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.trees import changes_between, file_finder
 
-_Tracked = set[tuple[int, int]]  # A line's number in some version of the file, and the number that was asked for.
+# Each pair has a line's number in some version of the file, and the number that was asked for.
+_Tracked = set[tuple[int, int]]
 
 
 class Blamed(NamedTuple):
@@ -34,7 +35,7 @@ class _Walk:
         self._engine = engine
         self._file_in = file_finder(engine)
         self._commit = cache(lambda commit_id: read_commit(engine, commit_id))
-        self._tracked: dict[tuple[str, bytes, str], _Tracked] = {}  # By commit, path and blob.
+        self._tracked: dict[tuple[str, bytes, str], _Tracked] = {}  # The key is a commit, a path and a blob.
         self._queue: list[tuple[int, str, bytes, str]] = []
 
     def run(self, start: str, path: bytes, content: bytes, numbers: list[int]) -> list[Blamed]:

@@ -11,7 +11,7 @@ from diffchunk.git.model import Location
 @dataclass(frozen=True)
 class Setting:
     value: str
-    in_worktree: bool  # it comes from a file of the checkout, which a branch could change
+    in_worktree: bool  # It comes from a file of the checkout, which a branch could change.
 
 
 def read_settings(location: Location | None, prefix: str) -> dict[str, Setting]:
@@ -50,7 +50,7 @@ def _by_library(location: Location | None) -> list[tuple[bool, str, str, str]]:
     try:
         config = pygit2.Repository(location.git_dir).config if location else pygit2.Config.get_global_config()
     except (OSError, pygit2.GitError):
-        return []  # there is none, or the repository needs git, which opening it will say
+        return []  # There are no settings, or the repository needs git, which opening it will say.
     # pygit2 doesn't tell where an entry comes from, so with an include, any of the repository's may be tracked.
     entries = [(entry.level >= ConfigLevel.LOCAL, entry.name, entry.value or "") for entry in config]
     includes = any(is_local and name.startswith("include") for is_local, name, _ in entries)

@@ -41,7 +41,7 @@ class Engine(ABC):
     index_file: str | None
     lent: Mapping[str, bytes] = {}
     survives_fork = False
-    note = ""  # what replies say about the engine
+    note = ""  # Replies say this about the engine.
 
     @abstractmethod
     def close(self) -> None: ...

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from diffchunk import limits
 
-_SETTLED_NS = 3_000_000_000  # longer than the coarsest file system clock
+_SETTLED_NS = 3_000_000_000  # This is longer than a tick of the coarsest file system clock.
 _digests: dict[tuple[object, ...], str] = {}
 
 

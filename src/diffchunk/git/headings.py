@@ -41,7 +41,7 @@ _HEADING_BYTES = 80
 _FLAT = ("md", "markdown", "c", "h", "cc", "cpp", "cxx", "hpp", "hh")  # Their indentation does not show what is open.
 # These lines close nothing, however little they are indented: the rest of a header, a comment, a label, a clause.
 _PASSED_OVER = re.compile(rb"[)\]>].*[:{(]\s*$|\} ?[:),].*[{(]\s*$|[{#]|/[/*]|\w+:\s*$|(?:where|rescue|ensure)\b").match
-_FURTHEST = 3000  # lines
+_FURTHEST = 3000  # A heading is looked for within this many lines.
 
 
 _Matcher = Callable[[bytes, int, int], object]

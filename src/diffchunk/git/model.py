@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 HEAD = "HEAD"
 
-# Sides of a comparison that are not commits.
+# These sides of a comparison are not commits.
 NOTHING = "nothing"
 INDEX = "staged"
 WORKING = "working"
 
-EMPTY_TREES = (  # by SHA-1 and by SHA-256
+EMPTY_TREES = (  # The first is its id by SHA-1, and the second by SHA-256.
     "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 )
@@ -32,10 +32,10 @@ class Revisions:
     repo_path: str | Path
     rev_range: str = ""
     since: str = ""
-    index_file: str | None = None  # in place of the repository's own, as git hands one to a hook
-    old_attributes: bool = False  # so that a change can't mark its own files as binary or generated
-    pinned: "Resolved | None" = None  # The sides as a review record keeps them, in place of those of the range.
-    earlier: "Resolved | None" = None  # The change as it was when the record that `since` names was started.
+    index_file: str | None = None  # It stands in place of the repository's own, as when git hands one to a hook.
+    old_attributes: bool = False  # With it, a change can't mark its own files as binary or generated.
+    pinned: "Resolved | None" = None  # A review record's sides stand in place of those of the range.
+    earlier: "Resolved | None" = None  # This is the change as it was when the record that `since` names was started.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Layer:
     """Changes on top of a commit that exist only in memory, such as a replayed change or a copy of uncommitted work."""
 
     changes: "tuple[Delta, ...]" = ()
-    blobs: Mapping[str, bytes] = field(default_factory=dict, compare=False, repr=False)  # Those that git may lack.
+    blobs: Mapping[str, bytes] = field(default_factory=dict, compare=False, repr=False)  # git may lack these.
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,19 @@ class Resolved:
 
     old: str
     new: str
-    start: str = NOTHING  # the range's commits are those of `tip` that `start` lacks
+    start: str = NOTHING  # The range's commits are those of `tip` that `start` lacks.
     tip: str = NOTHING
     ahead: int = 0
     behind: int = 0
     untracked: bool = False
     warnings: tuple[str, ...] = ()
-    message: str = ""  # The commit's message, if the range is one commit.
-    names: tuple[str, ...] = ()  # The two ends of A..B or A...B, as they were written.
+    message: str = ""  # A range of one commit has that commit's message.
+    names: tuple[str, ...] = ()  # These are the two ends of A..B or A...B, as they were written.
     old_layer: Layer = Layer()
     new_layer: Layer = Layer()
-    since: str = ""  # For the changes since an earlier version: what that was, and how the commits compare.
-    conflicted: tuple[str, ...] = ()  # The files in which replaying the earlier version left a conflict.
+    # It names the earlier version that the changes are measured from, and says how the commits compare.
+    since: str = ""
+    conflicted: tuple[str, ...] = ()  # Replaying the earlier version left a conflict in these files.
 
     def side(self, side: str) -> tuple[str, Layer]:
         """The commit or other side that "old" or "new" stands for, and what lies on top of it."""
@@ -101,8 +102,8 @@ class Stage(StrEnum):
 class BuildFacts:
     """What is learnt while a diff is built and does not stand in its text. The keys are paths."""
 
-    generated: dict[str, bool] = field(default_factory=dict)  # What `linguist-generated` or the file itself says.
-    categories: dict[str, str] = field(default_factory=dict)  # What `diffchunk-category` says, right or wrong.
+    generated: dict[str, bool] = field(default_factory=dict)  # `linguist-generated` or the file itself says this.
+    categories: dict[str, str] = field(default_factory=dict)  # `diffchunk-category` says this, right or wrong.
     marker_sizes: dict[str, int] = field(default_factory=dict)
     binary_sizes: dict[str, int] = field(default_factory=dict)
     stages: dict[str, str] = field(default_factory=dict)  # The values are those of `Stage`.
@@ -140,12 +141,12 @@ class Commit:
     date: str
     author: str
     subject: str
-    brought: int = 0  # for a merge on the first-parent line: the commits that came in with it
-    merged_by: str | None = None  # for a commit off that line
+    brought: int = 0  # A merge on the first-parent line brought in this many commits.
+    merged_by: str | None = None  # This merge brought in a commit that is off that line.
     body: str = ""
-    branches: tuple[str, ...] = ()  # Those that stand at it.
-    same_as: str | None = None  # A commit with the same patch, on the other side of the range.
-    lines: tuple[ChangedLine, ...] = ()  # Those that a search of its changes found.
+    branches: tuple[str, ...] = ()  # These branches stand at it.
+    same_as: str | None = None  # This commit on the other side of the range has the same patch.
+    lines: tuple[ChangedLine, ...] = ()  # A search of its changes found these.
 
     @property
     def message(self) -> str:
@@ -154,7 +155,7 @@ class Commit:
 
 @dataclass(frozen=True)
 class Clash:
-    line: int  # in the file as git would leave it, markers included
+    line: int  # It counts in the file as git would leave it, markers included.
     ours: list[str]
     theirs: list[str]
 
@@ -171,4 +172,4 @@ class Merged(NamedTuple):
 
     conflicts: list[Conflict]
     warnings: list[str]
-    changes: list[Delta]  # From our side to the result. A file with a clash has conflict markers.
+    changes: list[Delta]  # They lead from our side to the result. A file with a clash has conflict markers.

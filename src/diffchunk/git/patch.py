@@ -16,9 +16,9 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.headings import with_headings
 from diffchunk.git.model import SUBMODULE, Delta, Version
 
-UNREAD = "0" * 40  # the id of a working file that is too large to take in
+UNREAD = "0" * 40  # This is the id of a working file that is too large to take in.
 
-MOST_CONTEXT = 0xFFFF  # pygit2 keeps only the low 16 bits
+MOST_CONTEXT = 0xFFFF  # pygit2 keeps only the low 16 bits.
 
 _FLAGS = DiffOption.INDENT_HEURISTIC | DiffOption.FORCE_TEXT
 _SPECIAL = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
@@ -31,14 +31,14 @@ _NO_NEWLINE = b"\n\\ No newline at end of file\n"
 class PatchOptions:
     context: int
     encoding: str | None = None
-    only: frozenset[str] | None = None  # paths
+    only: frozenset[str] | None = None  # If it is set, only these paths are compared.
     old_attributes: bool = False
 
 
 class FilePatch(NamedTuple):
     text: bytes
-    binary_size: int = 0  # The new size of a file that is shown as binary.
-    says_generated: bool = False  # On both sides, so that a change can't hide itself by adding the words.
+    binary_size: int = 0  # This is the new size of a file that is shown as binary.
+    says_generated: bool = False  # Both sides must say so, or a change could hide itself by adding the words.
 
 
 def is_binary(data: bytes) -> bool:
@@ -83,7 +83,7 @@ def differences(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, i
 def file_patch(engine: Engine, delta: Delta, options: PatchOptions, as_text: bool | None) -> FilePatch:
     """`as_text` is what the `diff` attribute says."""
     old, new = delta.old, delta.new
-    if old and new and old.mode >> 12 != new.mode >> 12:  # git shows a change of type as a deletion and an addition
+    if old and new and old.mode >> 12 != new.mode >> 12:  # git shows a change of type as a deletion and an addition.
         added = file_patch(engine, delta._replace(old=None), options, as_text)
         return added._replace(text=file_patch(engine, delta._replace(new=None), options, as_text).text + added.text)
     names = _quoted(b"a/" + (delta.old_path or delta.path)), _quoted(b"b/" + delta.path)

@@ -1,8 +1,8 @@
 """Rename detection in linear time.
 
 As in git, a pair is a rename if the lines that both files hold make up half of the larger, where a long line counts
-as pieces of 64 bytes. Where git
-and libgit2 try every pair, this tries the few old files that share a sample of their lines with a new one.
+as pieces of 64 bytes. Where git and libgit2 try every pair, this tries the few old files that share a sample of
+their lines with a new one.
 """
 
 import re
@@ -19,9 +19,9 @@ from diffchunk.git.patch import is_binary
 _LEAST_SIMILARITY = 50
 _SURE_SIMILARITY = 75
 _PIECE = re.compile(rb"[^\n]{0,63}\n|[^\n]{1,64}")
-_SAMPLE = 48  # lines of each old file
-_CROWD = 64  # old files remembered for one line
-_TRIED = 6  # old files compared with each new one
+_SAMPLE = 48  # This many lines of each old file are sampled.
+_CROWD = 64  # This many old files are remembered for one line.
+_TRIED = 6  # This many old files are compared with each new one.
 
 
 def pair_renames(engine: Engine, deltas: list[Delta]) -> tuple[list[Delta], bool]:

@@ -16,7 +16,7 @@ _BUILT_IN: dict[str, dict[str, Value]] = {"binary": {"diff": False, "merge": Fal
 
 def _matcher(pattern: str) -> Callable[[str], bool]:
     """A test of a path itself, not of its parents. A folder's path ends in a slash."""
-    import re2  # these patterns come from tracked files, so they must not be able to backtrack
+    import re2  # These patterns come from tracked files, so they must not be able to backtrack.
 
     regex = gitignore_regex(pattern)
     if not regex:

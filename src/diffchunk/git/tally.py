@@ -14,7 +14,7 @@ from diffchunk.git.patch_ids import deltas_of, lines_of, patch_id
 _MOST_COMMITS = 300  # Past this many, commits are compared by their messages alone.
 _MOST_BASE_COMMITS = 1000  # Past this many, only the sum of the base's changes is searched.
 
-_Lines = set[tuple[bytes, bytes]]  # Changed lines with their signs, each after its path.
+_Lines = set[tuple[bytes, bytes]]  # Each pair is a path and a changed line with its sign.
 
 
 @dataclass(frozen=True)

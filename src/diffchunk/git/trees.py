@@ -12,7 +12,7 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.model import EMPTY_TREES, EXECUTABLE, FILE, FOLDER, NOTHING, Delta, Version
 from diffchunk.text import shared_start
 
-_Entries = dict[tuple[bytes, bool], Version]  # By name, and whether it is a folder.
+_Entries = dict[tuple[bytes, bool], Version]  # The key is a name, and whether it is that of a folder.
 
 
 def changes_between(engine: Engine, old: str, new: str) -> Iterator[Delta]:

@@ -65,7 +65,7 @@ def _quoted(path: str | Path) -> str:
 
 def _origin() -> str | None:
     """Where this copy was installed from. Never the bare name: on PyPI that is another package."""
-    from importlib import metadata  # slow to import, and every command loads this module
+    from importlib import metadata  # It is slow to import, and every command loads this module.
 
     try:
         record = json.loads(metadata.distribution("diffchunk").read_text("direct_url.json") or "{}")

@@ -40,7 +40,7 @@ _COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 class Layout(Enum):
     """Where a kind of host keeps the head of a request."""
 
-    PULL = "refs/pull/{}/head"  # GitHub, Gitea and Forgejo
+    PULL = "refs/pull/{}/head"  # GitHub, Gitea and Forgejo have this one.
     GITLAB = "refs/merge-requests/{}/head"
     BITBUCKET = "refs/pull-requests/{}/from"
 

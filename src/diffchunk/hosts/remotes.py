@@ -24,7 +24,7 @@ class Remote:
 
     name: str
     host: str
-    path: str  # Such as "owner/name".
+    path: str  # It has a form such as "owner/name".
     is_ssh: bool = False
 
     @property

@@ -10,7 +10,7 @@ SEVERITIES = BLOCKER, WARNING, NOTE = ("blocker", "warning", "note")
 DEFAULT_SEVERITY = WARNING
 STATES = OPEN, FIXED, DISMISSED = ("open", "fixed", "dismissed")
 DEFAULT_AUTHOR = "reviewer"
-MERGED = "merged"  # The side of a finding whose line counts in the result of a predicted merge.
+MERGED = "merged"  # On this side, a finding's line counts in the result of a predicted merge.
 FINDING_PREFIX = "f-"
 ID_PREFIX = "rv-"
 
@@ -31,7 +31,7 @@ class Review:
     """The change that a review record pinned. What is read through it counts in that record."""
 
     id: str
-    old_attributes: bool = False  # As in `Revisions`.
+    old_attributes: bool = False  # It means the same as in `Revisions`.
     repo_path: str = ""  # The repository is looked for here if it is no longer where the record was started.
 
 
@@ -52,7 +52,7 @@ class Anchor:
     line: int | None = None
     end_line: int | None = None
     side: str = "new"
-    quote: tuple[str, ...] = ()  # The text of its lines.
+    quote: tuple[str, ...] = ()  # This is the text of its lines.
     outdated: bool = False  # This round doesn't have the place, so the numbers and the quote are from an earlier one.
     # The line is on the old side of a later round, which is the earlier version and not the base.
     earlier: bool = False
@@ -89,7 +89,7 @@ class Anchor:
 class Recheck:
     """The code of an open finding has changed, and nobody has said since whether the finding still holds."""
 
-    before: tuple[str, ...]  # Its lines as the reviewer last saw them. A finding about a file has none.
+    before: tuple[str, ...]  # These are its lines as the reviewer last saw them. A finding about a file has none.
     deleted: bool = False  # Nothing has taken their place, so the anchor is on the head of their definition.
 
 
@@ -207,7 +207,7 @@ class PlannedPart:
     """One part of the digest."""
 
     tokens: int
-    about: str  # Its topics.
+    about: str  # This lists its topics.
     paths: list[str]
 
 
@@ -215,7 +215,7 @@ class PlannedPart:
 class Plan:
     """Who reads which parts. Parts are numbered from 1."""
 
-    max_tokens: int  # The budget that the parts were cut for.
+    max_tokens: int  # The parts were cut for this budget.
     parts: list[PlannedPart]
     readers: list[list[int]]
     left_out: list[int]
@@ -232,7 +232,7 @@ NO_PLAN = Plan(0, [], [], [])  # A record that a person opened has no parts unti
 class Pin:
     """The change that a record is about. A range has its sides here, and a diff file is copied."""
 
-    place: str  # The repository's top folder, or the diff file.
+    place: str  # It is the repository's top folder, or the diff file.
     rev_range: str = ""
     since: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
@@ -269,6 +269,6 @@ class Record:
     plan: Plan
     findings: list[Finding]
     unread_parts: list[int]
-    also_read: list[str]  # The files that were read with `read_file`.
+    also_read: list[str]  # These files were read with `read_file`.
     round: int = 1
     description: str = ""  # This is what the author wrote about the change, as in a pull request.

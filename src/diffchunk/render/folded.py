@@ -15,7 +15,8 @@ from diffchunk.render.pieces import Content, facts_about
 from diffchunk.render.shown_before import Fold, Repeats
 from diffchunk.text import count, decode, one_line
 
-_REACH = 1000  # chunks; it bounds the memory, and the wait for a chunk that is asked for out of order
+# Folding starts anew after this many chunks. That bounds the memory, and the wait for a chunk out of order.
+_REACH = 1000
 
 
 class FoldedChunks:
@@ -23,7 +24,7 @@ class FoldedChunks:
 
     def __init__(self, chunks: list[Chunk], unit: str) -> None:
         self._chunks = chunks
-        self._unit = unit  # what a reference calls them
+        self._unit = unit  # A reference calls a chunk by this word.
         self._lock = threading.Lock()
         self._restart(0)
 

@@ -35,7 +35,7 @@ def _hunk(hunk: Lines, old_side: OldSide) -> Iterator[bytes]:
     new, old = [], []
     owner = SPACE
     for sign, line, number in zip(hunk.signs, hunk.lines, hunk.new_numbers, strict=False):
-        owner = owner if sign == BACKSLASH else sign  # a marker goes with the line before it
+        owner = owner if sign == BACKSLASH else sign  # A marker goes with the line before it.
         if owner != MINUS:
             new.append(b"     " + line if sign == BACKSLASH else b"%4d %s" % (number, line))
         if owner == MINUS or (owner != PLUS and old_side == "whole"):

@@ -15,7 +15,7 @@ from diffchunk.text import decode, one_line
 @dataclass(frozen=True)
 class Content:
     reader: Reader
-    where_to_read: Callable[[Section, Hunk], str]  # the rest of a line that was cut
+    where_to_read: Callable[[Section, Hunk], str]  # It says where the rest of a cut line can be read.
 
     def raw(self, section: Section, hunk: Hunk) -> bytes:
         if not hunk.cut:

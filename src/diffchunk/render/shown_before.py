@@ -11,12 +11,12 @@ from diffchunk.diff.tokens import UNIT, weigh
 
 _EDIT = re.compile(rb"-*\++|-+")
 _RUN = re.compile(rb"\++|-+")
-_SEED = 3  # lines that must agree before a block is followed
-_REFERENCE = 22 * UNIT  # what a reference costs, without its path
+_SEED = 3  # This many lines must agree before a block is followed.
+_REFERENCE = 22 * UNIT  # A reference costs this, without its path.
 
 
 class Place(NamedTuple):
-    path: str  # With its commit, in a diff of several.
+    path: str  # In a diff of several commits, it names the commit too.
     sign: str
     line: int
     chunk: int
@@ -37,7 +37,7 @@ class Repeats:
     def __init__(self) -> None:
         self._edits: dict[bytes, Place] = {}
         self._seeds: dict[bytes, int] = {}
-        self._shown: list[bytes | None] = []  # without markers; None parts one run from the next
+        self._shown: list[bytes | None] = []  # The lines have no signs, and None parts one run from the next.
         self._run_starts: list[int] = []
         self._run_places: list[Place] = []
 

@@ -32,8 +32,8 @@ _KEY_END = re.compile(rb"-{4,5} ?END [A-Z0-9 ]*PRIVATE KEY|Private-MAC: ")
 _ANY_ARMOUR = re.compile(rb"-{4,5} ?(BEGIN|END) |(Private|Public)-(Lines|MAC): ")
 _KEY_BODY = re.compile(rb"[A-Za-z0-9+/]{40}")
 _BODY_LINE = r"^[\s\"'+]*[A-Za-z0-9+/]{40,80}={0,2}(\\n)?[\s\"'+,\\]*$"
-_KEY_LINES = 6  # a few headers, such as Proc-Type, may come before the body
-_LONGEST_KEY = 120  # lines
+_KEY_LINES = 6  # A few headers, such as Proc-Type, may come before the body.
+_LONGEST_KEY = 120  # No key has more lines than this.
 
 
 def run_checks(opened: OpenDiff, policy: Policy) -> list[Finding]:

@@ -18,14 +18,14 @@ _SCALES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 @dataclass(frozen=True)
 class Policy:
     levels: dict[str, Level] = field(default_factory=CHECKS.copy)
-    unchecked: str = ""  # patterns
+    unchecked: str = ""  # The checks pass over the files that match these patterns.
     large_file_bytes: int = 1 << 20
     command: str = ""
     timeout: int = 300
     jobs: int = 4
     input: str = REVIEW_INPUTS[0]
-    remembers: bool = True  # Whether a passing result of the command is used again.
-    reports_possible_uses: bool = True  # Whether a use that is only possibly broken is a finding.
+    remembers: bool = True  # A passing result of the command is used again.
+    reports_possible_uses: bool = True  # A use that is only possibly broken is a finding too.
 
 
 def policy_from(settings: dict[str, Setting]) -> Policy:

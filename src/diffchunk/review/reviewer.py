@@ -27,7 +27,7 @@ _OUTPUT_BYTES = 1 << 16
 
 NOT_STARTED = "the command could not be started"
 
-_NOT_FOUND = (126, 127, 9009)  # What sh and cmd.exe exit with when they can't run a program.
+_NOT_FOUND = (126, 127, 9009)  # sh and cmd.exe exit with these when they can't run a program.
 
 
 class Portion(NamedTuple):
@@ -42,7 +42,7 @@ class Verdict:
     chunk: int
     files: list[str]
     output: str
-    failure: str | None  # why it blocks
+    failure: str | None  # This says why it blocks, if it does.
     remembered: bool = False  # The same text passed before, so the command was not run.
 
 

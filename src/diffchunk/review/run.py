@@ -44,7 +44,7 @@ class Outcome:
     findings: list[Finding]
     manifests: list[Manifest]
     migrations: list[FileInfo]
-    conflicts: list[Conflict] | None = None  # None unless the range is A...B
+    conflicts: list[Conflict] | None = None  # It is None unless a merge was predicted.
     verdicts: list[Verdict] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

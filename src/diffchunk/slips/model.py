@@ -16,5 +16,5 @@ class Slip(NamedTuple):
 @dataclass
 class Slips:
     found: list[Slip] = field(default_factory=list)
-    not_parsed: dict[str, str] = field(default_factory=dict)  # The reason, for each file that could not be checked.
+    not_parsed: dict[str, str] = field(default_factory=dict)  # Each file that could not be checked has its reason.
     may_pass: bool = False  # Another try might parse one of those.

@@ -45,10 +45,10 @@ _DEEPEST = 4
 
 @dataclass(frozen=True)
 class Command:
-    words: list[str]  # The bare name of the program that really runs, and its arguments. A block has none.
+    words: list[str]  # They are the bare name of the program that really runs, and its arguments. A block has none.
     statement: Node
-    given: str | None = None  # The text of its input, where the script holds it.
-    fetcher: str | None = None  # The downloader whose output is its input.
+    given: str | None = None  # This is the text of its input, where the script holds it.
+    fetcher: str | None = None  # Its input is the output of this downloader.
 
     @property
     def program(self) -> str:
@@ -85,7 +85,7 @@ class Command:
 
 def commands_in(root: Node, outer: Command | None = None, depth: int = 0) -> Iterator[Command]:
     """`outer` is the command that hands this script to a shell. The script's commands share its input."""
-    earlier: dict[int, Node] = {}  # The stage before each stage of a pipeline.
+    earlier: dict[int, Node] = {}  # This gives the stage before each stage of a pipeline.
     read: dict[int, Command] = {}
     for statement in nodes(root):
         if "Cmd" not in statement and "Redirs" not in statement:

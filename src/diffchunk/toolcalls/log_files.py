@@ -23,7 +23,7 @@ _PACKED_BLOCK = 4096  # A small block bounds what one step can unpack to.
 @dataclass(frozen=True, repr=False)
 class Log:
     path: Path
-    unzipped: bytes | None = None  # The log itself, if the file at `path` is a zip that holds it.
+    unzipped: bytes | None = None  # This is the log itself, if the file at `path` is a zip that holds it.
 
     def lines(self) -> Iterator[bytes]:
         if self.unzipped is not None:

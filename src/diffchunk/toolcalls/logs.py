@@ -28,9 +28,9 @@ _ECHOES = re.compile(r"(api-request|call-started|assistant/|request/|file-histor
 class Session:
     cards: list[Card] = field(default_factory=list)
     other_calls: int = 0
-    passed_over: int = 0  # Records that are torn, or of a known type but another shape.
-    unreadable: int = 0  # Edits that have no card.
-    missing_logs: int = 0  # Those of subagents.
+    passed_over: int = 0  # This many records are torn, or of a known type but another shape.
+    unreadable: int = 0  # This many edits have no card.
+    missing_logs: int = 0  # The logs of this many subagents are missing.
 
     @property
     def remarks(self) -> list[str]:

@@ -9,7 +9,7 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.git.patch import MOST_CONTEXT, hunks_between
 from diffchunk.text import as_bytes
 
-STOPPED = -1  # The exit code of a command that the host ended, as after a timeout.
+STOPPED = -1  # This is the exit code of a command that the host ended, as after a timeout.
 
 
 @dataclass(eq=False)
@@ -19,8 +19,8 @@ class Call:
     workspace: str | None = None
     state: State = State.RUNNING
     output: str = ""
-    reported: list[Change] | None = None  # what the host says has changed
-    exit_code: int | None = None  # That of a command, if the host gives it.
+    reported: list[Change] | None = None  # The host says that these have changed.
+    exit_code: int | None = None  # A command has one, if the host gives it.
     was_refused: bool = False  # It failed before anything was run.
     has_output: bool = True  # The log lacks what a command in the background printed, unless the agent asked for it.
     id: str = ""  # It is empty where a host may use an id twice.

@@ -24,7 +24,7 @@ _VERBS = {"mkdir": "folder", "touch": "touched", "rm": "deleted", "mv": "moved",
 _IN_PLACE = re.compile(r"(-[nErszu]*)i(.*)|--in-place(=.*)?")
 _PERL_SWITCHES = re.compile(r"-(?:[pnlaw]|0[0-7]*)*(?:(?P<in_place>i.*)|(?P<code>[eE]))?")
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
-EDITORS = (*_OPTIONS, "perl", "git")  # The programs whose arguments `changes_by` reads.
+EDITORS = (*_OPTIONS, "perl", "git")  # `changes_by` reads the arguments of these programs.
 
 
 def changes_by(name: str, arguments: list[str]) -> list[Change]:

@@ -37,7 +37,7 @@ _HARMLESS = ("print", "len", "repr", "str", "count", "exit", "SystemExit", "Valu
 @dataclass(frozen=True)
 class PythonEdit:
     changes: list[Change]
-    messages: list[str]  # What the script prints if it skips the edit or stops.
+    messages: list[str]  # The script prints one of these if it skips the edit or stops.
     may_stop_silently: bool
     checks_after_writing: bool
     first_writing_line: int
@@ -85,7 +85,7 @@ class _Script:
         self.changes: list[Change] = []
         self._names: dict[str, _Value] = {}
         self.checks_after_writing = False
-        self.touched: dict[str, int] = {}  # The files that were opened for writing, and on which line.
+        self.touched: dict[str, int] = {}  # Each file that was opened for writing has the number of that line.
         self._line = 0
 
     def run(self, statements: list[ast.stmt]) -> None:

@@ -67,7 +67,7 @@ def card_for(call: Call, servers: Collection[str]) -> Card | None:
             card.label, card.changes = "editor", _in_editor(call.arguments)
         elif tool in EDIT_TOOLS:
             card.changes = call.reported if call.reported and call.state is State.DONE else _from_arguments(tool, call)
-    except (KeyError, TypeError):  # the arguments are not those of the tool that we know
+    except (KeyError, TypeError):  # The arguments are not those of the tool that we know.
         return None
     if server and call.arguments.get("dryRun") and card.state is not State.FAILED:
         card.state = State.DRY_RUN

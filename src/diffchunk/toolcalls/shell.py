@@ -15,10 +15,10 @@ _KILLED = (STOPPED, 130, 137, 143)  # A shell adds 128 to the number of the sign
 
 @dataclass
 class Effects:
-    changes: list[Change] = field(default_factory=list)  # The edits that are certain.
+    changes: list[Change] = field(default_factory=list)  # These edits are certain.
     did_more: bool = False
     has_unread_edits: bool = False  # Some of the rest may have changed files.
-    folder: str | None = ""  # Where the shell is left, from where it began. None if that can't be told.
+    folder: str | None = ""  # The shell is left here, from where it began. It is None if that can't be told.
 
 
 def effects_of(call: Call) -> Effects:
@@ -58,7 +58,7 @@ class _Walk:
     explains_failure: bool = False  # Something other than the certain edits can have failed.
     stops_at_errors: bool = False
     may_have_stopped: bool = False
-    last_suspect: Step | None = None  # The last step at which a failed script can have failed.
+    last_suspect: Step | None = None  # This is the last step at which a failed script can have failed.
     has_stopped: bool = False
 
     def script(self, chains: list[list[Step]]) -> None:
@@ -133,7 +133,7 @@ class _Walk:
             return step.program in step.QUIET and not step.changes and step.folder == ""
         if not step.python:
             return step.is_understood and not step.hides_errors
-        is_cut = step.hides_status and self.complaints.has_python_error  # As by `2>&1 | tail -1`.
+        is_cut = step.hides_status and self.complaints.has_python_error  # `2>&1 | tail -1` cuts an error so.
         return not (step.hides_errors or step.python.may_stop_silently or is_cut)
 
 

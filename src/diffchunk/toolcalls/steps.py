@@ -30,21 +30,21 @@ class Step:
 
     program: str = ""
     changes: list[Change] = field(default_factory=list)
-    operands: list[str] = field(default_factory=list)  # The words that its complaints may name.
+    operands: list[str] = field(default_factory=list)  # Its complaints may name these words.
     opened: list[Change] = field(default_factory=list)  # The shell opens these for its output, even if it then fails.
     inputs: list[str] = field(default_factory=list)  # The shell opens these for its input.
     has_unread_edits: bool = False  # It may change files in a way that `changes` lacks.
     python: PythonEdit | None = None
-    python_source: str = ""  # What a traceback calls that script.
-    folder: str | None = ""  # Where it takes the shell. None if that can't be told.
+    python_source: str = ""  # A traceback calls that script by this name.
+    folder: str | None = ""  # It takes the shell here. This is None if that can't be told.
     is_understood: bool = False  # It says so when it fails.
     is_editor: bool = False  # The program changes files by itself, and `changes` says how.
     is_piped_into: bool = False  # With `pipefail`, it fails when an earlier stage does.
     hides_status: bool = False
     hides_errors: bool = False
-    stops_at_errors: bool | None = None  # What it makes of `set -e`, if anything.
+    stops_at_errors: bool | None = None  # It turns `set -e` on or off, or with None leaves it alone.
     may_exit: bool = False
-    exit_on_failure: str | None = None  # The status in `… || exit 1`. It is empty if none is given.
+    exit_on_failure: str | None = None  # This is the status in `… || exit 1`. It is empty if none is given.
 
 
 def step_of(statement: Node) -> Step:

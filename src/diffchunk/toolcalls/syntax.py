@@ -113,7 +113,7 @@ def heredoc(redirect: Node) -> str | None:
     if (text := _plain(redirect.get("Hdoc", {}))) is None:
         return None
     if all(part["Type"] == "Lit" and "\\" not in part["Value"] for part in redirect["Word"]["Parts"]):
-        text = re.sub(r"\\([$`\\])", r"\1", text)  # the delimiter is not quoted
+        text = re.sub(r"\\([$`\\])", r"\1", text)  # The delimiter is not quoted.
     return re.sub(r"(?m)^\t+", "", text) if redirect["Op"] == "<<-" else text
 
 

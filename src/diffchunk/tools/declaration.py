@@ -79,7 +79,7 @@ class Printed:
 class Command:
     """A tool as a command. `text` and `json` are functions like the tool's own, with those parameters they need."""
 
-    name: str  # One word, or a group and a word.
+    name: str  # It is one word, or a group and a word.
     examples: str
     words: tuple[Positional, ...] = ()  # Those that are optional are filled from the right.
     text: Callable[..., object] | None = None  # It is given where people need another text than agents do.

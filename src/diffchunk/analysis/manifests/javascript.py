@@ -58,7 +58,7 @@ def _bun_lock(text: str) -> Iterator[Package]:
 
 def _package_lock(text: str) -> Iterator[Package]:
     lock = json.loads(text)
-    if "packages" not in lock:  # version 1 nests them
+    if "packages" not in lock:  # Version 1 nests the packages.
         pending = [lock]
         while pending:
             for name, entry in pending.pop().get("dependencies", {}).items():

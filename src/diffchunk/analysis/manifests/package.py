@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-LANGUAGE = "language"  # The group of the least version of a language or a runtime that a project needs.
+LANGUAGE = "language"  # This group holds the least version of a language or a runtime that a project needs.
 
 
 class Package(NamedTuple):
     name: str
     version: str
-    group: str = ""  # such as dev; empty for the main list
+    group: str = ""  # It is a word such as dev, or empty for the main list.
     direct: bool = True
-    written: str = ""  # Other names by which the file gives it, such as that of a property which holds the version.
+    written: str = ""  # The file gives it by these names too, such as that of a property which holds the version.
 
 
 Parser = Callable[[str], Iterator[Package]]

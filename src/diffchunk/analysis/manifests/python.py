@@ -12,7 +12,7 @@ def _requirement(text: str, group: str = "") -> Package:
 
     parsed = Requirement(text)
     extras = f"[{','.join(sorted(parsed.extras))}]" if parsed.extras else ""
-    versions = ",".join(sorted(map(str, parsed.specifier), reverse=True))  # the lower bound first
+    versions = ",".join(sorted(map(str, parsed.specifier), reverse=True))  # The lower bound comes first.
     marker = f"; {parsed.marker}" if parsed.marker else ""
     return Package(plain_name(parsed.name), f"{extras}{parsed.url or versions or '*'}{marker}", group)
 
@@ -21,7 +21,7 @@ def _requirements(text: str) -> Iterator[Package]:
     """line = (requirement | url | path | option) [options] ["#" comment], continued by a backslash"""
     for line in re.sub(r"\\\r?\n", " ", text).splitlines():
         line = re.sub(r"(^|\s)#.*|\s--(hash|config-settings|global-option)[= ]\s*\S+", "", line).strip()
-        if re.match(r"-|\.|/|[\w+]+://", line):  # another file, an index, an editable or a bare URL
+        if re.match(r"-|\.|/|[\w+]+://", line):  # It names another file, an index, an editable or a bare URL.
             yield Package(line, "", "line")
         elif line:
             yield _requirement(line)
@@ -49,7 +49,7 @@ def _pyproject(text: str) -> Iterator[Package]:
         for item in listed:
             if isinstance(item, dict):
                 yield Package(f"group {item['include-group']}", "included", group)
-            elif item.startswith("-") or "{root:" in item:  # PDM's editables, and Hatch's local paths.
+            elif item.startswith("-") or "{root:" in item:  # These are PDM's editables and Hatch's local paths.
                 yield Package(item, "", group)
             else:
                 yield _requirement(item, group)

@@ -43,7 +43,7 @@ def _groups(text: str) -> list[str]:
 
 
 def _gemfile(text: str) -> Iterator[Package]:
-    blocks: list[list[str]] = []  # The groups that each open block names.
+    blocks: list[list[str]] = []  # Each open block has the groups that it names.
     statements = list(_statements(text))
     # A gem's users get what its gemspec names. What its Gemfile adds is for those who work on it.
     ungrouped = "development" if any(re.match(r"gemspec\b", statement) for statement in statements) else ""

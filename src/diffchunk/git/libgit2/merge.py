@@ -37,16 +37,16 @@ def merge(engine: Engine, repo: pygit2.Repository, ours: str, theirs: str, base:
             doubt = "a file that may be renamed on one side and is changed on the other"
     both = [path for path, delta in sides[0].deltas.items() if sides[1].deltas.get(path, delta).new != delta.new]
     _refuse_drivers(engine, sides, both)
-    _leave_to_git(doubt)  # before a merge whose result would be thrown away
+    _leave_to_git(doubt)  # This comes before a merge whose result would be thrown away.
 
     found = {path: Conflict(decode(path), kind) for path, kind in _lost_files(engine, sides)} if doubt else {}
-    for path in sides[0].added & sides[1].added:  # libgit2 overlooks a difference in mode alone
+    for path in sides[0].added & sides[1].added:  # libgit2 overlooks a difference in mode alone.
         if len({version.mode for side in sides if (version := side.deltas[path].new)}) > 1:
             found[path] = Conflict(decode(path), "add/add")
     index = repo.merge_commits(ours, theirs)
     marked = {}
     for entries in index.conflicts or ():
-        if sum(map(bool, entries)) > 1:  # a lone entry is one end of a rename, and those are found above
+        if sum(map(bool, entries)) > 1:  # A lone entry is one end of a rename, and those are found above.
             path = os.fsencode((entries[1] or entries[2]).path)
             found[path], marked[path] = _conflict(repo, path, entries)
     # git finds hunks by another algorithm, and now and then sees a clash in lines that libgit2 merges.

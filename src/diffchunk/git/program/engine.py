@@ -41,7 +41,7 @@ class ProgramEngine(Engine):
         self._open = ExitStack()
         self._batches: dict[bool, Popen[bytes]] = {}
         self._stored: set[str] = set()
-        self._absent: dict[str, set[str]] = {}  # The blobs of each commit that a partial clone has not fetched.
+        self._absent: dict[str, set[str]] = {}  # A partial clone has not fetched these blobs of each commit.
         self._lost: set[str] = set()  # Fetching these has failed.
         self._enter_worktree()
 
@@ -49,7 +49,7 @@ class ProgramEngine(Engine):
         self._open.close()
 
     def commit_id(self, name: str) -> str | None:
-        for suffix in ("", "^{commit}"):  # in two steps, since `:/text` runs to the end of the name
+        for suffix in ("", "^{commit}"):  # This takes two steps, since `:/text` runs to the end of the name.
             found = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", name + suffix, fine=(0, 1, 128))
             if not (name := found.decode().strip()):
                 return None
@@ -115,7 +115,7 @@ class ProgramEngine(Engine):
         sides = ("--end-of-options", self._tree(old), self._tree(new))
         deltas = [delta for delta, _ in _parse_raw(self._git("diff-tree", *_PLAIN, "--ignore-submodules=none", *sides))]
         if len(deltas) > 1 and self._is_partial:
-            self._git("diff-tree", "-r", "--shortstat", "--no-textconv", *sides)  # fetches the blobs in one go
+            self._git("diff-tree", "-r", "--shortstat", "--no-textconv", *sides)  # This fetches the blobs in one go.
         return deltas
 
     def staged(self, old: str) -> tuple[list[Delta], list[bytes]]:
@@ -169,7 +169,7 @@ class ProgramEngine(Engine):
         if not git_command.can_merge():
             raise DiffchunkError("This merge needs `git merge-tree --write-tree`.", "Install git 2.38 or later.")
         if self._is_partial:
-            for tip in (ours, theirs):  # so that the blobs are fetched into the repository, and only once
+            for tip in (ours, theirs):  # This fetches the blobs into the repository, and only once.
                 self.between(base, tip)
         output = self._git("merge-tree", "--write-tree", "-z", "--name-only", "--end-of-options", ours, theirs,
                            env=self._scratch_objects, fine=(0, 1))  # fmt: skip
@@ -193,7 +193,7 @@ class ProgramEngine(Engine):
 
     def _enter_worktree(self) -> None:
         """`core.worktree` can move it to a folder that doesn't lead back to the repository, and `core.bare` drop it."""
-        way = self._git("rev-parse", "--show-cdup")  # no line at all where there is none
+        way = self._git("rev-parse", "--show-cdup")  # git prints no line at all where there is no working tree.
         worktree = (self.location.root / os.fsdecode(way.removesuffix(b"\n"))).resolve() if way else None
         if worktree and worktree != self.location.worktree:
             self._env |= {"GIT_DIR": str(self.location.git_dir), "GIT_WORK_TREE": str(worktree)}

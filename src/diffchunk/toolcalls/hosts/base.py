@@ -20,8 +20,8 @@ _HELPER_ID = re.compile(r"[\w-]{1,100}")
 class Helper(NamedTuple):
     """A subagent of the session."""
 
-    place: int  # How many of the session's calls came before it.
-    log: Log | None  # None if its log is missing.
+    place: int  # This many of the session's calls came before it.
+    log: Log | None  # It is None if the log is missing.
 
 
 def text_of(content: Any) -> str:
@@ -49,7 +49,7 @@ class Host(ABC):
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.session_id: str | None = None
-        self._helpers: dict[str, int] = {}  # The id of each subagent, and how many calls came before it.
+        self._helpers: dict[str, int] = {}  # For the id of each subagent, this says how many calls came before it.
         self.workspace: str | None = None
         self._waiting: dict[str, Call] = {}
 

@@ -70,7 +70,7 @@ class Claude(Host):
                 self._helpers.setdefault(helper, len(self.calls))
             case {"interrupted": True}:
                 call.end(STOPPED)
-            case {"exitMeaning": str()}:  # Such as grep's 1, which this client does not call an error.
+            case {"exitMeaning": str()}:  # This client does not call a status such as grep's 1 an error.
                 call.end(1)
             case {"filePath": str(path), "type": "create", "content": str(content)}:
                 call.reported = [written(path, content, "added")]

@@ -21,10 +21,11 @@ _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULT
 class Codex(Host):
     def __init__(self) -> None:
         super().__init__()
-        self._told: set[str] = set()  # The ids of the calls that an item has settled.
-        self._cells: dict[str, Cell] = {}  # The running scripts, by the id of the call whose output comes next.
-        self._yielded: dict[str, Cell] = {}  # The scripts that outlived their call, by the id of their cell.
-        self._outliving: list[Call] = []  # Commands whose script ended first. Their items may still come.
+        self._told: set[str] = set()  # An item has settled the calls with these ids.
+        # These scripts are running. The key is the id of the call whose output comes next.
+        self._cells: dict[str, Cell] = {}
+        self._yielded: dict[str, Cell] = {}  # These scripts outlived their call. The key is the id of their cell.
+        self._outliving: list[Call] = []  # The script of these commands ended first. Their items may still come.
         self._first_own_record = 0
 
     def read(self, record: Record) -> bool:

@@ -30,7 +30,7 @@ _MOST_FIELDS_DEEP = 4
 @dataclass
 class Ending:
     never_run: list[Call]
-    sessions: dict[str, Call] = field(default_factory=dict)  # The commands that still run, by their session's id.
+    sessions: dict[str, Call] = field(default_factory=dict)  # These commands still run. The key is their session's id.
     unread: Call | None = None  # It stands for the whole script, if that may have made calls that nothing tells of.
 
 
@@ -40,7 +40,7 @@ class Cell:
         self._script = read_script(code)
         self._requests = {self._call_of(request): request for request in self._script.requests}
         self.calls = list(self._requests)  # Each is running, until an item or the end of the script settles it.
-        self._told: list[Call] = []  # The calls that items have settled, with those that the script computed.
+        self._told: list[Call] = []  # Items have settled these calls, some of which the script may have computed.
         self._printed = ""
 
     @property

@@ -23,7 +23,7 @@ _MENTION = re.compile(rf"\b({'|'.join(_TOOLS)})\b")
 @dataclass(frozen=True)
 class Request:
     is_patch: bool
-    text: str  # The patch, or the command line.
+    text: str  # It is the patch, or the command line.
     folder: str | None
     is_conditional: bool  # It stands in a branch, a loop, a function or a `try`.
 
@@ -31,7 +31,7 @@ class Request:
 @dataclass
 class Script:
     requests: list[Request] = field(default_factory=list)  # These are in the order of the text.
-    typed: list[str] = field(default_factory=list)  # What it types into commands that are already running.
+    typed: list[str] = field(default_factory=list)  # It types these into commands that are already running.
     computes_calls: bool = False  # It has further calls, whose text is known only when it runs.
     is_concurrent: bool = False
 

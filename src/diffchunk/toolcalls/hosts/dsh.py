@@ -14,7 +14,7 @@ from diffchunk.toolcalls.model import STOPPED, Call, replacement
 from diffchunk.toolcalls.recognise import POWERSHELL_TOOLS, SHELL_TOOL
 from diffchunk.toolcalls.shell import effects_of
 
-_KEEPS_ITS_SHELL = "minimal"  # The preset whose commands all run in one shell.
+_KEEPS_ITS_SHELL = "minimal"  # With this preset, all commands run in one shell.
 _RESET = "The persistent bash shell was reset"
 _EXIT = re.compile(rf"\[(?:exit code: |shell exited: code )(-?\d+)\](\s*|\n{_RESET}.*\s*)\Z")
 _STOPPED = re.compile(rf"\[((shell )?killed by signal: \w+|timed out after \d+ms)\](\s*|\n{_RESET}.*\s*)\Z")
@@ -48,9 +48,9 @@ class Dsh(Host):
     def __init__(self) -> None:
         super().__init__()
         self._keeps_its_shell = False
-        self._folder: str | None = ""  # Where that shell is, from the workspace. None if that can't be told.
+        self._folder: str | None = ""  # That shell is here, from the workspace. It is None if that can't be told.
         self._jobs: dict[str, Call] = {}
-        self._times: list[int] = []  # When each call was made.
+        self._times: list[int] = []  # This says when each call was made.
         self._first_own_record = 0
 
     def read(self, record: Record) -> bool:
