@@ -68,6 +68,10 @@ def test_a_person_and_an_agent_go_through_two_rounds(page, visit, change):
         page.get_by_role("link", name="Show the whole change").click()
         expect(card(page, "notes.txt").locator(".dc-add code")).to_have_text("edited")
         expect(card(page, "cart.py").locator(".remarked + .thread")).to_contain_text("not needed")
+        card(page, "notes.txt").locator(".dc-del i").first.click()
+        page.get_by_label("Comment", exact=True).fill("Keep the old note.")
+        page.get_by_role("button", name="Save").click()
+        expect(card(page, "notes.txt").locator(".dc-del + .thread")).to_contain_text("old line 50")
 
 
 def test_the_keyboard_alone_ends_a_wait(page, visit, change):

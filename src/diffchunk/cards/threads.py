@@ -36,7 +36,6 @@ def _thread(finding: Finding, old_side_is_earlier: bool) -> dict[str, Any]:
         "check": finding.check,
         "severity": finding.severity,
         "state": finding.state,
-        "stateBy": spelled(one_line(finding.state_by)),
         "text": visible(finding.text),
         "suggestion": None if finding.suggestion is None else spelled(finding.suggestion),
         "suggestedFor": [*map(spelled, finding.suggested_for or ())],

@@ -82,13 +82,11 @@ def make_app(site: Site) -> Starlette:
         return Route(f"/{{secret}}/{{review}}/{name}", endpoint, methods=[method])
 
     def add(round: Round, remark: Remark) -> object:
-        if remark.side == "old" and round.is_whole_change:
-            raise DiffchunkError("The old side of this round is the round before.", "Comment on a new line.")
         anchor = Anchor(remark.path, remark.first, remark.last, remark.side)
         finding = Finding(
             anchor, remark.text, remark.severity, remark.check, author=PERSON, suggestion=remark.suggestion
         )
-        recorded, _ = site.reviews.add_finding(round.id, finding)
+        recorded, _ = site.reviews.add_finding(round.id, finding, in_base=round.is_whole_change)
         if not recorded.is_open:  # A dismissed finding said the same, and the person now raises it again.
             site.reviews.update_finding(
                 round.id, recorded.id, state=OPEN, severity=remark.severity, suggestion=remark.suggestion, author=PERSON

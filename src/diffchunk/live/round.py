@@ -108,7 +108,7 @@ class Round:
             shown = "the whole change" if self.is_whole_change else f"what changed since round {record.round - 1}"
             facts.insert(0, f"Round {record.round}: {shown}")
         if self.is_whole_change:
-            data |= {"isWholeChange": True, "otherView": {"name": self.id, "text": "Show only what is new"}}
+            data["otherView"] = {"name": self.id, "text": "Show only what is new"}
         elif record.pin.is_narrowed:
             data["otherView"] = {"name": self.id + WHOLE, "text": "Show the whole change"}
         warnings = [*cards.opened.warnings, *left_behind(self._navigator, record)]

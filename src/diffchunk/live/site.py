@@ -51,10 +51,12 @@ class Site:
         latest = store.latest(review)
         store.send(latest)
         end = time.monotonic() + _SECONDS_TO_BE_HEARD
-        while not (is_heard := len(set(store.sent_and_heard(latest))) == 1) and time.monotonic() < end:
+        sent, heard = store.sent_and_heard(latest)
+        while heard < sent and time.monotonic() < end:
             time.sleep(0.05)
+            _, heard = store.sent_and_heard(latest)
         open_findings = sum(finding.is_open for finding in self.reviews.get(latest).findings)
-        return {"open": open_findings, "isHeard": is_heard, "review": latest}
+        return {"open": open_findings, "isHeard": heard >= sent, "review": latest}
 
     def next_round(self, review: str) -> str:
         """This is the newest round if the agent has started one, or else a new one."""

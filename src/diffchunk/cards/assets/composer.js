@@ -211,9 +211,7 @@ function subjectOf(draft) {
 
 function composeAtSelection() {
   const { item, side, first, last } = selection;
-  if (side === "old" && data.isWholeChange)
-    tell("Here only new lines take comments. The old ones are from before the first round.");
-  else if (takesRemarksAt(item)) compose({ file: item.dataset.file, side, first, last });
+  if (takesRemarksAt(item)) compose({ file: item.dataset.file, side, first, last });
 }
 
 // A press on a line's number selects the line. A drag, or a second press with Shift, selects a span.
