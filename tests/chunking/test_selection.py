@@ -4,7 +4,7 @@ import pytest
 from support.oracle import added_file, edit
 
 from diffchunk import DiffchunkError, Settings
-from diffchunk.patterns import Patterns
+from diffchunk.disk.patterns import Patterns
 
 PATHS = [
     "app/[id]/page.tsx",

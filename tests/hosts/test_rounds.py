@@ -6,7 +6,7 @@ import pytest
 from fixtures.code_hosts import MockGitHub, MockGitLab, Note, Refusal
 from fixtures.repos.builder import lines
 
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.records.model import Anchor, Comment, Finding
 
 

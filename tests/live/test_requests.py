@@ -12,7 +12,7 @@ from support.oracle import added_file
 from support.programs import diffchunk
 
 from diffchunk import Revisions, Settings
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.live.records import has_changed, left_behind, record_for, start_next_round
 from diffchunk.records.model import Anchor, Finding
 

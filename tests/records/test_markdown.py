@@ -6,7 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from diffchunk.markdown import as_text
+from diffchunk.text.markdown import as_text
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HARMLESS = re.compile("(paragraph|bullet_list|ordered_list|list_item)_(open|close)|inline|text|softbreak|code_.*|fence")

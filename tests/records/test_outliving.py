@@ -7,7 +7,7 @@ from fixtures.repos.builder import lines
 from support.programs import diffchunk
 
 from diffchunk import DiffchunkError, Review, Revisions
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 
 
 def started(reply):

@@ -9,7 +9,7 @@ from fixtures.repos.builder import lines
 from support.programs import diffchunk, server
 
 from diffchunk import DiffchunkError, Navigator, Review, Tools
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.chunking.settings import Settings
 
 SHOP = """\

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from fixtures.repos.builder import lines
 from support.programs import diffchunk
 
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.cli import main
 from diffchunk.cli.review import FORMATS
 from diffchunk.records.model import Anchor, Comment, Finding

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from support.programs import BIN, server
 
-from diffchunk import progress
 from diffchunk.server.calls import Calls, Finished, Kind, Unfinished
+from diffchunk.work import progress
 
 
 @pytest.fixture

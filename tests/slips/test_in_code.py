@@ -2,7 +2,7 @@ import pytest
 from fixtures.slips import ASSERTING, CLAIMS, SAMPLES
 
 from diffchunk import Revisions, limits
-from diffchunk.api.slips import slips_and_warnings, slips_in
+from diffchunk.api.checks.slips import slips_and_warnings, slips_in
 from diffchunk.code.language import language_of, languages
 
 

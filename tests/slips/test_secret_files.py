@@ -1,5 +1,5 @@
 from diffchunk import Revisions
-from diffchunk.api.slips import slips_in
+from diffchunk.api.checks.slips import slips_in
 
 VALUE = "q7Rm2" + "Zx9LpW4vK8t"
 REAL = {

@@ -15,7 +15,7 @@ from support.oracle import added_file, edit
 from support.programs import diffchunk
 
 from diffchunk import DiffchunkError, DiffFile, Navigator, Revisions, Settings, SourceChanged, Tools, limits, progress
-from diffchunk.cache import Cache
+from diffchunk.disk.cache import Cache
 
 MOVED = "chunk numbers may have moved"
 

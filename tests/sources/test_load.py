@@ -10,7 +10,7 @@ import pytest
 from support.programs import BIN
 
 from diffchunk import Navigator, progress
-from diffchunk.workers import Workers
+from diffchunk.work.workers import Workers
 
 
 def test_a_file_that_never_rests_is_named_and_the_rest_served(navigator, repo):

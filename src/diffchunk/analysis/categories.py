@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from diffchunk.analysis.manifests import is_manifest
 from diffchunk.analysis.testing_paths import is_test
-from diffchunk.text import clip, some
+from diffchunk.text.plain import clip, some
 
 CATEGORIES = (
     *("source", "test", "docs", "migration", "dependency", "api"),

@@ -18,7 +18,7 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import MINUS, PLUS, SPACE
 from diffchunk.git.model import Resolved
 from diffchunk.git.repository import Repository
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 
 _Versions = dict[tuple[str, str], set[str]]  # The key is a name and a group.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from diffchunk.text import decode, shared_start
+from diffchunk.text.plain import decode, shared_start
 
 SHOWN_BYTES = 200
 _BEFORE_HIT = 60

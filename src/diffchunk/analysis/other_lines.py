@@ -8,7 +8,7 @@ from typing import NamedTuple
 from diffchunk.analysis.manifest_lines import owners
 from diffchunk.analysis.manifests import file_kind, is_lock
 from diffchunk.analysis.manifests.package import plain_name
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
 
 Line = tuple[str, str, str]  # Its sign, its text, and the package whose entry it stands in.
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
-from diffchunk import limits, progress
+from diffchunk import limits
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.errors import DiffchunkError, require_choice
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
+from diffchunk.work import progress
 
 SIDES = {"changed": b"+-", "added": b"+", "removed": b"-"}
 DEFAULT_SIDE = "changed"

@@ -2,7 +2,7 @@
 
 import re
 
-from diffchunk.text import shared_start
+from diffchunk.text.plain import shared_start
 
 Span = tuple[int, int, int, int]  # It has a start and an end among the old tokens, and among the new.
 

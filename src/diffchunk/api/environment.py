@@ -6,12 +6,12 @@ from functools import partial
 from importlib import import_module
 from typing import Concatenate, ParamSpec, TypeVar
 
-from diffchunk.api.served import Served
-from diffchunk.cache import Cache
 from diffchunk.chunking.budget import Budget
+from diffchunk.disk.cache import Cache
 from diffchunk.git.engine import Engine
 from diffchunk.git.repository import Repository
-from diffchunk.workers import InProcess
+from diffchunk.records.served_lines import Served
+from diffchunk.work.workers import InProcess
 
 P = ParamSpec("P")
 T = TypeVar("T")

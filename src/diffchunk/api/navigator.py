@@ -11,24 +11,25 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from diffchunk import limits, progress
+from diffchunk import limits
 from diffchunk.api.environment import Environment, import_work
-from diffchunk.api.merging import Merge, predict_merge
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.pins import WHOLE_DIFF, RecordCopy, as_copy, pinned_source
-from diffchunk.api.served import Served
-from diffchunk.cache import Cache
+from diffchunk.api.questions.merging import Merge, predict_merge
 from diffchunk.chunking.budget import DEFAULT_MAX_TOKENS, Budget
 from diffchunk.chunking.settings import Settings
+from diffchunk.disk.cache import Cache
+from diffchunk.disk.roots import Roots
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.files import repository_round
 from diffchunk.git.lost_commits import holds
 from diffchunk.git.model import HEAD, WORKING, Revisions
 from diffchunk.git.repository import Repository
 from diffchunk.records.model import Pin, Review, is_record_id
-from diffchunk.roots import Roots
+from diffchunk.records.pins import WHOLE_DIFF, RecordCopy, as_copy, pinned_source
+from diffchunk.records.served_lines import Served
 from diffchunk.sources.loading import DiffFile, DiffStream, Loaded, Loader, spool
-from diffchunk.workers import InProcess, Workers
+from diffchunk.work import progress
+from diffchunk.work.workers import InProcess, Workers
 
 if TYPE_CHECKING:
     from diffchunk.records.store import Store

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 from diffchunk import limits
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
-from diffchunk.api.chunked_diff import ChunkedDiff
-from diffchunk.api.code import Code
-from diffchunk.api.digest_view import DigestView
 from diffchunk.api.environment import Environment
-from diffchunk.api.manifests import manifests_among
+from diffchunk.api.questions.code_analysis import CodeAnalysis
+from diffchunk.api.questions.digest_view import DigestView
+from diffchunk.api.questions.manifests import manifests_among
+from diffchunk.api.questions.searching import search_changes, with_hunk_lines
+from diffchunk.api.questions.surroundings import Surroundings
+from diffchunk.api.reading.chunked_diff import ChunkedDiff
+from diffchunk.api.reading.scope import EVERYTHING, Scope
 from diffchunk.api.results import FileText, Hit, SearchResult
-from diffchunk.api.scope import EVERYTHING, Scope
-from diffchunk.api.searching import search_changes, with_hunk_lines
-from diffchunk.api.surroundings import Surroundings
 from diffchunk.changes.model import BrokenUses, SymbolReport
 from diffchunk.chunking.settings import Settings
 from diffchunk.code.facts import Symbol
@@ -26,7 +26,7 @@ from diffchunk.git.model import Commit, Resolved
 from diffchunk.sources.loading import Loaded
 
 if TYPE_CHECKING:
-    from diffchunk.api.tree import Tree
+    from diffchunk.api.questions.side_files import SideFiles
 
 FILE_SIDES = ("new", "old")
 SEARCH_SCOPES = ("diff", "tree")
@@ -47,7 +47,7 @@ class OpenDiff(ChunkedDiff):
         settings: Settings,
         environment: Environment,
         scope: Scope = EVERYTHING,
-        code: Code | None = None,
+        code: CodeAnalysis | None = None,
     ) -> None:
         super().__init__(name, loaded, settings, environment, scope, code)
         self._narrowed = lru_cache(_KEPT_SCOPES)(
@@ -166,7 +166,7 @@ class OpenDiff(ChunkedDiff):
         """
         if not self.resolved:
             raise DiffchunkError("Commits can be listed only for a repository.", "Give a repository and a range.")
-        from diffchunk.api.commits import find_commits  # It loads libgit2, which a diff file has no use for.
+        from diffchunk.api.questions.commits import find_commits  # It loads libgit2, which a diff file has no use for.
 
         known = list(self.by_file.sections) if pattern else []
         return self._environment.ask(find_commits, self.resolved, pattern, known, query, changed)
@@ -191,12 +191,12 @@ class OpenDiff(ChunkedDiff):
         found = self._environment.ask(self.code.sides().locate, wanted, context) if hits else {}
         return [found[at] for at in range(len(hits))]
 
-    def _tree(self, side: str) -> "Tree":
+    def _tree(self, side: str) -> "SideFiles":
         require_choice("side", side, FILE_SIDES)
         resolved = self._require_repository()
-        from diffchunk.api.tree import Tree  # It loads libgit2, which a diff file has no use for.
+        from diffchunk.api.questions.side_files import SideFiles  # It loads libgit2, which a diff file has no use for.
 
-        return Tree(side, resolved, self.settings.encoding)
+        return SideFiles(side, resolved, self.settings.encoding)
 
     def _require_repository(self) -> Resolved:
         if not self.resolved:

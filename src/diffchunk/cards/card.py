@@ -6,7 +6,7 @@ from diffchunk.cards.markup import escape, packed
 from diffchunk.cards.model import Card, Change, Link, State
 from diffchunk.cards.rows import lines_html
 from diffchunk.diff.cleanup import without_colour
-from diffchunk.text import as_bytes, clip, count
+from diffchunk.text.plain import as_bytes, clip, count
 
 _OUTPUT_CHARACTERS = 1_000_000
 _PATHS_IN_HEAD = 3

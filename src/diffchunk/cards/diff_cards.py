@@ -21,7 +21,7 @@ from diffchunk.git.files import read_plain
 from diffchunk.git.model import WORKING
 from diffchunk.records.model import Finding
 from diffchunk.render.pieces import line_endings
-from diffchunk.text import as_bytes, decode
+from diffchunk.text.plain import as_bytes, decode
 
 UNCHANGED = "unchanged"
 _OPEN_LINES = 2500  # The first cards start open, until they hold this many lines.

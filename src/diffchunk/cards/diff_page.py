@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import blake2b
 
-from diffchunk import limits, progress
+from diffchunk import limits
 from diffchunk.cards.colours import bytes_to_colour
 from diffchunk.cards.diff_cards import DiffCards, Entry, Texts, lines_of
 from diffchunk.cards.diffs import BULK, File, facts_of
@@ -16,7 +16,8 @@ from diffchunk.cards.page import EAGER_LINES, Mode, page, summary_html
 from diffchunk.cards.threads import threads_of
 from diffchunk.diff.document import Reader
 from diffchunk.records.model import Finding
-from diffchunk.text import count
+from diffchunk.text.plain import count
+from diffchunk.work import progress
 
 _FILES_AT_ONCE = 200
 

@@ -16,7 +16,7 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.trim import narrowed_to
 from diffchunk.records.model import Finding
 from diffchunk.render.pieces import line_endings
-from diffchunk.text import count
+from diffchunk.text.plain import count
 
 APP_BYTES = 300_000
 BULK = ("translation", "generated")  # Few people read these categories line by line.

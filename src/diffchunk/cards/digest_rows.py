@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from diffchunk.cards.markup import escape, place_link
 from diffchunk.digest.model import Edit, Fate, FileDigest, Kind, Line, Move, Piece, Repeat
 from diffchunk.digest.text.notation import shortened, span
-from diffchunk.text import clip, count
+from diffchunk.text.plain import clip, count
 
 _QUOTED = 80
 

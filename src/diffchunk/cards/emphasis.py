@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from diffchunk.analysis.words import TOKEN, token_differences
 from diffchunk.diff.document import Lines
-from diffchunk.text import decode, shared_start
+from diffchunk.text.plain import decode, shared_start
 
 Stretch = tuple[int, int]  # A start and an end, in characters.
 

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from diffchunk.api.digest_view import DigestView
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.questions.digest_view import DigestView
 from diffchunk.cards.diffs import BULK
 from diffchunk.cards.digest_rows import differences_in, edits_in_moves
 from diffchunk.cards.model import Folds

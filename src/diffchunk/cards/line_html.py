@@ -7,7 +7,7 @@ from itertools import pairwise
 from diffchunk.cards.colours import Coloured, colours_of
 from diffchunk.cards.emphasis import Stretch
 from diffchunk.cards.markup import escape
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _LONG_LINE = 5000  # About this many characters of a line are in view at first.
 _ROUND_A_MARK = 120

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from diffchunk.cards.markup import escape
 from diffchunk.cards.model import Card
 from diffchunk.errors import DiffchunkError
-from diffchunk.text import one_line
+from diffchunk.text.plain import one_line
 
 DEFAULT_EDITOR_URL = "vscode://file{path}:{line}"
 _SOMEWHERE = "\x01"  # This stands for a folder that is not known.

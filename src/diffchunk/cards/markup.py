@@ -7,7 +7,7 @@ import zlib
 from importlib.resources import files
 from urllib.parse import quote
 
-from diffchunk.text import as_bytes, one_line, visible
+from diffchunk.text.plain import as_bytes, one_line, visible
 
 _UNSEEN = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2028\u2029\u2060-\u2064\u3164\ufeff\uffa0\U000e0000-\U000e01ef]"

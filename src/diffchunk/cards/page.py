@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from diffchunk.cards.markup import address_of, asset, escape
-from diffchunk.text import as_bytes, one_line
+from diffchunk.text.plain import as_bytes, one_line
 
 EAGER_LINES = 3000  # A page with more lines packs the bodies of its cards.
 

@@ -14,7 +14,7 @@ from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, SPACE
 from diffchunk.digest.model import Fate
 from diffchunk.digest.reading import Run
 from diffchunk.records.model import MERGED, OPEN, Finding
-from diffchunk.text import count, decode
+from diffchunk.text.plain import count, decode
 
 _CLASSES = {PLUS: "dc-add", MINUS: "dc-del"}
 _LEAST_FOLDED = 4

@@ -6,7 +6,7 @@ from typing import Any
 
 from diffchunk.cards.markup import address_of, spelled
 from diffchunk.records.model import MERGED, SEVERITIES, Finding
-from diffchunk.text import as_bytes, one_line, visible
+from diffchunk.text.plain import as_bytes, one_line, visible
 
 
 def threads_of(findings: list[Finding], *, old_side_is_earlier: bool) -> list[dict[str, Any]]:

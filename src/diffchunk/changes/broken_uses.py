@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import filterfalse
 
-from diffchunk import progress
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm, BrokenUse, BrokenUses
 from diffchunk.changes.overrides import broken_overrides
@@ -20,7 +19,8 @@ from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
-from diffchunk.text import some
+from diffchunk.text.plain import some
+from diffchunk.work import progress
 
 _UNSEEN = "it is defined in a way that can't be seen"
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from diffchunk import progress
 from diffchunk.changes.files import FileChange, may_hold_api
 from diffchunk.changes.model import NotParsed
 from diffchunk.changes.pairing import pair_by_name, pair_the_rest
@@ -16,7 +15,8 @@ from diffchunk.code.index import Index
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Module
 from diffchunk.code.words import words_of
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
+from diffchunk.work import progress
 
 
 class ParsedChange(NamedTuple):

@@ -7,7 +7,7 @@ from diffchunk.analysis.categories import category_of
 from diffchunk.chunking.generated import is_generated
 from diffchunk.code.language import language_of
 from diffchunk.git.model import Delta
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 if TYPE_CHECKING:
     from diffchunk.git.snapshot import Snapshot

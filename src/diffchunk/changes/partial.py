@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from diffchunk.cache import Cache
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.files import FileChange
 from diffchunk.changes.fragments import codebases_of
@@ -10,6 +9,7 @@ from diffchunk.changes.model import SymbolReport
 from diffchunk.changes.rows import symbol_changes
 from diffchunk.code.codebase import Parsers
 from diffchunk.diff.document import Diff
+from diffchunk.disk.cache import Cache
 
 _PARTIAL = (
     "Partial: a diff file holds only its hunks, so names may lack their class, a removed name may live on elsewhere, "

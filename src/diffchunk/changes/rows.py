@@ -13,7 +13,7 @@ from diffchunk.changes.signature_breaks import same_text
 from diffchunk.changes.units import Unit
 from diffchunk.code.facts import STOPGAP, TYPES, VARIABLES, Generics, Signature, Symbol
 from diffchunk.code.meanings import Found
-from diffchunk.text import clip, count, shared_start
+from diffchunk.text.plain import clip, count, shared_start
 
 _DETAIL = 100
 _NOT_TOLD = frozenset({"const", "let", "var", "function", "property", "alias", "has_default", STOPGAP})

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from typing import TypeAlias
 
-from diffchunk import progress
+from diffchunk.work import progress
 
 Shingles: TypeAlias = "array[int]"  # The distinct hashes of each three tokens in a row. A set takes ten times the room.
 

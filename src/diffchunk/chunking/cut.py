@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from diffchunk import progress
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.cost import Cost, Price, Pricing
 from diffchunk.chunking.split import slices, split_hunk
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Hunk, Kind, Section
+from diffchunk.work import progress
 
 _SHARE_OF_LINES = 0.7  # `annotated` adds a line to each hunk, and a hunk can have as few as three.
 

@@ -8,7 +8,7 @@ from diffchunk.chunking.settings import Settings
 from diffchunk.chunking.whitespace import is_whitespace_only, joins_lines, seems_outside_strings
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Kind, Section
-from diffchunk.patterns import Patterns
+from diffchunk.disk.patterns import Patterns
 
 
 class Skip(StrEnum):

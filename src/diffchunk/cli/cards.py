@@ -12,7 +12,7 @@ from diffchunk.cli.program import Command, Group
 from diffchunk.cli.terminal import say, say_json
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.tools.cards import html_page
 
 _workspace = click.option("--workspace", type=click.Path(file_okay=False), help="The folder whose files get links.")

@@ -6,7 +6,7 @@ from diffchunk import limits
 from diffchunk.cli import options
 from diffchunk.cli.program import Command, Group, main
 from diffchunk.cli.terminal import say
-from diffchunk.text import count
+from diffchunk.text.plain import count
 
 
 @click.group(cls=Group)

@@ -10,7 +10,7 @@ from functools import partial
 import click
 
 from diffchunk.api.navigator import Navigator, Source
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.chunking.settings import Settings
 from diffchunk.cli import options
 from diffchunk.cli.options import Job, with_source
@@ -37,7 +37,6 @@ def open_page(
     job: Job, port: int, no_browser: bool, wait: bool, as_json: bool, pattern: str, editor_url: str | None
 ) -> None:
     """Review a change in the browser, and hand your remarks to an agent."""
-    from diffchunk import progress
     from diffchunk.cards.links import Links
     from diffchunk.live.records import record_for
     from diffchunk.live.round import Extras
@@ -45,6 +44,7 @@ def open_page(
     from diffchunk.live.site import Site
     from diffchunk.tools.records import open_findings_text
     from diffchunk.tools.summary import summary_for_people
+    from diffchunk.work import progress
 
     Links(None, editor_url)  # A wrong template is refused before a record is started.
     # Git work runs in child processes, so that the page is answered while a large change is analysed.

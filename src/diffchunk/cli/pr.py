@@ -11,7 +11,7 @@ from diffchunk.cli import options
 from diffchunk.cli.program import Command
 from diffchunk.cli.terminal import say, say_json
 from diffchunk.records.tally import tally_by_severity
-from diffchunk.text import clip, count, one_line
+from diffchunk.text.plain import clip, count, one_line
 
 if TYPE_CHECKING:
     from diffchunk.hosts.pull_request import Outcome

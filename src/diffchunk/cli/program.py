@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from diffchunk import progress
 from diffchunk.cli.terminal import ProgressBar, complain
 from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.version import __version__
-from diffchunk.workers import tune_interpreter
+from diffchunk.work import progress
+from diffchunk.work.workers import tune_interpreter
 
 FINDINGS, ERROR, INTERRUPTED = 1, 2, 130
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}

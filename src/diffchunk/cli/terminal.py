@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TextIO
 import click
 
 from diffchunk.errors import DiffchunkError
-from diffchunk.text import visible
+from diffchunk.text.plain import visible
 
 Palette = list[tuple[str, dict[str, Any]]]
 

@@ -8,8 +8,7 @@ from typing import NamedTuple, Protocol, Self
 
 import msgspec
 
-from diffchunk import limits, progress
-from diffchunk.cache import Cache, key_of
+from diffchunk import limits
 from diffchunk.chunking.generated import is_generated
 from diffchunk.code.facts import Failure, Outline, Reference, Symbol
 from diffchunk.code.language import Language, language_for, language_of
@@ -20,9 +19,11 @@ from diffchunk.code.parsing.store import FactStore
 from diffchunk.code.parsing.trimming import trimmed
 from diffchunk.code.structure import Structure
 from diffchunk.code.words import main_word, words_of
+from diffchunk.disk.cache import Cache, key_of
 from diffchunk.git.engine import MissingObject
 from diffchunk.git.patch import is_binary, recoded
 from diffchunk.git.snapshot import TooLarge
+from diffchunk.work import progress
 
 _KEPT_BYTES = 10 * limits.MB
 _FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting a file's list of words.

@@ -1,7 +1,7 @@
 """Whether a call fits a signature."""
 
 from diffchunk.code.facts import Arguments, Parameter, Passing, Signature
-from diffchunk.text import clip, count
+from diffchunk.text.plain import clip, count
 
 
 def by_place(signature: Signature) -> list[Parameter]:

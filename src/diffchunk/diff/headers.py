@@ -7,7 +7,7 @@ from diffchunk.diff.model import Kind, Section, Status
 from diffchunk.diff.names import NO_FILE, label, path_of_line, path_of_pair, unquote
 from diffchunk.diff.tokens import measure, weigh
 from diffchunk.diff.window import Window
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _FIELD = re.compile(
     rb"(index|---|\+\+\+|new file mode|deleted file mode|old mode|new mode|mode|(?:dis)?similarity index"

@@ -8,7 +8,7 @@ from diffchunk.diff.ranges import MINUS, PLAIN, PLUS, SPACE, Ranges, signs_of, t
 from diffchunk.diff.stretches import LONG_BYTES
 from diffchunk.diff.tokens import measure
 from diffchunk.diff.window import Window
-from diffchunk.text import one_line
+from diffchunk.text.plain import one_line
 
 _match_run = re.compile(rb"[ +\-\\]*+").match
 _match_ranges = PLAIN.match

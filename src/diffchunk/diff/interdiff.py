@@ -7,7 +7,7 @@ from diffchunk.diff.document import Diff
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, Ranges
 from diffchunk.diff.trim import spans
-from diffchunk.text import as_bytes, some
+from diffchunk.text.plain import as_bytes, some
 
 Differ = Callable[[Sequence[bytes], Sequence[bytes]], list[tuple[int, int, int, int]]]
 

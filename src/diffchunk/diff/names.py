@@ -3,7 +3,7 @@
 import re
 from os.path import commonprefix
 
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 NO_FILE = "/dev/null"
 

@@ -11,7 +11,7 @@ from diffchunk.diff.model import Hunk, Kind, Section
 from diffchunk.diff.tokens import measure
 from diffchunk.diff.window import Window
 from diffchunk.errors import DiffchunkError
-from diffchunk.text import clip, decode, one_line, some
+from diffchunk.text.plain import clip, decode, one_line, some
 
 _MAIL = re.compile(rb"From ([0-9a-f]{40,64}) Mon Sep 17 ")
 _COMMIT = re.compile(rb"(?:commit |# Node ID |changeset: +\d+:)([0-9a-f]{7,64})\b")

@@ -13,7 +13,7 @@ from diffchunk.diff.model import Index, Section
 from diffchunk.diff.notes import Notes
 from diffchunk.diff.ranges import Ranges
 from diffchunk.diff.window import Window
-from diffchunk.text import one_line
+from diffchunk.text.plain import one_line
 
 _KEYWORDS = (b"diff --git ", b"index ", b"--- ", b"+++ ", b"@@", b"new file mode ", b"deleted file mode ")
 _EMPTY_BLOB = re.compile(rb"\b(e69de29|473a0f4)")

@@ -12,7 +12,7 @@ from pathlib import Path
 from zlib import adler32, decompress
 
 from diffchunk.diff import token_weights
-from diffchunk.text import as_bytes, decode
+from diffchunk.text.plain import as_bytes, decode
 
 UNIT = 32  # weight per token
 

@@ -5,9 +5,10 @@ from io import BytesIO
 from typing import IO
 from zlib import crc32
 
-from diffchunk import limits, progress
+from diffchunk import limits
 from diffchunk.diff.ranges import first_bytes
 from diffchunk.errors import DiffchunkError
+from diffchunk.work import progress
 
 _BLOCK = 1 << 18
 

@@ -7,8 +7,6 @@ from typing import cast
 
 import msgspec
 
-from diffchunk import progress
-from diffchunk.cache import Cache
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.files import FileChange
 from diffchunk.code.parsing.store import FactStore
@@ -28,7 +26,9 @@ from diffchunk.digest.repeats import FOLDER, Repeated, fold_repeats
 from diffchunk.digest.shaping import in_order, joined, name_removed_code, rewritten_functions
 from diffchunk.digest.sites import Site
 from diffchunk.digest.topics import topic_of
-from diffchunk.text import decode
+from diffchunk.disk.cache import Cache
+from diffchunk.text.plain import decode
+from diffchunk.work import progress
 
 _EXAMPLES = 20  # The shortest of these many sites is a repeat's example.
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from diffchunk import progress
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.units import Unit
 from diffchunk.code.facts import FUNCTIONS
 from diffchunk.digest.model import Caller, Callers, Digest
 from diffchunk.explain.uses import uses_of
 from diffchunk.explain.versions import Versions
+from diffchunk.work import progress
 
 _MANY_DEFINITIONS = 80  # A digest with more has several parts, and so only the changed signatures get a row.
 _NAMED = 4

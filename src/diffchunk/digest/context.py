@@ -8,7 +8,7 @@ from diffchunk.digest.files import Side
 from diffchunk.digest.guards import is_guard
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.sites import Site, indentation_of
-from diffchunk.text import indentation_width
+from diffchunk.text.plain import indentation_width
 
 _CODE = ("source", "test", "config", "ci", "migration", "api", "dependency")
 _WHOLE_STATEMENT = 6  # A statement of up to this many lines comes with all of them.

@@ -15,8 +15,8 @@ from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS
 from diffchunk.digest.model import ImportChange, Span
 from diffchunk.digest.syntax import Syntax
-from diffchunk.forking import map_in_order
-from diffchunk.text import as_bytes, clip, decode
+from diffchunk.text.plain import as_bytes, clip, decode
+from diffchunk.work.forking import map_in_order
 
 T = TypeVar("T")
 

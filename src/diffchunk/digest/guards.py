@@ -4,7 +4,7 @@ import re
 
 from diffchunk.changes.units import Unit
 from diffchunk.digest.files import Side
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|elseif|else|endif)\b(.*)")
 _WITH_PREPROCESSOR = re.compile(r"\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inl|cs|swift)$")

@@ -12,7 +12,7 @@ from diffchunk.digest.files import File, Side
 from diffchunk.digest.model import Fate, ImportChange, Kind, Trace
 from diffchunk.digest.sites import Site
 from diffchunk.digest.syntax import Masked
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _OTHER_FORM = re.compile(rb"(?:\S+ ){0,3}(?:import|use|using) ")
 

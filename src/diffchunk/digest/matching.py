@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from diffchunk import progress
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.code.parsing.store import FactStore
 from diffchunk.digest.compare import compare
@@ -18,6 +17,7 @@ from diffchunk.digest.regions import Region, find_regions
 from diffchunk.digest.shaping import without_idle
 from diffchunk.digest.sites import Change, Site
 from diffchunk.digest.syntax import Recent, Syntax
+from diffchunk.work import progress
 
 
 class _Match(NamedTuple):

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 
-from diffchunk import progress
 from diffchunk.digest.compare import compare
 from diffchunk.digest.files import Side
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.regions import Region, arrival
 from diffchunk.digest.sites import Site
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
+from diffchunk.work import progress
 
 _TELLING_BYTES = 10  # A shorter line can't start a block.
 _MOST_PLACES = 20

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from diffchunk.digest.files import Side
 from diffchunk.digest.sites import indentation_of
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 
 _FAR = 500  # No line further above than this is looked for.
 _GOES_ON = re.compile(rb"\s*((\} *)?else\b(?! *if)|\).*[{:]$)")

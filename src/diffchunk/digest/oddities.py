@@ -16,7 +16,7 @@ from diffchunk.digest.model import Fate, Kind, Oddity, Piece, Slip
 from diffchunk.digest.repeats import FOLDER, LEAST, Folding, Key
 from diffchunk.digest.sites import Site
 from diffchunk.digest.tree_search import Hit, TreeSearch, is_for_one_language
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 # A name of one word, such as `total`, means other things in other places.

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from diffchunk.digest.files import File
 from diffchunk.digest.model import Renamed
-from diffchunk.text import shared_start
+from diffchunk.text.plain import shared_start
 
 _LEAST = 3
 _MANY = 8  # Where more files than this left a folder, the few that stayed are worth a word.

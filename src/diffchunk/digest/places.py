@@ -11,7 +11,7 @@ from diffchunk.digest.model import Edit, Fate, Kind, Line, Piece, Place
 from diffchunk.digest.nesting import is_branch, parents_of
 from diffchunk.digest.shaping import SHORT_FUNCTION
 from diffchunk.digest.sites import Site
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _WITH_TEXT = (Fate.SHOWN, Fate.REPEATED)
 

@@ -7,7 +7,7 @@ from diffchunk.diff.model import Kind as SectionKind
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import PLUS
 from diffchunk.digest.model import Edit, Fate, FileDigest, Kind, Line, Place
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 
 def message_lines(reader: Reader, section: Section) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from diffchunk import progress
 from diffchunk.analysis.words import Span
 from diffchunk.changes.units import SourceFile, Unit
 from diffchunk.code.facts import FUNCTIONS, VARIABLES
@@ -15,6 +14,7 @@ from diffchunk.digest.guards import guard_change
 from diffchunk.digest.model import Kind, Move
 from diffchunk.digest.sites import Site, indentation_change, indentation_of
 from diffchunk.git.patch import differences
+from diffchunk.work import progress
 
 _SHORT = 2  # A definition of this many lines or fewer comes and goes like any other line.
 _MOST_UNPAIRED = 100  # Unchanged lines in definitions that have no partner.

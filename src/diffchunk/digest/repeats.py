@@ -9,7 +9,7 @@ from typing import NamedTuple
 from diffchunk.digest.files import File, Side
 from diffchunk.digest.model import Fate, Kind
 from diffchunk.digest.sites import Site, indentation_of
-from diffchunk.text import common_start
+from diffchunk.text.plain import common_start
 
 FOLDER = "‹folder›".encode()  # It stands for the name of the folder that a file moved into.
 LEAST = 3

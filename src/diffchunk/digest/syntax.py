@@ -11,7 +11,7 @@ from diffchunk.analysis.words import TOKEN
 from diffchunk.changes.units import SourceFile
 from diffchunk.chunking.directives import lines_that_tools_read
 from diffchunk.code.structure import SHORT_STATEMENT, Shape, Structure, statement_round, unpack_shapes
-from diffchunk.text import indentation_width
+from diffchunk.text.plain import indentation_width
 
 BREAK = b"\0"  # This token stands for a line break in a string or a comment.
 

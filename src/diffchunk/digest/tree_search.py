@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import re2
 
-from diffchunk import progress
 from diffchunk.analysis.categories import category_of
 from diffchunk.chunking.generated import is_generated
 from diffchunk.code.codebase import Codebase
 from diffchunk.code.language import language_of
 from diffchunk.git.patch import is_binary
+from diffchunk.work import progress
 
 _MOST_HITS = 120
 _READS_NAMES = re.compile(

@@ -13,7 +13,7 @@ from pathlib import Path
 from diffchunk.cards.markup import asset
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, SERVER_TOOLS
 from diffchunk.toolcalls.syntax import parse
 

@@ -14,7 +14,7 @@ from diffchunk.explain.model import Answer, Aspect, Explanation, Kinship, Line, 
 from diffchunk.explain.relatives import Family, Kin
 from diffchunk.explain.uses import callees_of, guessed_use, in_order, uses_left_behind, uses_of
 from diffchunk.explain.versions import Versions
-from diffchunk.text import decode, some
+from diffchunk.text.plain import decode, some
 
 _COMMENT_LINES = 8
 _ON_BASE = re.compile(r"\bsuper\b|\bbase\.|\bparent::")

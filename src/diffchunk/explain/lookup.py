@@ -13,7 +13,7 @@ from diffchunk.code.index import folder_of
 from diffchunk.code.language import language_of
 from diffchunk.explain.model import Choice, Status, Unanswered
 from diffchunk.explain.versions import Versions
-from diffchunk.text import some
+from diffchunk.text.plain import some
 
 _PATH_AND_REST = re.compile(r"(.*[^:]):([^:\\/].*)")
 _LINE = re.compile(r"L?(\d{1,9})(?:-L?\d+)?")

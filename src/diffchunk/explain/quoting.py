@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from diffchunk.code.facts import Symbol
-from diffchunk.text import clip, decode, indentation_width
+from diffchunk.text.plain import clip, decode, indentation_width
 
 _MOST_LINES = 12
 _STATEMENT, _SUMMARY = 200, 120

@@ -12,7 +12,7 @@ from diffchunk.explain import quoting
 from diffchunk.explain.lookup import is_prototype
 from diffchunk.explain.model import Callee, Use
 from diffchunk.explain.versions import Versions
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _FOR_TESTS = re.compile(r"cfg\(.*\btest\b")
 

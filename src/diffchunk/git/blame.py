@@ -5,13 +5,13 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from diffchunk import progress
 from diffchunk.git.engine import Engine, MissingObject
 from diffchunk.git.history import read_commit
 from diffchunk.git.model import NOTHING, SUBMODULE, Commit
 from diffchunk.git.patch import differences
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.trees import changes_between, file_finder
+from diffchunk.work import progress
 
 # Each pair has a line's number in some version of the file, and the number that was asked for.
 _Tracked = set[tuple[int, int]]

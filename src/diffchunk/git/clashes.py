@@ -3,7 +3,7 @@
 import re
 
 from diffchunk.git.model import Clash
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _MARKER = re.compile(r"(<{7,}|={7,}|>{7,})(?: .*)?\r?")
 

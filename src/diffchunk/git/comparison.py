@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from diffchunk import limits, progress
-from diffchunk.cache import key_of
+from diffchunk import limits
+from diffchunk.disk.cache import key_of
 from diffchunk.errors import DiffchunkError, SourceChanged
-from diffchunk.forking import map_in_order
 from diffchunk.git import busy
 from diffchunk.git.checkout import checkout_attributes, local_rules
 from diffchunk.git.engine import Dirty, Engine
@@ -19,7 +18,9 @@ from diffchunk.git.patch import UNREAD, PatchOptions, file_patch
 from diffchunk.git.renames import pair_renames
 from diffchunk.git.revisions import head_id
 from diffchunk.git.rules import Attributes, Value
-from diffchunk.text import decode, some
+from diffchunk.text.plain import decode, some
+from diffchunk.work import progress
+from diffchunk.work.forking import map_in_order
 
 _FILES_PER_PROCESS = 200
 _ATTRIBUTES = {"diff", "linguist-generated", "conflict-marker-size", "diffchunk-category"}

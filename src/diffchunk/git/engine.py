@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from diffchunk.git.model import Delta, Location, Merged, Version
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 
 class NeedsGit(Exception):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from diffchunk.errors import DiffchunkError
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 
 _SETTINGS = (
     "core.fsmonitor=false",

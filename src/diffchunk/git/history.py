@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from diffchunk import progress
+from diffchunk.disk.patterns import Patterns
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import NOTHING, Commit
 from diffchunk.git.trees import changes_between, file_finder
-from diffchunk.patterns import Patterns
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
+from diffchunk.work import progress
 
 _PARENT = re.compile(rb"^parent (\w+)", re.MULTILINE)
 _AUTHOR = re.compile(rb"^author (.*?) ?<", re.MULTILINE)

@@ -8,7 +8,7 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.model import FILE, Conflict, Delta, Merged, Version
 from diffchunk.git.patch import differences, is_binary
 from diffchunk.git.renames import pair_renames
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 
 def apply_to(engine: Engine, base_changes: list[Delta], changes: Iterable[Delta], *, base_wins: bool = False) -> Merged:

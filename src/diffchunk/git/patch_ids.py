@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import sha1
 
-from diffchunk import progress
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import first_parent
 from diffchunk.git.model import SUBMODULE, Commit, Delta
 from diffchunk.git.patch import hunks_between
 from diffchunk.git.trees import changes_between
+from diffchunk.work import progress
 
 _CHANGED_LINE = re.compile(rb"^[+-].*", re.MULTILINE)
 

@@ -11,10 +11,11 @@ from functools import lru_cache
 from itertools import chain
 from zlib import crc32
 
-from diffchunk import limits, progress
+from diffchunk import limits
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import FILE, Delta, Version
 from diffchunk.git.patch import is_binary
+from diffchunk.work import progress
 
 _LEAST_SIMILARITY = 50
 _SURE_SIMILARITY = 75

@@ -14,7 +14,7 @@ from diffchunk.git.merge_text import apply_to
 from diffchunk.git.model import INDEX, NOTHING, WORKING, Delta, Merged, Resolved, Revisions
 from diffchunk.git.snapshot import base_and_changes
 from diffchunk.git.tally import Landed, compare_commits
-from diffchunk.text import clip, decode, some
+from diffchunk.text.plain import clip, decode, some
 
 _KEPT_REPLAYS = 4
 _replays: dict[object, Resolved] = {}  # Every call resolves its range again, and commits never change.

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from diffchunk import limits
-from diffchunk.cache import Cache, Entry
+from diffchunk.disk.cache import Cache, Entry
+from diffchunk.disk.roots import Roots
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git import history, revisions
 from diffchunk.git.engine import Engine, MissingObject, NeedsGit
@@ -23,8 +24,7 @@ from diffchunk.git.model import (
     Revisions,
     Version,
 )
-from diffchunk.roots import Roots
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
 
 T = TypeVar("T")
 

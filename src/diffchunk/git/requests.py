@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.engine import Engine
-from diffchunk.text import clip, some
+from diffchunk.text.plain import clip, some
 
 _REFS = "refs/diffchunk"
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"

@@ -15,7 +15,7 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.files import read_plain
 from diffchunk.git.history import read_commit
 from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, NOTHING, WORKING, Commit, Resolved
-from diffchunk.text import clip, count, some
+from diffchunk.text.plain import clip, count, some
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 
 from diffchunk.diff.names import unquote
-from diffchunk.patterns import gitignore_regex
-from diffchunk.text import decode
+from diffchunk.disk.patterns import gitignore_regex
+from diffchunk.text.plain import decode
 
 Value = bool | str | None
 

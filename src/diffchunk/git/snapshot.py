@@ -15,7 +15,7 @@ from diffchunk.git.model import FILE, INDEX, LINK, WORKING, Delta, Resolved, Ver
 from diffchunk.git.patch import UNREAD
 from diffchunk.git.revisions import head_id
 from diffchunk.git.trees import file_finder
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _FEW_PATHS = 200
 _KEPT_LISTINGS = 4

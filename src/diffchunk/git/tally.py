@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from diffchunk import progress
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import commits_of, first_parent_line, read_commit
 from diffchunk.git.model import NOTHING, Commit, Delta, Resolved
 from diffchunk.git.patch_ids import deltas_of, lines_of, patch_id
+from diffchunk.work import progress
 
 _MOST_COMMITS = 300  # Past this many, commits are compared by their messages alone.
 _MOST_BASE_COMMITS = 1000  # Past this many, only the sum of the base's changes is searched.

@@ -10,7 +10,7 @@ from functools import cache
 
 from diffchunk.git.engine import Engine
 from diffchunk.git.model import EMPTY_TREES, EXECUTABLE, FILE, FOLDER, NOTHING, Delta, Version
-from diffchunk.text import shared_start
+from diffchunk.text.plain import shared_start
 
 _Entries = dict[tuple[bytes, bool], Version]  # The key is a name, and whether it is that of a folder.
 

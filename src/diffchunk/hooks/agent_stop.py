@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from diffchunk.api.levels import PREFIX, is_on
+from diffchunk.api.checks.levels import PREFIX, is_on
 from diffchunk.api.navigator import Navigator
-from diffchunk.cache import key_of
 from diffchunk.chunking.budget import Budget
+from diffchunk.disk.cache import key_of
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import WORKING, Revisions
@@ -16,7 +16,7 @@ from diffchunk.records.model import Finding
 from diffchunk.review.policy import policy_from
 from diffchunk.review.run import Outcome, review
 from diffchunk.review.shortening import rows_that_fit
-from diffchunk.text import count, one_line
+from diffchunk.text.plain import count, one_line
 
 _BUDGET = Budget.of(1800)  # Both clients pass on a little over 2,000 tokens whole.
 _ADVICE = (

@@ -14,7 +14,7 @@ from diffchunk.git.files import holds_repository, read_plain
 from diffchunk.git.model import EMPTY_TREES, HEAD, INDEX, WORKING, Revisions
 from diffchunk.hooks.install import MERGE, PUSH
 from diffchunk.review.run import pattern_for
-from diffchunk.text import count, decode
+from diffchunk.text.plain import count, decode
 
 _MERGE_ADVICE = """\
 The merge is not committed, and nothing is lost: its result is in your working tree.

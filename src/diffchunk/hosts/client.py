@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from diffchunk import progress
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command
-from diffchunk.text import clip, decode
+from diffchunk.text.plain import clip, decode
+from diffchunk.work import progress
 
 _SECONDS = 120
 _STATUS = re.compile(rb"HTTP/[\d.]+ (\d{3})")

@@ -17,12 +17,12 @@ from enum import Enum
 from pathlib import Path
 from urllib.parse import quote
 
-from diffchunk import progress
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command
 from diffchunk.git.requests import Request
 from diffchunk.hosts.model import Details
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
+from diffchunk.work import progress
 
 # An empty --refmap keeps git from moving the remote-tracking branches on the way.
 _FETCH = (

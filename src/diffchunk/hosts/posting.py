@@ -9,7 +9,7 @@ from diffchunk.hosts.pairing import OnHost, pair
 from diffchunk.hosts.threads import Threads
 from diffchunk.records.exports import markdown, markers
 from diffchunk.records.model import NOTE, OPEN, Finding
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
 
 _TITLE_CHARACTERS = 80
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from diffchunk.api.navigator import Navigator
-from diffchunk.api.reviews import Cut, Reviews
+from diffchunk.api.reviewing.reviews import Cut, Reviews
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command, requests
@@ -17,7 +17,7 @@ from diffchunk.hosts.gitlab import GitLab
 from diffchunk.hosts.model import Host
 from diffchunk.hosts.threads import Brought, Threads
 from diffchunk.records.model import Record
-from diffchunk.text import clip, count
+from diffchunk.text.plain import clip, count
 
 
 @dataclass(frozen=True)

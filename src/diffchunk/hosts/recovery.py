@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from diffchunk.errors import DiffchunkError
 from diffchunk.hosts.model import Thread
-from diffchunk.markdown import sources_of
 from diffchunk.records.exports import markers
 from diffchunk.records.model import Anchor, Finding
+from diffchunk.text.markdown import sources_of
 
 _MOST_PARAGRAPHS = 100
 _PLACE = re.compile(r"`(?P<path>[^`]+?)(?::(?P<line>\d{1,9})(?:-(?P<end>\d{1,9}))?)?(?P<old> \(old side\))?`$")

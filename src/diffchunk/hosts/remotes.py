@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command
 from diffchunk.git.requests import Request, project_key
-from diffchunk.text import clip, decode, some
+from diffchunk.text.plain import clip, decode, some
 
 _HOST = r"(?:[^/]*@)?(?P<host>\w[\w.-]+)"
 _URL = re.compile(rf"(?P<scheme>[\w+]+)://{_HOST}(?::\d*)?/(?P<path>.*)")

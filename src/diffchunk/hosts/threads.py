@@ -6,15 +6,16 @@ was seen on the host, and the last of them is the state that both sides had.
 
 from dataclasses import dataclass, replace
 
-from diffchunk import limits, progress
-from diffchunk.api.reviews import Reviews
-from diffchunk.api.rounds import Round
+from diffchunk import limits
+from diffchunk.api.reviewing.reviews import Reviews
+from diffchunk.api.reviewing.rounds import Round
 from diffchunk.errors import DiffchunkError
 from diffchunk.hosts.model import Conversation, Details, Note, Thread, origin
 from diffchunk.hosts.pairing import OnHost, pair
 from diffchunk.hosts.recovery import recovered
 from diffchunk.records.exports import markers
 from diffchunk.records.model import FIXED, NOTE, OPEN, SEVERITIES, Anchor, Comment, Finding
+from diffchunk.work import progress
 
 _CUT = "\n[The rest is on the request's page.]"
 

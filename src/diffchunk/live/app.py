@@ -16,7 +16,7 @@ from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.live.round import Round
 from diffchunk.live.site import Site
 from diffchunk.records.model import DEFAULT_SEVERITY, OPEN, Anchor, Comment, Finding
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
 _HEADERS = {

@@ -6,13 +6,13 @@ from datetime import datetime
 from itertools import pairwise
 
 from diffchunk.api.navigator import Navigator, Source
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Resolved, Revisions
 from diffchunk.records.model import Pin, Record, Review, is_record_id
 from diffchunk.sources.loading import DiffFile
-from diffchunk.text import count
+from diffchunk.text.plain import count
 
 
 def record_for(navigator: Navigator, source: Source, settings: Settings) -> str:

@@ -9,10 +9,10 @@ from enum import StrEnum
 from functools import lru_cache
 
 from diffchunk import limits
-from diffchunk.api.findings import with_recorded
+from diffchunk.api.checks.findings import with_recorded
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.cards.diff_cards import DiffCards, Entry, urgent_paths
 from diffchunk.cards.diffs import facts_of
 from diffchunk.cards.digest_rows import repeats_html
@@ -27,7 +27,7 @@ from diffchunk.errors import DiffchunkError, as_bug
 from diffchunk.git.model import Revisions
 from diffchunk.live.records import first_round, has_changed, left_behind
 from diffchunk.records.model import Finding, Review
-from diffchunk.text import clip, one_line
+from diffchunk.text.plain import clip, one_line
 
 WHOLE = "-whole"
 

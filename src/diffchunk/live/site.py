@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from diffchunk.api.navigator import Navigator
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.live.records import start_next_round
 from diffchunk.live.round import WHOLE, Extras, Round
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
 
 A = TypeVar("A")
 T = TypeVar("T")

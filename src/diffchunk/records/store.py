@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from diffchunk.disk.roots import Roots
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import codec, rounds, threads
 from diffchunk.records.database import WAIT_SECONDS, Database
 from diffchunk.records.model import ID_PREFIX, NO_PLAN, Finding, Pin, Plan, Record
-from diffchunk.roots import Roots
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
 
 # The kinds of things that are noted as served.
 PART, FILE, LINES, SCOPED_PART, READ = "part", "file", "lines", "scoped part", "read"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from diffchunk.records.model import DISMISSED, FIXED, SEVERITIES, Finding
-from diffchunk.text import count
+from diffchunk.text.plain import count
 
 
 def tally_by_state(findings: Sequence[Finding]) -> str:

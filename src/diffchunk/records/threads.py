@@ -6,7 +6,7 @@ from dataclasses import replace
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import codec, rounds
 from diffchunk.records.model import DISMISSED, FINDING_PREFIX, OPEN, Finding, graver
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
 
 ID_LENGTH = 5
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.records.model import DEFAULT_AUTHOR, SEVERITIES, STATES, Anchor, Comment, Finding
-from diffchunk.text import as_bytes, clip, decode, one_line
+from diffchunk.text.plain import as_bytes, clip, decode, one_line
 
 _AUTHOR_CHARACTERS = 100
 

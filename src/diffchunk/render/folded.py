@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from diffchunk import progress
 from diffchunk.chunking.cut import Piece
 from diffchunk.chunking.pack import Chunk
 from diffchunk.diff.document import Lines
@@ -13,7 +12,8 @@ from diffchunk.diff.ranges import MINUS, PLUS
 from diffchunk.diff.trim import narrowed
 from diffchunk.render.pieces import Content, facts_about
 from diffchunk.render.shown_before import Fold, Repeats
-from diffchunk.text import count, decode, one_line
+from diffchunk.text.plain import count, decode, one_line
+from diffchunk.work import progress
 
 # Folding starts anew after this many chunks. That bounds the memory, and the wait for a chunk out of order.
 _REACH = 1000

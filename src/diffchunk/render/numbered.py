@@ -8,7 +8,7 @@ from diffchunk.chunking.pack import Chunk
 from diffchunk.diff.document import Lines
 from diffchunk.diff.ranges import BACKSLASH, MINUS, PLUS, SPACE
 from diffchunk.render.pieces import Content, facts_about
-from diffchunk.text import count, decode, one_line
+from diffchunk.text.plain import count, decode, one_line
 
 # "changes" leaves the context out of the old side, for a reply that would not fit with it.
 OldSide = Literal["whole", "changes", "none"]

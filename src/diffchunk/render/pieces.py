@@ -9,7 +9,7 @@ from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.facts import file_facts, in_brackets
 from diffchunk.diff.model import Hunk, Kind, Section
 from diffchunk.diff.ranges import MINUS, PLUS, signs_of
-from diffchunk.text import decode, one_line
+from diffchunk.text.plain import decode, one_line
 
 
 @dataclass(frozen=True)

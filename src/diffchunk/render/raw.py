@@ -2,7 +2,7 @@
 
 from diffchunk.chunking.pack import Chunk
 from diffchunk.render.pieces import Content
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 
 def render_raw(content: Content, chunk: Chunk) -> str:

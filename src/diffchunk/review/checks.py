@@ -8,10 +8,10 @@ from itertools import groupby
 
 from diffchunk.analysis.manifests import is_lock
 from diffchunk.analysis.search import Match, Search
-from diffchunk.api.anchors import lines_of
-from diffchunk.api.findings import files_to_check
-from diffchunk.api.levels import Level
+from diffchunk.api.checks.findings import files_to_check
+from diffchunk.api.checks.levels import Level
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.reviewing.anchors import lines_of
 from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
 from diffchunk.records.checks import (
@@ -22,7 +22,7 @@ from diffchunk.records.checks import (
 )
 from diffchunk.records.model import Anchor, Finding
 from diffchunk.review.policy import Policy
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 
 # `=======` is left alone: by itself it is as likely to underline a heading.
 _MARKER = r"^(<{7,}|>{7}|\|{7}) \S"

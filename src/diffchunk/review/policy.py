@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from diffchunk.api.levels import CHECKS, PREFIX, Level, is_on, level_of, text_of
+from diffchunk.api.checks.levels import CHECKS, PREFIX, Level, is_on, level_of, text_of
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.config import Setting
 

@@ -5,11 +5,10 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from diffchunk.analysis.dependencies import as_records, in_order
-from diffchunk.api.anchors import placed
-from diffchunk.api.levels import Level
+from diffchunk.api.checks.levels import Level
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.reviewing.anchors import placed
 from diffchunk.chunking.budget import Budget
-from diffchunk.markdown import code_span, fenced
 from diffchunk.records.checks import (
     CONFLICT_MARKERS,
     LARGE_FILES,
@@ -24,7 +23,8 @@ from diffchunk.records.tally import severity_counts
 from diffchunk.review.reviewer import Verdict
 from diffchunk.review.run import Outcome
 from diffchunk.review.shortening import rows_that_fit
-from diffchunk.text import count, one_line, some, visible
+from diffchunk.text.markdown import code_span, fenced
+from diffchunk.text.plain import count, one_line, some, visible
 from diffchunk.tools.dependencies import dependency_row, manifest_row
 from diffchunk.tools.files import file_row
 from diffchunk.tools.finding_text import finding_record

@@ -13,14 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from diffchunk import progress
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.reviews import paths_in
-from diffchunk.cache import Cache, key_of
+from diffchunk.api.reviewing.reviews import paths_in
 from diffchunk.chunking.budget import Budget
+from diffchunk.disk.cache import Cache, key_of
 from diffchunk.review.policy import Policy
-from diffchunk.text import as_bytes, decode
+from diffchunk.text.plain import as_bytes, decode
 from diffchunk.tools.digest import digest_parts
+from diffchunk.work import progress
 
 _OUTPUT_BYTES = 1 << 16
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diffchunk.analysis.dependencies import Manifest
-from diffchunk.api.findings import findings_of, with_recorded
-from diffchunk.api.levels import PREFIX, Level
-from diffchunk.api.merging import Merge
+from diffchunk.api.checks.findings import findings_of, with_recorded
+from diffchunk.api.checks.levels import PREFIX, Level
+from diffchunk.api.checks.slips import check_slips
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
+from diffchunk.api.questions.merging import Merge
 from diffchunk.api.results import FileInfo
-from diffchunk.api.reviews import Reviews
-from diffchunk.api.slips import check_slips
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.changes.model import BrokenUse
 from diffchunk.chunking.settings import Settings
+from diffchunk.disk.patterns import Patterns
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import requests
 from diffchunk.git.config import read_settings
 from diffchunk.git.model import NOTHING, Conflict, Revisions
-from diffchunk.patterns import Patterns
 from diffchunk.records.checks import (
     BROKEN_USES,
     MERGE_CONFLICTS,
@@ -32,8 +32,8 @@ from diffchunk.review.policy import Policy, policy_from
 from diffchunk.review.remarks import split_output
 from diffchunk.review.reviewer import NOT_STARTED, Verdict, portions_of, run_reviewer
 from diffchunk.slips.model import SECRET_FILES
-from diffchunk.spelling import Spelling
-from diffchunk.text import one_line, some
+from diffchunk.text.plain import one_line, some
+from diffchunk.text.spelling import Spelling
 from diffchunk.tools.catalog import Tools
 
 

@@ -14,7 +14,7 @@ from diffchunk.errors import DiffchunkError, as_bug, require_choice
 from diffchunk.server import prompts, schemas
 from diffchunk.server.arguments import run_tool
 from diffchunk.server.calls import Calls, Finished, Kind, Unfinished
-from diffchunk.text import visible
+from diffchunk.text.plain import visible
 from diffchunk.tools.cards import Shown
 from diffchunk.tools.catalog import TOOLS, Tools
 from diffchunk.tools.declaration import Tool

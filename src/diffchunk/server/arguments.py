@@ -12,7 +12,7 @@ from diffchunk.records.model import Review, is_record_id
 from diffchunk.server.project import project_folder, project_repository
 from diffchunk.server.schemas import source_arguments
 from diffchunk.sources.loading import DiffFile
-from diffchunk.text import clip, one_line, some
+from diffchunk.text.plain import clip, one_line, some
 from diffchunk.tools.catalog import Tools
 from diffchunk.tools.declaration import Needs, Tool
 

@@ -19,7 +19,7 @@ from typing import Any
 
 import anyio.to_thread
 
-from diffchunk import progress
+from diffchunk.work import progress
 
 Report = Callable[[float, float | None, str | None], Coroutine[Any, Any, None]]
 

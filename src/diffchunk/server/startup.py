@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from diffchunk.server.project import project_folder
 from diffchunk.tools.catalog import Tools
-from diffchunk.workers import tune_interpreter
+from diffchunk.work.workers import tune_interpreter
 
 
 def serve(tools: Tools, answer_within: float) -> None:

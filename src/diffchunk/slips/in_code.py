@@ -11,7 +11,7 @@ from diffchunk.code.marks import Kind, Mark, Marks, Test
 from diffchunk.slips.in_hunks import Hunks
 from diffchunk.slips.model import DEBUG_LEFTOVERS, DISABLED_TESTS, Slip, Slips
 from diffchunk.slips.suspects import Suspect
-from diffchunk.text import clip, clip_start, one_line
+from diffchunk.text.plain import clip, clip_start, one_line
 
 _PRINTS = re.compile(r"(?i)(e|p)?print(ln|f)?|logf?|puts|debug|info|writeline")
 _NAME_CHARACTERS = 120

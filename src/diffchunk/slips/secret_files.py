@@ -8,7 +8,7 @@ from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.diff.ranges import PLUS
 from diffchunk.slips.model import SECRET_FILES, Slip
-from diffchunk.text import decode, some
+from diffchunk.text.plain import decode, some
 
 # Each of these three is matched against the end of a path in lower case.
 _SETTINGS = re.compile(

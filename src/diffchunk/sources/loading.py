@@ -10,16 +10,16 @@ from typing import IO
 
 import webencodings
 
-from diffchunk.cache import Cache, Entry, key_of
 from diffchunk.chunking.cut import Cutter, ReadyCuts
 from diffchunk.diff import cleanup, mail
 from diffchunk.diff.document import Diff
 from diffchunk.diff.interdiff import interdiff
+from diffchunk.disk.cache import Cache, Entry, key_of
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.git.repository import Built
 from diffchunk.sources.shares import index_of
 from diffchunk.sources.store import FileStore, blocks_of
-from diffchunk.workers import InProcess
+from diffchunk.work.workers import InProcess
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from functools import partial
 from itertools import pairwise
 from typing import IO
 
-from diffchunk.cache import checksum_of
 from diffchunk.chunking.cut import Cut, Cutter, ReadyCuts
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Index, Section
 from diffchunk.diff.scan import scan
+from diffchunk.disk.cache import checksum_of
 from diffchunk.errors import DiffchunkError
 from diffchunk.sources.store import FileStore, blocks_of
-from diffchunk.workers import InProcess
+from diffchunk.work.workers import InProcess
 
 SHARE_BYTES = 1 << 20
 LEAST_SHARES = 4  # Fewer are scanned sooner than a worker starts.

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import IO
 
 from diffchunk import limits
-from diffchunk.cache import checksum_of
+from diffchunk.disk.cache import checksum_of
 from diffchunk.errors import DiffchunkError, SourceChanged
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
 
 _BLOCK = 1 << 18
 _TICK_NS = 12_000_000  # longer than a tick of the clock that stamps files

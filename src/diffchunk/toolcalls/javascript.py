@@ -8,7 +8,7 @@ from functools import cache
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from diffchunk.text import as_bytes, decode
+from diffchunk.text.plain import as_bytes, decode
 
 _LONGEST = 4 << 20
 _BRANCHES = re.compile(r".*function.*|(if|for|for_in|while|do|switch|try)_statement|(ternary|binary)_expression")

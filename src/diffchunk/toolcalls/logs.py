@@ -6,10 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from diffchunk import progress
 from diffchunk.cards.model import Card, State
 from diffchunk.errors import DiffchunkError
-from diffchunk.text import count
+from diffchunk.text.plain import count
 from diffchunk.toolcalls.hosts.base import Host
 from diffchunk.toolcalls.hosts.claude import Claude
 from diffchunk.toolcalls.hosts.codex import Codex
@@ -18,6 +17,7 @@ from diffchunk.toolcalls.log_files import Log, logs_in
 from diffchunk.toolcalls.model import Call
 from diffchunk.toolcalls.recognise import DEFAULT_SERVERS, card_for, is_an_edit, server_of
 from diffchunk.toolcalls.writers import runs_one_of, scripts_that_write
+from diffchunk.work import progress
 
 # A record that no reader takes is bookkeeping, unless it has the fields of an edit. Some only repeat what was sent.
 _HOLDS_AN_EDIT = re.compile(rb'"(unified_diff|old_string|old_str|structuredPatch|file_text)": ?["\[]')

@@ -7,7 +7,7 @@ from diffchunk.cards.model import Change, State
 from diffchunk.diff.document import Diff, Lines
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.patch import MOST_CONTEXT, hunks_between
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 
 STOPPED = -1  # This is the exit code of a command that the host ended, as after a timeout.
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from diffchunk.cards.model import Card, Change, State
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.toolcalls.javascript import loads_file_modules
 from diffchunk.toolcalls.model import Call, hunks_of, replacement, written
 from diffchunk.toolcalls.readers import unknown_programs

@@ -9,7 +9,7 @@ from importlib import metadata
 from typing import Any
 
 from diffchunk.errors import DiffchunkError
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.toolcalls.model import missing_extra
 
 Node = dict[str, Any]

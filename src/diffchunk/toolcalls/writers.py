@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from diffchunk.cards.model import Card
 from diffchunk.diff.ranges import PLUS
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 from diffchunk.toolcalls.commands import INTERPRETER, SHELLS, Command, commands_in, git_arguments, has_option
 from diffchunk.toolcalls.syntax import parse, with_gaps
 

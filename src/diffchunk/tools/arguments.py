@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from diffchunk.analysis.categories import CATEGORIES
-from diffchunk.api.pages import FORMATS
+from diffchunk.api.reading.pages import FORMATS
 from diffchunk.tools.declaration import Argument
 
 Pattern = Annotated[str, Argument("Only these paths: src/, *.{js,ts}", flags=("-p", "--pattern"), takes_list=True)]

@@ -7,13 +7,13 @@ from typing import Any
 
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.pages import Pages
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reading.pages import Pages
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.chunking.budget import Budget
 from diffchunk.records.database import NotWritten
 from diffchunk.records.model import Review
-from diffchunk.spelling import Spelling
-from diffchunk.text import clip
+from diffchunk.text.plain import clip
+from diffchunk.text.spelling import Spelling
 from diffchunk.tools.fitting import bracketed, compact, fit_notes, page
 
 _NOT_COUNTED = "Not counted as read: the record store is locked or read-only."

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from diffchunk.api.findings import findings_of, with_recorded
+from diffchunk.api.checks.findings import findings_of, with_recorded
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.records.model import Finding
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.tools.arguments import Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument
@@ -113,7 +113,7 @@ def _checks(navigator: Navigator, source: Source) -> tuple[list[Finding], list[s
 
 
 def _checked(opened: OpenDiff) -> list[Finding]:
-    from diffchunk.api.slips import slips_in
+    from diffchunk.api.checks.slips import slips_in
 
     return [*findings_of(opened.symbol_changes().broken), *slips_in(opened)]
 

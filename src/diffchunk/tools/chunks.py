@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from diffchunk.api.pages import DEFAULT_FORMAT, require_in_range
+from diffchunk.api.reading.pages import DEFAULT_FORMAT, require_in_range
+from diffchunk.api.reading.warnings import warnings_about
 from diffchunk.api.results import ChunkInfo
-from diffchunk.api.warnings import warnings_about
 from diffchunk.chunking.budget import RULE, Budget
-from diffchunk.text import count, one_line, some
+from diffchunk.text.plain import count, one_line, some
 from diffchunk.tools.arguments import Category, Format, Offset, Part, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument, Printed

@@ -6,8 +6,8 @@ from dataclasses import replace
 from diffchunk.analysis.dependencies import DependencyChange, Manifest, as_records, in_order
 from diffchunk.analysis.dependency_order import Need, is_aside
 from diffchunk.analysis.manifests import is_lock, is_manifest
-from diffchunk.api.warnings import warnings_about
-from diffchunk.text import clip, count, one_line
+from diffchunk.api.reading.warnings import warnings_about
+from diffchunk.text.plain import clip, count, one_line
 from diffchunk.tools.arguments import Offset, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.fitting import BRIEF_TOKENS

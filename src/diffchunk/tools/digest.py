@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from diffchunk.api.digest_view import DigestView
+from diffchunk.api.checks.slips import slips_and_warnings, slips_in
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.api.pages import require_in_range
-from diffchunk.api.reviews import Reviews
-from diffchunk.api.slips import slips_and_warnings, slips_in
+from diffchunk.api.questions.digest_view import DigestView
+from diffchunk.api.reading.pages import require_in_range
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.chunking.budget import Budget
 from diffchunk.digest.model import Fate, Topic
 from diffchunk.digest.records import caller_records, import_records, oddity_record, place_records, repeat_record
@@ -16,7 +16,7 @@ from diffchunk.digest.text.parts import Part, cut_into_parts
 from diffchunk.errors import DiffchunkError
 from diffchunk.records import store
 from diffchunk.records.model import Finding
-from diffchunk.text import count, one_line, some
+from diffchunk.text.plain import count, one_line, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.arguments import Part as PartNumber
 from diffchunk.tools.call import DiffCall

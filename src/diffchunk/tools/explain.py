@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.explain.model import USUAL_ASPECTS, Aspect, Explanation, Line, Origin, Status, Unanswered, Use
-from diffchunk.text import clip, count, one_line, some
+from diffchunk.text.plain import clip, count, one_line, some
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument

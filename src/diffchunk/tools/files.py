@@ -7,16 +7,16 @@ from typing import Annotated, get_args
 
 from diffchunk import limits
 from diffchunk.analysis.rollup import total
-from diffchunk.api.function_context import FunctionContext
 from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
-from diffchunk.api.pages import DEFAULT_FORMAT, Pages, require_in_range
+from diffchunk.api.questions.function_context import FunctionContext
+from diffchunk.api.reading.pages import DEFAULT_FORMAT, Pages, require_in_range
+from diffchunk.api.reading.warnings import context_warnings, warnings_about
 from diffchunk.api.results import FileInfo, FileText
-from diffchunk.api.warnings import context_warnings, warnings_about
 from diffchunk.diff.model import Kind, Section, Status
 from diffchunk.errors import DiffchunkError, require_choice
 from diffchunk.git.model import Stage
 from diffchunk.records import store
-from diffchunk.text import clip, count, one_line, some
+from diffchunk.text.plain import clip, count, one_line, some
 from diffchunk.tools.arguments import Category, Format, Offset, Part, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from diffchunk.records.model import DEFAULT_AUTHOR, Finding
-from diffchunk.text import clip, one_line, visible
+from diffchunk.text.plain import clip, one_line, visible
 
 _SHOWN_LINES = 8
 _SHOWN_CHARACTERS = 300

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from diffchunk.api.open_diff import FILE_SIDES
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.errors import DiffchunkError
 from diffchunk.records.model import (
     DEFAULT_AUTHOR,
@@ -17,7 +17,7 @@ from diffchunk.records.model import (
     Finding,
 )
 from diffchunk.records.tally import tally_by_state
-from diffchunk.text import count, one_line
+from diffchunk.text.plain import count, one_line
 from diffchunk.tools.call import Call
 from diffchunk.tools.declaration import Argument
 from diffchunk.tools.finding_text import finding_text, shown_line

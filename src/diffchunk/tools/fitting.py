@@ -6,8 +6,8 @@ from typing import Any
 
 from diffchunk.chunking.budget import Budget
 from diffchunk.errors import DiffchunkError, require_at_least
-from diffchunk.spelling import Spelling
-from diffchunk.text import count
+from diffchunk.text.plain import count
+from diffchunk.text.spelling import Spelling
 
 BRIEF_TOKENS = 1200  # Once the answer itself is given, a first page takes supporting rows only up to this size.
 

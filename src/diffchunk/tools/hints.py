@@ -12,7 +12,7 @@ from diffchunk.chunking.settings import Settings
 from diffchunk.git.model import Revisions
 from diffchunk.records.model import Review
 from diffchunk.sources.loading import DiffFile, DiffStream
-from diffchunk.spelling import Spelling
+from diffchunk.text.spelling import Spelling
 from diffchunk.tools.declaration import Needs, Tool
 
 

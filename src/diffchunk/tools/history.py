@@ -6,7 +6,7 @@ from typing import Annotated
 from diffchunk.analysis.excerpts import excerpt
 from diffchunk.analysis.search import Search
 from diffchunk.git.model import Commit
-from diffchunk.text import as_bytes, clip, count, one_line, some
+from diffchunk.text.plain import as_bytes, clip, count, one_line, some
 from diffchunk.tools.arguments import Offset, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument

@@ -6,7 +6,7 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.selection import Skip
 from diffchunk.chunking.settings import Settings
-from diffchunk.text import one_line
+from diffchunk.text.plain import one_line
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument, SettingsArguments
 from diffchunk.tools.fitting import compact

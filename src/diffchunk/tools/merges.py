@@ -4,9 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from diffchunk.api.merging import Merge
+from diffchunk.api.questions.merging import Merge
 from diffchunk.git.model import HEAD, Clash, Conflict
-from diffchunk.text import clip, count, one_line
+from diffchunk.text.plain import clip, count, one_line
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import Call
 from diffchunk.tools.declaration import Argument, Printed

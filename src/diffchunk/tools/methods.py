@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.settings import Settings
-from diffchunk.spelling import FOR_AGENTS, Spelling
+from diffchunk.text.spelling import FOR_AGENTS, Spelling
 from diffchunk.tools.call import Call, DiffCall
 from diffchunk.tools.declaration import Command, Needs, Tool
 from diffchunk.tools.hints import ShellSpelling

@@ -1,8 +1,8 @@
 """What the replies that carry the diff itself share: falling back to a format that fits, and naming parts."""
 
-from diffchunk.api.pages import Pages
+from diffchunk.api.reading.pages import Pages
 from diffchunk.chunking.budget import Budget
-from diffchunk.spelling import Spelling
+from diffchunk.text.spelling import Spelling
 
 
 def first_to_fit(pages: Pages, number: int, format: str, room: Budget, spelling: Spelling) -> tuple[str, list[str]]:

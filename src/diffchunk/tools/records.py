@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 from diffchunk import limits
-from diffchunk.api.reviews import Reviews
+from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.records.exports import FORMATS, exported
 from diffchunk.records.model import FIXED, NO_PLAN, OPEN, STATES, Finding, Plan, Record
 from diffchunk.records.tally import tally_by_state
-from diffchunk.text import clip, count, number_runs, one_line, some
+from diffchunk.text.plain import clip, count, number_runs, one_line, some
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import Call, DiffCall
 from diffchunk.tools.declaration import Argument

@@ -8,7 +8,7 @@ from typing import Annotated
 from diffchunk.analysis.search import DEFAULT_SIDE, SIDES
 from diffchunk.api.open_diff import SEARCH_SCOPES
 from diffchunk.api.results import Hit
-from diffchunk.text import count, one_line, some
+from diffchunk.text.plain import count, one_line, some
 from diffchunk.tools.arguments import Offset, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument

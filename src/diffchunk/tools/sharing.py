@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from diffchunk.chunking.budget import Budget
-from diffchunk.text import shared_start
+from diffchunk.text.plain import shared_start
 
 
 class Row(NamedTuple):

@@ -10,7 +10,7 @@ from diffchunk.analysis.rollup import Total, by_file, status_of, total, totals_b
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.chunking.budget import Budget
 from diffchunk.git.model import NOTHING
-from diffchunk.text import clip, count, one_line, short_path, some
+from diffchunk.text.plain import clip, count, one_line, short_path, some
 from diffchunk.tools.arguments import Category, Pattern
 from diffchunk.tools.call import DiffCall, settings_notes
 from diffchunk.tools.fitting import bracketed

@@ -5,7 +5,7 @@ from typing import Any
 
 from diffchunk.analysis.project_files import changelogs, rule_files
 from diffchunk.api.open_diff import OpenDiff
-from diffchunk.text import clip, short_path, some
+from diffchunk.text.plain import clip, short_path, some
 
 
 def surroundings_record(opened: OpenDiff) -> dict[str, Any]:

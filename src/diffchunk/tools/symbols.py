@@ -9,7 +9,7 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.changes.model import NO_PARSER, Change, SymbolChange
 from diffchunk.diff.tokens import weigh_text
 from diffchunk.errors import require_choice
-from diffchunk.text import clip, count, one_line
+from diffchunk.text.plain import clip, count, one_line
 from diffchunk.tools.arguments import Category, Offset, Pattern
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from diffchunk.changes.model import BrokenUse, BrokenUses
-from diffchunk.text import clip, count, one_line
+from diffchunk.text.plain import clip, count, one_line
 
 _LINES_IN_A_ROW = 12
 

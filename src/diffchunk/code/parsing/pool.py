@@ -13,11 +13,11 @@ from itertools import islice
 
 import msgspec
 
-from diffchunk import progress
-from diffchunk.children import Child
 from diffchunk.code.facts import Failure
 from diffchunk.code.parsing.messages import Job
-from diffchunk.forking import usable_cores
+from diffchunk.work import progress
+from diffchunk.work.children import Child
+from diffchunk.work.forking import usable_cores
 
 _BATCH_BYTES = 1 << 17
 _BATCHES_AHEAD = 8  # For each process.

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import suppress
 from zlib import crc32
 
-from diffchunk.cache import Cache, key_of
+from diffchunk.disk.cache import Cache, key_of
 from diffchunk.version import __version__
 
 _FORMAT = 16  # Raise it whenever a query or the code changes what the facts hold.

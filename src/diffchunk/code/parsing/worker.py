@@ -14,7 +14,6 @@ from importlib import import_module
 import msgspec
 import tree_sitter
 
-from diffchunk.children import Parent
 from diffchunk.code.facts import Failure
 from diffchunk.code.language import Language, languages
 from diffchunk.code.parsing.marks import marks_of
@@ -22,6 +21,7 @@ from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.code.parsing.outline import outline_of
 from diffchunk.code.parsing.references import References
 from diffchunk.code.parsing.structure import structure_of
+from diffchunk.work.children import Parent
 
 _LEEWAY = 1.05
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))

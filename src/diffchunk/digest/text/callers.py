@@ -2,7 +2,7 @@
 
 from diffchunk.digest.model import Caller, Callers, FileDigest
 from diffchunk.digest.text.entries import Row
-from diffchunk.text import one_line
+from diffchunk.text.plain import one_line
 
 
 def with_callers(rows: list[Row], file: FileDigest, *, only_signatures: bool) -> list[Row]:

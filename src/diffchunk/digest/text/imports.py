@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from diffchunk.digest.model import Fate, FileDigest, ImportChange, Topic, Trace
 from diffchunk.digest.text.entries import Entry, Row
-from diffchunk.text import count, one_line, some
+from diffchunk.text.plain import count, one_line, some
 
 _MANY_FILES = 3
 _MOST_NAMED = 6

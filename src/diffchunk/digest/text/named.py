@@ -7,7 +7,7 @@ from diffchunk.diff.facts import file_facts, in_brackets
 from diffchunk.digest.model import Fate, FileDigest, Renamed, Topic
 from diffchunk.digest.reading import Run
 from diffchunk.digest.text.entries import Entry, Row
-from diffchunk.text import count, one_line, some
+from diffchunk.text.plain import count, one_line, some
 
 _GENERATED, _DELETED, _ALL_MOVED = "generated", "deleted", "deleted, as all of it moved"
 _MOST_NAMES = 8

@@ -11,7 +11,7 @@ from diffchunk.digest.text.entries import Role, Row
 from diffchunk.digest.text.notation import can_be_marked, marked, sides, span
 from diffchunk.digest.text.outline import cut_at_blocks, missing_parents
 from diffchunk.digest.text.repeats import in_brief
-from diffchunk.text import clip, count, one_line
+from diffchunk.text.plain import clip, count, one_line
 
 _FEW_LINES = 4  # More lines than this that differ only in whitespace are told as a range.
 _LONG_CONTEXT = 200

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from diffchunk.digest.model import Oddity, Piece, Repeat, Slip, Span, Topic
 from diffchunk.digest.text.entries import Entry, Role, Row
 from diffchunk.digest.text.notation import can_be_marked, marked, sides
-from diffchunk.text import clip, common_start, count, one_line, some
+from diffchunk.text.plain import clip, common_start, count, one_line, some
 
 _MOST_FILES = 4
 _MOST_LINES = 8

@@ -14,7 +14,7 @@ from diffchunk.digest.text.imports import ImportWriter
 from diffchunk.digest.text.named import named_entries, rename_entry
 from diffchunk.digest.text.places import FileWriter
 from diffchunk.digest.text.repeats import oddity_entry, repeat_entry
-from diffchunk.text import one_line
+from diffchunk.text.plain import one_line
 
 _ORDER = {topic: at for at, topic in enumerate(TITLES)}
 

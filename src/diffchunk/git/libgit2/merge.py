@@ -15,7 +15,7 @@ from diffchunk.git.engine import Engine, NeedsGit
 from diffchunk.git.model import FOLDER, SUBMODULE, Conflict, Delta, Merged, Version
 from diffchunk.git.patch import is_binary
 from diffchunk.git.renames import pair_renames
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 
 @dataclass

@@ -14,7 +14,7 @@ from diffchunk.git.engine import Dirty, Engine, NeedsGit, nested_warning, submod
 from diffchunk.git.files import holds_repository, on_disk
 from diffchunk.git.model import EXECUTABLE, FILE, LINK, SUBMODULE, Delta, Location, Version
 from diffchunk.git.rules import Ignores
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _ASSUME_UNCHANGED, _INTENT_TO_ADD, _SKIP_WORKTREE = 0x8000, 0x2000 << 16, 0x4000 << 16
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"

@@ -12,13 +12,13 @@ from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
 
-from diffchunk.cache import Cache
+from diffchunk.disk.cache import Cache
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command
 from diffchunk.git.clashes import clashes_in
 from diffchunk.git.engine import Dirty, Engine, MissingObject, nested_warning, submodule_warning
 from diffchunk.git.model import FILE, NOTHING, SUBMODULE, Conflict, Delta, Location, Merged, Version
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (\w)\d*\0([^\0]*)\0")
 _PLAIN = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv")

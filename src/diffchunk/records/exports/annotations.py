@@ -2,7 +2,7 @@
 
 from diffchunk.records.exports.model import Export, current_lines, gravest_first, plain_message, suggestion_label
 from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
-from diffchunk.text import visible
+from diffchunk.text.plain import visible
 
 _COMMANDS = {BLOCKER: "error", WARNING: "warning", NOTE: "notice"}
 _IN_MESSAGES = str.maketrans({"%": "%25", "\n": "%0A"})

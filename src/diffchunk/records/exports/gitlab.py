@@ -7,7 +7,7 @@ from diffchunk.git.model import NOTHING
 from diffchunk.records.exports import markdown
 from diffchunk.records.exports.model import Export, split_at_cap
 from diffchunk.records.model import Finding, Position
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 
 _MOST_LINES_ABOVE = 100  # A suggestion can't reach further from its comment.
 

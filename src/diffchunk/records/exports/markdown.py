@@ -1,11 +1,11 @@
 """Findings as Markdown: a whole report, and the comments that the hosts' formats are made of."""
 
 from diffchunk import limits
-from diffchunk.markdown import as_text, code_span, fenced
 from diffchunk.records.exports import markers
 from diffchunk.records.exports.model import Export, gravest_first, replacement, suggestion_label
 from diffchunk.records.model import DEFAULT_AUTHOR, Comment, Finding
-from diffchunk.text import clip, count, one_line, visible
+from diffchunk.text.markdown import as_text, code_span, fenced
+from diffchunk.text.plain import clip, count, one_line, visible
 
 COMMENT_CHARACTERS = 60_000  # GitHub takes 65,536, which leaves room for a last sentence and the marker.
 _REMARK_CHARACTERS = 4_000

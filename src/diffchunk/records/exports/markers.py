@@ -11,7 +11,7 @@ from hashlib import sha256
 from itertools import starmap
 
 from diffchunk.records.model import Comment, Finding
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 
 ABOUT = "about"  # A fact of this kind tells a finding by its place and its words.
 SEVERITY, SUGGESTION, REPLY, STATE = "severity", "suggestion", "reply", "state"

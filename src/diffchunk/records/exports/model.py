@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from diffchunk.git.model import Resolved
 from diffchunk.records.model import SEVERITIES, Finding
 from diffchunk.records.tally import tally_by_severity
-from diffchunk.text import visible
+from diffchunk.text.plain import visible
 
 _MOST_INLINE = 30  # Hosts refuse a client that makes many comments at once.
 

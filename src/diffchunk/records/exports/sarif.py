@@ -18,7 +18,7 @@ from diffchunk.records.exports import markers
 from diffchunk.records.exports.model import Export, current_lines, plain_message, replacement
 from diffchunk.records.model import BLOCKER, NOTE, WARNING, Finding
 from diffchunk.slips.model import DEBUG_LEFTOVERS, DISABLED_TESTS, SECRET_FILES
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.version import __version__
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from diffchunk.cards.model import Change, State
 from diffchunk.diff.document import Lines
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.toolcalls.hosts.base import Helper, Host, Record, fail_without_status, text_of
 from diffchunk.toolcalls.log_files import Log
 from diffchunk.toolcalls.model import STOPPED, Call, hunks_of, replacement, written

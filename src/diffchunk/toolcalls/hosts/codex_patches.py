@@ -3,7 +3,7 @@
 import re
 
 from diffchunk.cards.model import Change
-from diffchunk.text import as_bytes
+from diffchunk.text.plain import as_bytes
 from diffchunk.toolcalls.hosts.base import Record
 from diffchunk.toolcalls.model import hunks_of, replacement, written
 

@@ -11,7 +11,7 @@ from diffchunk.code.facts import INSTANCE, Arguments, Import
 from diffchunk.code.meanings import Found, Importer, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.resolve import Callee, Names, folders_above
 from diffchunk.code.words import main_word
-from diffchunk.text import count
+from diffchunk.text.plain import count
 
 _MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _REPLACED = re.compile(r"^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\.\S*)", re.MULTILINE)

@@ -3,7 +3,7 @@
 import re
 
 from diffchunk.code.facts import Signature
-from diffchunk.text import decode
+from diffchunk.text.plain import decode
 
 _TESTS_BEFORE = ("!", "if (", "typeof ")
 _TESTS_AFTER = re.compile(r"(\s*=\s*\w+)?\s*(\|\||&&|\?|[!=]==?\s*(undefined|null))")

@@ -1,0 +1,1 @@
+"""A review from round to round, with its findings at their lines."""

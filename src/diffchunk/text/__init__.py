@@ -1,0 +1,1 @@
+"""Text that comes from users or goes to them."""
