@@ -8,6 +8,9 @@ from fixtures.repos.builder import Repo
 from diffchunk import DiffFile, Navigator, Tools
 from diffchunk.code.codebase import Parsers
 
+# Containers often set this, and each program that a test starts would then compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
