@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 from diffchunk import Navigator, Revisions, Tools, forking, progress
+from diffchunk.api.environment import import_work
 from diffchunk.code.facts import Failure
 from diffchunk.code.language import language_for
 from diffchunk.code.parsing import pool
@@ -74,6 +75,11 @@ def test_a_degraded_digest_says_so_and_is_made_again(repo, tools, monkeypatch):
         patch.setattr(pool._Run, "answer", crash_at_structures)
         assert "a.py (the parser crashed)" in tools.get_digest(source)
     assert "crashed" not in tools.get_digest(source)
+
+
+def test_a_worker_warms_up_with_a_parser():
+    import_work(in_repository=True)
+    assert pool._idle
 
 
 def test_a_parser_keeps_no_trees():

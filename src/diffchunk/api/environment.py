@@ -17,8 +17,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _FOR_RANGES = (
-    *("api.sides", "git.libgit2.engine", "git.replay", "changes.broken_uses", "changes.rows", "changes.strings"),
-    *("digest.build", "slips.in_code"),
+    *("api.questions.range_code", "git.libgit2.engine", "git.replay", "changes.broken_uses", "changes.rows"),
+    *("changes.strings", "digest.build", "slips.in_code"),
 )
 
 
