@@ -9,6 +9,7 @@ GO = "package hut\n\n"
 DATACLASS = "from dataclasses import dataclass\n\n@dataclass\nclass Box:\n    width: int\n"
 BODY = "(items):\n    total = sum(item.price * item.count for item in items)\n    return round(total, 2)\n"
 TWO = "export function old(a) {}\nexport function keep() {}\n"
+CALLBACK = "export function f(back: (ops: { a: 1, size: 2 }) => void) {}\n"
 
 # The files, the replacement in the last of them, and the start of the reason if it is a break.
 CASES = {
@@ -21,6 +22,33 @@ CASES = {
         {"p/a.py": "def old(): ...\n", "p/__init__.py": "from .a import old\nx = 1\n"},
         ("from .a import old\n", ""),
         "no longer exported",
+    ),
+    "a dropped re-export under its own name": (
+        {"p/a.py": "def old(): ...\n", "p/__init__.py": "from .a import old as old\nx = 1\n"},
+        ("from .a import old as old\n", ""),
+        "no longer exported",
+    ),
+    "a submodule that leaves __all__": ({"p/a.py": "", "p/__init__.py": "__all__ = ['a']\n"}, ("'a'", ""), None),
+    "a private module that a package only uses": (
+        {"p/__init__.py": "from ._a import f\n__all__ = []\n", "p/_a.py": "def f(a): ...\n"},
+        ("(a)", "()"),
+        None,
+    ),
+    "a second file of one subpath": (
+        {"package.json": '{"exports": {"require": "./a.js", "import": "./b.mjs"}}', "a.js": TWO, "b.mjs": TWO},
+        ("old(a)", "old(a, b)"),
+        "new required",
+    ),
+    "a header beside the sources": ({"include/a.h": "\n", "src/b.h": "int f(int a);\n"}, ("int a", ""), None),
+    "a header of a project without include": ({"src/b.h": "int f(int a);\n"}, ("int a", ""), "parameter a removed"),
+    "a member that is like one of another type": (
+        {
+            "src/lib.rs": "pub mod a;\npub mod b;\n",
+            "src/b.rs": "use crate::a::A;\nimpl A {\n    pub fn size(&self) -> u8 { 1 }\n}\n",
+            "src/a.rs": "pub struct A;\nstruct B;\nimpl A {\n    pub fn size(&self) -> u8 { 1 }\n}\n",
+        },
+        ("impl A", "impl B"),
+        None,
     ),
     "a dropped pub use": (
         {"src/a.rs": "pub fn old() {}\n", "src/lib.rs": "mod a;\npub use a::old;\n"},
@@ -382,6 +410,49 @@ IN_ONE_FILE = {
     "a number that may be null": ("A.cs", "public class A { public int F() {} }", ("int", "int?"), "return type"),
     "a struct that may be null": ("A.cs", "public struct A { public A F() {} }", ("A F", "A? F"), "return type"),
     "a kept alias in Python": ("a.py", "def old" + BODY, "def new" + BODY + "old = new\n", None),
+    "a type variable": ("a.py", "T = TypeVar('T')\nx = 1\n", "x = 1\n", None),
+    "a first __all__": ("a.py", "def f(): ...\n", "__all__ = []\ndef f(): ...\n", None),
+    "a name that leaves __all__": ("a.py", "__all__ = ['f']\ndef f(): ...\n", ("'f'", ""), "no longer public"),
+    "a first overload": ("a.py", "def f(a, b): ...\n", "@overload\ndef f(a): ...\ndef f(a, b=1): ...\n", None),
+    "another base from outside": (
+        "a.py",
+        "class M(type): ...\n",
+        ("type", "ABCMeta"),
+        "no longer derives from type, un",
+    ),
+    "a member with an underscore": ("a.js", "export class A {\n  _f() {}\n}\n", ("_f() {}", ""), None),
+    "a callback's parameter with another name": ("a.ts", CALLBACK, ("(ops", "(changes"), None),
+    "a callback's object with another key": ("a.ts", CALLBACK, ("size", "count"), "type of back changed"),
+    "a list that is only read": ("a.ts", "export function f(a: string[]) {}\n", ("a: ", "a: readonly "), None),
+    "a list that is now written": ("a.ts", "export function f(a: readonly A[]) {}\n", ("readonly ", ""), "type of a"),
+    "an annotation in a type": ("U.java", "public class U { public A.B f() {} }\n", ("A.B", "A.@Nullable B"), None),
+    "a static field of an interface": ("U.cs", "public interface U {\n}\n", ("}", "static int A = 1;\n}"), None),
+    "a property with a default": ("U.cs", "public interface U {\n}\n", ("}", "int A { get { return 1; } }\n}"), None),
+    "a property of an interface": ("U.cs", "public interface U {\n}\n", ("}", "int A { get; }\n}"), "required field"),
+    "a private overload": (
+        "U.cs",
+        "public class U {\n  public void F(int a) {}\n}\n",
+        "public class U {\n  void F(long a) {}\n  public void F(int a, int b = 0) {}\n}\n",
+        None,
+    ),
+    "a function with an export macro": ("u.h", "size_t f(int a);\n", "UV_EXTERN size_t f(int a);\n", None),
+    "a type in capitals": ("u.h", "ULONG_PTR f(int a);\n", ("ULONG_PTR", "LONG_PTR"), "return type changed"),
+    "a copy that becomes a constant reference": ("u.h", "void f(Text a);\n", ("Text", "const Text&"), None),
+    "a copy that becomes a reference": ("u.h", "void f(Text a);\n", ("Text", "Text&"), "type of a changed"),
+    "a pointer that is only read": ("u.h", "void f(char *a);\n", ("char", "const char"), None),
+    "a pointer that is now written": ("u.h", "void f(const char *a);\n", ("const ", ""), "type of a changed"),
+    "a namespace of details": ("u.h", "namespace detail {\nvoid f(int a);\n}\n", ("int a", ""), None),
+    "a wider specialization": (
+        "u.h",
+        "template <typename T>\nstruct Of<List<T>> {};\n",
+        "template <typename T, typename A>\nstruct Of<List<T, A>> {};\n",
+        None,
+    ),
+    "what stands in a macro": ("u.h", "#define F(a) \\\n  /* A note. */ \\\n  int f(int a);\n", ("int a", ""), None),
+    "a library's helper in Ruby": ("a.rb", "class U\n  extend Forwardable\nend\n", "class U\nend\n", None),
+    "an alias that is written out": ("a.rb", "class U\n  alias f g\nend\n", ("alias f g", "def f\n  end"), None),
+    "a reopened class of Ruby's": ("a.rb", "class String\n  def f\n  end\nend\n", "\n", None),
+    "a long spelling in Swift": ("a.swift", "public func f(a: [T]) {}\n", ("[T]", "Array<T>"), None),
 }
 CASES |= {name: ({path: text}, edit, reason) for name, (path, text, edit, reason) in IN_ONE_FILE.items()}
 

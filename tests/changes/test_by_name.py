@@ -407,7 +407,54 @@ PROGRAMS = {
 }
 
 # Changes that break nothing: the files, and the new texts of some.
+FIELDS = "  int passed;\n  int failed;\n  int skipped;\n"
 QUIET = {
+    "an addition to std": (
+        {"a.h": "namespace std {\nstruct Tuple {};\n}\n", "b.cc": "std::string text;\n"},
+        {"a.h": "\n"},
+    ),
+    "a copy of a template of std": (
+        {"a.h": "template <typename T> struct is_pointer {};\n", "b.cc": "bool b = std::is_pointer<int>::value;\n"},
+        {"a.h": "\n"},
+    ),
+    "a type parameter with the name of a class": (
+        {"a.h": "class Item {};\n", "b.h": "template <typename Item>\nItem first(Item item);\n"},
+        {"a.h": "\n"},
+    ),
+    "a type parameter in Java": (
+        {"Item.java": "class Item {}\n", "B.java": "class B<Item> {\n  Item first;\n}\n"},
+        {"Item.java": "\n"},
+    ),
+    "a constructor that is called through an alias": (
+        {"a.h": f"class Case {{\n  Case(int a) {{}}\n{FIELDS}}};\n", "b.cc": "auto made = Case(1);\n"},
+        {"a.h": f"class Suite {{\n  Suite(int a) {{}}\n{FIELDS}}};\nusing Case = Suite;\n"},
+    ),
+    "a trait that now comes from another crate": (
+        {"src/lib.rs": "pub use crate::a::Same;\n", "src/a.rs": "pub trait Same {}\n"}
+        | {"src/b.rs": "use crate::Same;\nfn f(a: &dyn Same) {}\n"},
+        {"src/lib.rs": "pub use same::Same;\n", "src/a.rs": "\n"},
+    ),
+    "a new call of a library's method with the name of a removed one": (
+        {"A.cs": "class A {\n  void GetFields(object a) { Walk(a); }\n}\n"},
+        {"A.cs": "class A {\n  int size = Of().GetFields(1);\n}\n"},
+    ),
+    "a copy of a class of Ruby's": (
+        {"a.rb": "class ClosedQueueError < StandardError\nend\n", "b.rb": "raise ClosedQueueError\n"},
+        {"a.rb": "\n"},
+    ),
+    "a constant that a library's class is given": (
+        {"a.rb": "class A < Lib::Test\n  LIMIT = 1\n  def f\n    LIMIT\n  end\nend\n"}
+        | {"b.rb": "module Skips\n  LIMIT = 1\nend\nLib::Test.include Skips\n"},
+        {"a.rb": "class A < Lib::Test\n  def f\n    LIMIT\n  end\nend\n"},
+    ),
+    "a parameter of a second constructor": (
+        {"a.kt": "class A(n: Int) {\n  val option = 1\n  constructor(option: O) : this(option.size)\n}\n"},
+        {"a.kt": "class A(n: Int) {\n  constructor(option: O) : this(option.size)\n}\n"},
+    ),
+    "a second constructor that takes the old calls": (
+        {"a.kt": "class Fault(a: Int)\n", "b.kt": "val made = Fault(1)\n"},
+        {"a.kt": "class Fault(a: Int, b: Int) {\n  constructor(a: Int) : this(a, 1)\n}\n"},
+    ),
     "a static function that goes into a header": (
         {"a.c": "static int round_up(int a) { return a + 1; }\nint f() { return round_up(1); }\n"},
         {"a.c": "int f() { return round_up(1); }\n", "a.h": "int round_up(int a);\n"},

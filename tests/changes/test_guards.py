@@ -18,6 +18,19 @@ SPLIT = {
 }
 
 CASES = {
+    "a name that a module's hook gives": (
+        {"m.py": "old = 1\ngone = [2]\n", "a.py": "import m\nm.old\nm.gone  # POSSIBLE\n"},
+        {"m.py": "def __getattr__(name):\n    if name == 'old':\n        return 1\n"},
+    ),
+    "a moved example that depends on a release": (
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"lib": ["./send.js"]}}}',
+            "send.js": SEND,
+            "app/package.json": '{"dependencies": {"lib": "^5.0.0"}}',
+            "app/a.js": "import { send } from 'lib';\n",
+        },
+        {"app/a.js": None, "app/a.ts": "import { send } from 'lib';\n", "app/tsconfig.json": "{}"},
+    ),
     "an import that may fail": (
         {"m.py": MAIL, "a.py": "try:\n    from m import notice\nexcept ImportError:\n    pass\n"},
         {"m.py": (MAIL, "")},

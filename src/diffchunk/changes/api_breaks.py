@@ -1,7 +1,5 @@
 """Why a change to a public definition may break code outside the repository."""
 
-import re
-
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.signature_breaks import Types, signature_breaks
 from diffchunk.changes.units import Unit
@@ -26,7 +24,7 @@ class ApiBreaks:
         symbol, twin = old.symbol, old.twin
         is_renamed = twin and twin.symbol.short_name != symbol.short_name
         verb = "removed" if not twin else "renamed" if is_renamed else "moved"
-        if is_misread(self._code, old):
+        if self._code.is_misread(old) or (not twin and old.is_supplied_anyway):
             return None
         if owner := self._owner_now(old):
             return self._why_member_gone(old, owner, verb)
@@ -46,7 +44,7 @@ class ApiBreaks:
             return None
         return "moved, and not re-exported" if verb == "moved" and not symbol.owner else verb
 
-    def why_changed(self, old: Definition, new: Definition) -> str | None:
+    def _why_changed(self, old: Definition, new: Definition) -> str | None:
         """For two versions of a definition under one name."""
         before, after, language = old.symbol, new.symbol, self._language
         kinds = _kind(before), _kind(after)
@@ -54,7 +52,7 @@ class ApiBreaks:
             # A variable may hold anything, and a class is called as a function is.
             is_noticed = set(kinds) == {"function", "property"} or kinds == ("type", "function")
             return f"now a {kinds[1]}" if is_noticed or "variant" in kinds[1] else None
-        if "alias" in after.modifiers and "alias" not in before.modifiers:
+        if before.is_alias != after.is_alias:
             return None  # The members of the type that it stands for are compared by themselves.
         if _is_made(before) or _is_made(after):
             return None
@@ -67,7 +65,7 @@ class ApiBreaks:
             return "return type changed" if before.kind in FUNCTIONS else "type changed"
         return "now required" if after.required and not before.required and not self._is_sealed(old) else None
 
-    def why_type_changed(self, old: Definition, new: Definition) -> str | None:
+    def _why_type_changed(self, old: Definition, new: Definition) -> str | None:
         """What a type lost or gained through its bases, and what its fields make of its constructor."""
         if "dataclass" in new.symbol.modifiers and (made := self._new.constructors(new)):
             for earlier in self._old.constructors(old) if made[0].definition == new else ():
@@ -77,7 +75,7 @@ class ApiBreaks:
                     return f"{reason} of its constructor"
         if reason := self._new_surface.why_type_breaks(old, new):
             return reason
-        if old.symbol.bases == new.symbol.bases or "alias" in new.symbol.modifiers:
+        if old.symbol.bases == new.symbol.bases or new.symbol.is_alias:
             return None
         before, after = (
             {name.rpartition(".")[2]: base for name, base in names.ancestors(each)}
@@ -87,7 +85,9 @@ class ApiBreaks:
             name = written.rpartition(".")[2]
             is_lost = name in before and name not in after and not self._new_surface.implements(new, name)
             if is_lost and not self._has_all_of(before[name], new):
-                return f"no longer derives from {written}"
+                unseen = next((other for other, base in after.items() if not base and other not in before), "")
+                is_in_doubt = unseen and not before[name]  # Both come from outside, and may be related there.
+                return f"no longer derives from {written}" + (f", unless {unseen} does" if is_in_doubt else "")
         if new.symbol.kind == "interface" and not self._old_surface.is_sealed(old):
             for name, base in after.items():
                 if name not in before and self._asks_more(base, old):
@@ -103,13 +103,7 @@ class ApiBreaks:
             return None
         inherited = self._old.step(Found((owner,)), symbol.short_name)
         if isinstance(inherited, Found):
-            is_override = self._language.is_resolved and symbol.public and len(inherited.definitions) == 1
-            reason = (
-                self.why_changed(inherited.definitions[0], new.definition)
-                if is_override and inherited.definitions[0].symbol.owner != owner.symbol.name
-                else None
-            )
-            return reason and f"{reason}, against the one that it inherited"
+            return self._why_override_breaks(inherited, new, owner)
         overloads = new.file.outline.by_name[symbol.name]
         if self._language.is_constructor(symbol.name):
             is_inherited = (
@@ -134,16 +128,50 @@ class ApiBreaks:
             return "new abstract method"
         return f"{'method' if symbol.kind in FUNCTIONS else 'required field'} added to an interface"
 
-    def has_overload_for(self, old: Unit, new: Unit) -> bool:
-        """Whether a function of the new name takes all calls of the old one."""
-        if self._language.is_resolved or old.symbol.kind not in FUNCTIONS:
-            return False
-        overloads = (Definition(new.file.path, each) for each in new.file.outline.by_name.get(old.symbol.name, ()))
-        return any(self._stands_in_for(old.definition, each) for each in overloads)
+    def why_paired(self, old: Unit, new: Unit, *, has_moved: bool, is_public: bool) -> str | None:
+        """For a public definition and its twin, which may have another name or place, and may not be public."""
+        if has_moved and (reason := self.why_gone(old)):
+            return reason
+        if old.symbol.short_name != new.symbol.short_name or (has_moved and not self._takes_its_place(old, new)):
+            return None
+        if not is_public and self._new_surface.withdraws(old.definition, old.file.outline, new.definition):
+            reason = "no longer public"
+        elif not has_moved and new.has_other_package:
+            return f"now in {new.file.outline.package or 'no package'}"
+        else:
+            reason = self._why_changed(old.definition, new.definition)
+        if new.symbol.kind in TYPES:
+            return reason or self._why_type_changed(old.definition, new.definition)
+        return None if reason and self._has_overload_for(old.definition, new) else reason
+
+    def _takes_its_place(self, old: Unit, new: Unit) -> bool:
+        """A member may be paired with a like one of another type, while its own type's callers get a third."""
+        if not old.symbol.owner or old.symbol.owner == new.symbol.owner:
+            return True
+        owner = self._owner_now(old)
+        meaning = self._new.step(owner, old.symbol.short_name) if owner else None
+        return isinstance(meaning, Found) and new.definition in meaning.definitions
+
+    def _why_override_breaks(self, inherited: Found, new: Unit, owner: Definition) -> str | None:
+        base, *overloads = inherited.definitions
+        if (
+            overloads
+            or not (self._language.is_resolved and new.symbol.public)
+            or base.symbol.owner == owner.symbol.name
+        ):
+            return None
+        reason = None if self._has_overload_for(base, new) else self._why_changed(base, new.definition)
+        return reason and f"{reason}, against the one that it inherited"
+
+    def _has_overload_for(self, old: Definition, new: Unit) -> bool:
+        """Whether another function of the new one's name takes all calls of the old one."""
+        overloads = (Definition(new.file.path, each) for each in new.file.outline.by_name.get(new.symbol.name, ()))
+        others = (each for each in overloads if each != new.definition)
+        return _kind(old.symbol) == "function" and any(self._stands_in_for(old, each) for each in others)
 
     def _stands_in_for(self, old: Definition, new: Definition) -> bool:
         is_alike = new.symbol.public >= old.symbol.public and new.symbol.kind in FUNCTIONS
-        return is_alike and not self.why_changed(old, new)
+        return is_alike and not self._why_changed(old, new)
 
     def _misfit(self, old: Definition, new: Definition) -> str | None:
         types = Types(self._new_surface, old, new)
@@ -163,8 +191,8 @@ class ApiBreaks:
             is_overload = not old.twin and _kind(symbol) == "function" == _kind(nearest.symbol)
             if not is_overload or any(self._stands_in_for(old.definition, each) for each in meaning.definitions):
                 return None
-            return verb if nearest.symbol.name == symbol.name else self.why_changed(old.definition, nearest)
-        if not isinstance(meaning, Missing) or (not old.twin and symbol.short_name in language.inherited_methods):
+            return verb if nearest.symbol.name == symbol.name else self._why_changed(old.definition, nearest)
+        if not isinstance(meaning, Missing):
             return None
         has_base = "override" in symbol.modifiers or any(each.symbol.bases for each in owner.definitions)
         if not old.twin and old.overrides and has_base and not symbol.bases:
@@ -250,18 +278,6 @@ class ApiBreaks:
     def _is_sealed(self, old: Definition) -> bool:
         owner = self._old.owner_of(old)
         return bool(owner and self._old_surface.is_sealed(owner))
-
-
-def is_misread(code: CodeComparison, old: Unit) -> bool:
-    """Whether a file that the parser stumbles over still seems to declare a definition."""
-    path, header = code.new_path(old.file.path), re.findall(r"\w+", old.symbol.header)
-    outline = code.new.outline(path)
-    if old.definition.language.is_resolved or not (header and outline):
-        return False
-    # A macro before a name can mislead the parser without a syntax error.
-    between = r"[\w *&<>]{1,80}" if outline.is_open else r" [A-Z_]{4,} "
-    declaration = rf"\b{header[-1]}\b{between}\b{re.escape(old.symbol.short_name)}\b"
-    return bool(re.search(declaration.encode(), code.new.source(path)))
 
 
 def _is_made(symbol: Symbol) -> bool:

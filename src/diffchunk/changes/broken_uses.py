@@ -221,7 +221,8 @@ class _Judge:
         is_in_doubt = missing.may_be_installed and (not is_placed or "." in missing.name or "/" in before.path)
         doubt = elsewhere if is_in_doubt else ""
         if before.path in self._code.new.files:
-            if missing.may_be_installed and self._code.old_path(self._path) == self._path and not missing.is_unplaced:
+            has_stayed = self._code.old_path(self._path) == self._path
+            if missing.is_required or (missing.may_be_installed and has_stayed and not missing.is_unplaced):
                 return None  # A manifest now asks for a release in place of the repository's own package.
             return Alarm(missing.name, f"{missing.name} can't be found from this file's new place", doubt)
         return Alarm(missing.name, f"the module {before.path} was removed", doubt)

@@ -1,8 +1,9 @@
 """Both sides of a change as code: the changed files parsed, and their definitions paired."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from diffchunk.changes.files import FileChange, may_hold_api
@@ -14,7 +15,7 @@ from diffchunk.code.facts import Import, Outline, Reference
 from diffchunk.code.index import Index
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Module
-from diffchunk.code.words import words_of
+from diffchunk.code.words import word_spans, words_of
 from diffchunk.text.plain import decode
 from diffchunk.work import progress
 
@@ -33,6 +34,7 @@ class CodeComparison:
         self.old, self.new, self.changes = old, new, changes
         self.old_index, self.new_index = Index(old), Index(new)
         self._kept = KeptLines()
+        self.is_misread = cache(self._is_misread)
         in_code = [change for change in changes if change.is_code]
         old.load(change.old_path for change in in_code if change.old_path)
         new.load(change.path for change in in_code if change.path)
@@ -82,6 +84,17 @@ class CodeComparison:
                 for symbol in seen.symbols
             ]
             outlines[side] = replace(seen, symbols=symbols)
+
+    def _is_misread(self, old: Unit) -> bool:
+        """Whether a file that the parser stumbles over still seems to declare a definition that is gone."""
+        path, header = self.new_path(old.file.path), re.findall(r"\w+", old.symbol.header)
+        if old.definition.language.is_resolved or not (header and (outline := self.new.outline(path))):
+            return False
+        # A macro before a name can mislead the parser without a syntax error.
+        between = r"[\w *&<>]{1,80}" if outline.is_open else r" [A-Z_]{4,} "
+        lead, source = re.compile(rf"\b{header[-1]}\b{between}\Z".encode()), self.new.source(path)
+        starts = (start for start, _ in word_spans(old.symbol.short_name.encode(), source))
+        return any(lead.search(source, max(0, start - 200), start) for start in starts)
 
     def not_parsed(self) -> list[NotParsed]:
         return [
@@ -167,6 +180,16 @@ class CodeComparison:
                 known = set(old.lines) if old else set()
                 lines = ((number, line) for number, line in enumerate(new.lines, 1) if line not in known)
                 found[new.path] = {number: set(map(decode, words_of(line))) for number, line in lines}
+        return found
+
+    @cached_property
+    def newly_passed_on(self) -> set[str]:
+        """The names that a file passes on from a module that it did not take them from before."""
+        found: set[str] = set()
+        for _, _, old, new in self.files:
+            known = {(each.module, each.alias) for each in old.outline.imports} if old else set()
+            imports = new.outline.imports if new else ()
+            found.update(each.alias for each in imports if each.passed_on and (each.module, each.alias) not in known)
         return found
 
     def origin(self, path: str, line: int) -> str | None:

@@ -1,11 +1,10 @@
 """Uses that can't be resolved, and whose name matched an old definition better than it does any new one."""
 
-from diffchunk.changes.api_breaks import is_misread
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm
 from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
-from diffchunk.code.by_name import Match, receiving_type, why_it_misfits
+from diffchunk.code.by_name import Match, mixin_of, receiving_type, why_it_misfits
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import FUNCTIONS, MEMBERS, TYPES, UNKNOWN_VALUE, VARIABLES, Arguments, Reference
 from diffchunk.code.language import Language, language_for
@@ -23,9 +22,7 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
     unit = max(matches, key=matches.__getitem__, default=None)
     if not unit or not matches[unit] or not _is_worth_reading(code, path, reference, unit, matches[unit]):
         return None
-    namesakes = code.new.definitions(language.group, unit.symbol.short_name)
-    if language.is_constructor(unit.symbol.name):
-        namesakes = [each for each in namesakes if each.symbol.parameters is not None]
+    namesakes = _namesakes(code, unit, name)
     if fitting := [each for each in namesakes if matcher.match(path, reference, each) >= _needed(each, matches[unit])]:
         if not (language.is_resolved and unit.twin and fitting == [unit.twin.definition]):
             return None
@@ -40,12 +37,23 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
     ):
         is_harmless = code.is_tolerated(path, unit.definition, unit.twin.definition)
         return None if is_harmless else Alarm(unit.symbol.name, f"the call of {unit.symbol.name} {reason}", doubt)
-    if is_misread(code, unit) or _is_still_there(code, unit) or not (reason := code.fate(unit)):
+    if code.is_misread(unit) or _is_still_there(code, unit) or not (reason := code.fate(unit)):
         return None
     if language.is_constructor(unit.symbol.name) and not unit.twin:
         may_inherit = "*" not in language.constructors and _has_outside_base(code, unit)
         return None if may_inherit or reference.arguments == Arguments(0) else Alarm(unit.symbol.name, reason, doubt)
     return Alarm(unit.symbol.name, reason, doubt)
+
+
+def _namesakes(code: CodeComparison, old: Unit, name: str) -> list[Definition]:
+    """The new definitions that may stand in for an old one. A call of a type may run any of its constructors."""
+    language, symbol = old.definition.language, old.symbol
+    is_constructor = language.is_constructor(symbol.name)
+    found = code.new.definitions(language.group, symbol.short_name)
+    if not language.is_resolved and (is_constructor or (symbol.kind in TYPES and symbol.parameters is not None)):
+        others = {name, *language.constructors} - {"*", symbol.short_name}
+        found += [each for other in sorted(others) for each in code.new.definitions(language.group, other, near=name)]
+    return [each for each in found if not is_constructor or each.symbol.parameters is not None or each.symbol.is_alias]
 
 
 def _needed(namesake: Definition, old: Match) -> Match:
@@ -98,6 +106,8 @@ def _is_worth_reading(code: CodeComparison, path: str, reference: Reference, old
         return True
     if symbol.short_name in language.common_method_names:
         return False
+    if path == code.new_path(old.file.path) and not (language.is_resolved or code.is_kept(path, reference)):
+        return False  # Whoever wrote this line had the change to its own file in sight.
     if code.new.has_word(path, receiving_type(symbol)):
         return language.is_resolved or not is_one_word
     if not language.is_resolved:
@@ -112,7 +122,9 @@ def _has_outside_base(code: CodeComparison, old: Unit) -> bool:
 
 
 def _is_still_there(code: CodeComparison, old: Unit) -> bool:
-    """Whether a member's type now inherits one of that name, or may get one unseen."""
+    """Whether its name is now passed on from elsewhere, or its type inherits such a member or may get one unseen."""
+    if not old.symbol.owner:
+        return not old.twin and old.symbol.name in code.newly_passed_on
     if old.twin and old.twin.symbol.short_name == old.symbol.short_name and old.twin.symbol.owner != old.symbol.owner:
         was = code.old_index.names(old.definition.language).owner_of(old.definition)
         if was and (now := code.later(was)) and now.symbol.name == old.twin.symbol.owner:
@@ -124,4 +136,12 @@ def _is_still_there(code: CodeComparison, old: Unit) -> bool:
         return not owner.symbol.value.startswith("{") or any(b"..." in line for line in owner.lines)
     meaning = code.new_index.names(old.definition.language).step(Found((owner.definition,)), old.symbol.short_name)
     is_overloaded = isinstance(meaning, Found) and meaning.definitions[0].symbol.owner == owner.symbol.name
-    return not isinstance(meaning, Missing) and not is_overloaded
+    if isinstance(meaning, Missing):
+        return bool(meaning.unseen_base) and _is_in_a_mixin(code, old)
+    return not is_overloaded
+
+
+def _is_in_a_mixin(code: CodeComparison, old: Unit) -> bool:
+    """Whether a member of this name stands in something that any file may add to a library's type."""
+    namesakes = code.new.definitions(old.definition.language.group, old.symbol.short_name)
+    return any(mixin_of(each, outline) for each in namesakes if (outline := code.new.outline(each.path)))

@@ -16,7 +16,7 @@ from diffchunk.code.meanings import Found
 from diffchunk.text.plain import clip, count, shared_start
 
 _DETAIL = 100
-_NOT_TOLD = frozenset({"const", "let", "var", "function", "property", "alias", "has_default", STOPGAP})
+_NOT_TOLD = frozenset({"const", "let", "var", "function", "property", "alias", "has_default", "specialized", STOPGAP})
 
 
 def symbol_changes(code: CodeComparison) -> list[SymbolChange]:
@@ -124,9 +124,10 @@ class _FileRows:
         renamed = old.symbol.short_name != new.symbol.short_name
         detail = self._signature_change(old.symbol, new.symbol)
         edited = _is_edited(old, new)
-        was_public = self._is_public(old)
-        reason = self._why_paired_breaks(old, new, is_gone=renamed or not stayed) if was_public else None
-        if renamed or not stayed:
+        was_public, has_moved, reason = self._is_public(old), renamed or not stayed, None
+        if was_public:
+            reason = self._breaks.why_paired(old, new, has_moved=has_moved, is_public=self._is_public(new))
+        if has_moved:
             change = Change.RENAMED if renamed else Change.MOVED
             detail = detail or ("edited" if edited or not _same_members(old, new) else "")
         elif detail or edited or reason:
@@ -147,20 +148,6 @@ class _FileRows:
             old_path=old.file.path if old.file.path != new.file.path else None,
             old_name=old.symbol.name if old.symbol.name != new.symbol.name else None,
         )
-
-    def _why_paired_breaks(self, old: Unit, new: Unit, *, is_gone: bool) -> str | None:
-        if is_gone and (reason := self._breaks.why_gone(old)):
-            return reason
-        if old.symbol.short_name != new.symbol.short_name:
-            return None
-        if not self._is_public(new):
-            return "no longer public"
-        if not is_gone and _has_other_package(old, new):
-            return f"now in {new.file.outline.package or 'no package'}"
-        reason = self._breaks.why_changed(old.definition, new.definition)
-        if new.symbol.kind in TYPES:
-            return reason or self._breaks.why_type_changed(old.definition, new.definition)
-        return None if reason and self._breaks.has_overload_for(old, new) else reason
 
     def _signature_change(self, old: Symbol, new: Symbol) -> str:
         """What differs in the two headers, in a few words."""
@@ -232,11 +219,7 @@ def _parameter_changes(old: Signature, new: Signature) -> list[str]:
 
 def _is_in_place(old: Unit, new: Unit) -> bool:
     is_alike = (old.symbol.public, old.symbol.generics) == (new.symbol.public, new.symbol.generics)
-    return new.in_place and is_alike and not _has_other_package(old, new)
-
-
-def _has_other_package(old: Unit, new: Unit) -> bool:
-    return not old.symbol.owner and old.file.outline.package != new.file.outline.package
+    return new.in_place and is_alike and not new.has_other_package
 
 
 def _is_edited(old: Unit, new: Unit) -> bool:

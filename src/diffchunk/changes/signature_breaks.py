@@ -36,7 +36,7 @@ class Types:
     def new_accepts(self, old: str, new: str) -> bool:
         """Whether the new type takes all that the old one did, as far as their text shows."""
         old, new = self._plain(old, new)
-        if new in _ANYTHING or not old:
+        if new in _ANYTHING or not old or self._surface.takes_as_much(old, new):
             return True
         return _is_optional(new) >= _is_optional(old) and all(
             any(self.are_same(a, b) for b in _options(new)) for a in _options(old)
@@ -60,7 +60,7 @@ class Types:
             is_on_new_parameter = name in [each.name for each in new.parameters[len(old.parameters) :]]
             if not is_on_new_parameter and not any(self.are_same(earlier, bound) for earlier in old.bounds):
                 return f"new bound {bound[:60]}"
-        if self._old.kind in FUNCTIONS or "override" in self._old.modifiers:
+        if self._old.kind in FUNCTIONS or {"override", "specialized"} & set(self._old.modifiers):
             return None  # Callers seldom name a function's type parameters.
         if len(new.parameters) < len(old.parameters):
             return f"type parameter {old.parameters[-1].name} removed"
@@ -83,7 +83,7 @@ class Types:
                 self._names.resolve(self._path, tuple(alias)) if self._path in self._names.codebase.files else None
             )
             symbol = meaning.definitions[0].symbol if isinstance(meaning, Found) else None
-            if symbol and "alias" in symbol.modifiers and _SEPARATOR.split(symbol.type)[-1] == target[-1]:
+            if symbol and symbol.is_alias and _SEPARATOR.split(symbol.type)[-1] == target[-1]:
                 return True
         return False
 

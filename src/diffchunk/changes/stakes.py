@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from diffchunk.changes.comparison import CodeComparison, ParsedChange
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import STOPGAP, TYPES, Symbol
+from diffchunk.code.facts import TYPES, Symbol
 from diffchunk.code.index import Search, folder_of
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Instance, Module
@@ -34,8 +34,8 @@ class Stakes:
         new, is_resolved = old.twin, language.is_resolved
         if old.parent.parent and not old.parent.twin:
             return  # A use of the type itself is reported.
-        if not new and (old.symbol.short_name in language.inherited_methods or STOPGAP in old.symbol.modifiers):
-            return  # The language or the system has its own.
+        if not new and old.is_supplied_anyway:
+            return
         is_gone = not new or old.parent.twin is not new.parent or old.local_name != new.local_name
         if new and is_resolved and old.symbol.kind in TYPES and old.lines != new.lines:
             self._add_type(language, old, new)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import Outline, Symbol
+from diffchunk.code.facts import STOPGAP, Outline, Symbol
 from diffchunk.limits import MB
 
 _KEPT_BYTES = 6 * MB
@@ -40,6 +40,18 @@ class Unit:
         """Whether it says that it overrides a method, or calls the one that it overrides."""
         calls = (f"super{between}{self.symbol.short_name}(".encode() for between in ("().", "."))
         return "override" in self.symbol.modifiers or any(call in line for call in calls for line in self.lines)
+
+    @property
+    def is_supplied_anyway(self) -> bool:
+        """Whether the language or the system has its own, so that the name outlives this definition."""
+        symbol, language = self.symbol, self.definition.language
+        is_built_in = symbol.name in language.built_in_types.split() or symbol.short_name in language.inherited_methods
+        return is_built_in or STOPGAP in symbol.modifiers
+
+    @property
+    def has_other_package(self) -> bool:
+        """Whether it stands in no type, and its twin's file declares another package."""
+        return bool(self.twin and not self.symbol.owner and self.twin.file.outline.package != self.file.outline.package)
 
     @property
     def local_name(self) -> str:

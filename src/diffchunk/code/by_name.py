@@ -101,11 +101,8 @@ class NameMatcher:
 
     def _mixed_in(self, path: str, definition: Definition, home: Outline) -> Match:
         """Whether a member's type may have been added to the receiver's in a way that its bases don't show."""
-        holder = home.symbols[definition.symbol.parent] if definition.symbol.parent >= 0 else None
-        if not (holder and definition.language.interfaces_are_open):
-            return Match.NONE
-        is_mixin = holder.kind == "interface" or "module" in holder.modifiers
-        return Match.NAME if is_mixin and self._codebase.has_word(path, holder.short_name) else Match.NONE
+        mixin = mixin_of(definition, home)
+        return Match.NAME if mixin and self._codebase.has_word(path, mixin.short_name) else Match.NONE
 
     def _on_unknown(self, path: str, reference: Reference, definition: Definition) -> Match:
         symbol, language = definition.symbol, definition.language
@@ -173,6 +170,14 @@ class NameMatcher:
         meaning = names.resolve(path, (name,)) if path in self._codebase.files else None
         definitions = meaning.definitions if isinstance(meaning, Found) else ()
         return {name, *(written.rpartition(".")[2] for each in definitions for written, _ in names.ancestors(each))}
+
+
+def mixin_of(member: Definition, home: Outline) -> Symbol | None:
+    """What holds a member, if other files can add that to a type."""
+    if member.symbol.parent < 0 or not member.language.interfaces_are_open:
+        return None
+    holder = home.symbols[member.symbol.parent]
+    return holder if holder.kind == "interface" or "module" in holder.modifiers else None
 
 
 def receiving_type(symbol: Symbol) -> str:

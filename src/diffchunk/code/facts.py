@@ -98,6 +98,10 @@ class Symbol(NamedTuple):
         return 0 if self.type == NO_RESULT else 1 + len(self.also_returns)
 
     @property
+    def is_alias(self) -> bool:
+        return "alias" in self.modifiers
+
+    @property
     def owner(self) -> str:
         return self.name.rpartition(".")[0]
 

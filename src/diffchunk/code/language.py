@@ -45,6 +45,8 @@ class Language:
     variables_construct: bool = False  # Declaring a variable runs a constructor, as in `Widget w(1);`.
     common_methods: str = ""  # The methods of the language's own types, with spaces between.
     inherited_methods: list[str] = field(default_factory=list)  # Every object has these.
+    built_in_types: str = ""  # The language's own types and namespaces that code can reopen, with spaces between.
+    empty_bases: list[str] = field(default_factory=list)  # Types from outside that pass on no ordinary member.
 
     public_by_default: bool = True  # This holds where neither a modifier nor `private_name` says otherwise.
     public_modifiers: list[str] = field(default_factory=list)

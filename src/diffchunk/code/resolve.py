@@ -50,7 +50,6 @@ class Stars(NamedTuple):
 class Names:
     """By itself it serves a language whose imports are not followed: a type is found by its name."""
 
-    EMPTY_BASES: ClassVar[frozenset[str]] = frozenset()  # Types from outside that pass on no ordinary member.
     GIVE_ELEMENTS: ClassVar[frozenset[str]] = frozenset()  # The methods of a list whose result may hold its values.
     OFFERED: ClassVar[str] = "(?!)"  # A pattern for the parameters that a callback gets whether or not it takes them.
     BASE_CALLS: ClassVar[tuple[str, ...]] = ()  # The keywords that call the constructor of a base.
@@ -284,7 +283,7 @@ class Names:
         return [
             (name, self.followed(self.resolve(owner.path, tuple(name.split(".")))))
             for name in names
-            if name.rpartition(".")[2] not in self.EMPTY_BASES
+            if name.rpartition(".")[2] not in owner.language.empty_bases
         ]
 
     def _step(self, holder: Scope | Importer | Module | Instance | Found, name: str) -> Meaning:
@@ -326,7 +325,7 @@ class Names:
                 return Found(found.definitions, through_instance)
         inherited: list[Found] = []
         for owner in owners:
-            if owner.symbol.kind == "type" and "alias" in owner.symbol.modifiers and not owner.symbol.holds:
+            if owner.symbol.kind == "type" and owner.symbol.is_alias and not owner.symbol.holds:
                 return Opaque.UNKNOWN  # The members of a union or the like are not worked out.
             outline = self.codebase.outline(owner.path)
             if not outline or outline.is_open or self._answers_to_any_name(owner):
@@ -335,7 +334,7 @@ class Names:
                 if isinstance(base, Found) and not self.inherits_from(owner, base):
                     continue
                 is_known = isinstance(base, Found) and base.definitions[0].symbol.kind in TYPES
-                if not is_known and "alias" in owner.symbol.modifiers:
+                if not is_known and owner.symbol.is_alias:
                     return Opaque.UNKNOWN  # Nor are those of a library's type, such as `Pick<User, "id">`.
                 meaning = self.step(base, name) if is_known else Missing(holder, name)
                 if isinstance(meaning, Found) and not (missing.unseen_base and not inherited):

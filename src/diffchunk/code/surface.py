@@ -3,7 +3,7 @@
 import re
 
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import Symbol
+from diffchunk.code.facts import Outline, Symbol
 from diffchunk.code.meanings import Found
 from diffchunk.code.resolve import Names
 
@@ -19,6 +19,10 @@ class Surface:
             return symbol.public
         meanings = (self.names.step(entry, symbol.name.partition(".")[0]) for entry in self.names.entries_above(path))
         return any(isinstance(found, Found) and found.definitions[0].path == path for found in meanings)
+
+    def withdraws(self, old: Definition, old_outline: Outline, new: Definition) -> bool:
+        """Whether outsiders lose a definition that was offered, and that this tree has but does not offer."""
+        return True
 
     def passed_on(self, path: str) -> dict[str, int]:
         """The names that a file offers without defining them, each with its line."""
@@ -48,6 +52,10 @@ class Surface:
     def plain_type(self, written: str, symbol: Symbol) -> str:
         """One spelling for all the ways to write a type in a definition."""
         return written
+
+    def takes_as_much(self, old: str, new: str) -> bool:
+        """Whether a new type takes every value of the old one, though the two are not the same."""
+        return False
 
     def gives_as_much(self, old: Symbol, new: Symbol) -> bool:
         """Whether a function's new result serves as its old one did, though the two types are written differently."""

@@ -18,7 +18,7 @@ import msgspec
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError
 
-FORMAT = 10
+FORMAT = 11
 
 T = TypeVar("T")
 

@@ -22,7 +22,9 @@ _BINDS = re.compile(
     r"parameter|pattern|(variable|let|field|property)_decla|_declarator|^declaration$|for_?(each|_st)"
 ).search
 _IS_FUNCTION = re.compile(
-    r"^(function|method|singleton_method|constructor|init)(_(item|definition|declaration))?$"
+    r"^(function|(singleton_)?method|(secondary_|compact_)?constructor|destructor|(de)?init|[gs]etter|accessor|indexer"
+    r"|(conversion_)?operator|subscript|computed_property|(static|anonymous)_initializer|lambda_(literal|expression))"
+    r"(_(item|definition|declaration))?$"
 ).match
 _IS_TYPE = re.compile(
     r"^(class|module|impl|trait|struct|enum|interface|object|record|protocol)(_\w+)?(?<!_body)$"
@@ -30,6 +32,7 @@ _IS_TYPE = re.compile(
 _IS_IMPORT = re.compile(r"^(import|us(e|ing)_d|namespace_use_decl|package_)").match
 _TYPE_NAME = re.compile(r"(?:[&*?]|'?[a-z]+ )*(?:\w*(?:::|[.\\]))*([A-Za-z_]\w*)(?:<(.*)>)?[?*& ]*", re.DOTALL)
 _SAYS_NO_TYPE = re.compile(r"var|auto|Self|self|[A-Z]\d?").fullmatch  # A single letter is a type parameter.
+_IS_TYPE_PARAMETER = re.compile(r"type_parameter(_declaration)?$").search
 _PATH_SIGNS = ("::", "\\")
 
 
@@ -50,7 +53,7 @@ class References:
     def __init__(self, language: Language, root: Node, source: bytes) -> None:
         self.language, self.root, self.source = language, root, source
         self._declarations_of, self._reach = cache(self._find_declarations), cache(_reach_of)
-        self._fields_called = cache(self._find_fields)
+        self._fields_called, self._generic_in = cache(self._find_fields), cache(self._find_generic_spans)
 
     def to(self, name: str) -> list[Reference]:
         return [reference for node in self.nodes_of(name) if (reference := self.reference_at(node))]
@@ -77,7 +80,9 @@ class References:
         if self.is_defined(use) or any(_IS_IMPORT(above.type) for above in ancestors(use)):
             return None
         sign, receiver = self.before(use)
-        if not sign and self.is_variable(use):
+        if not sign and (
+            self.is_variable(use) or any(name.start_byte in span for span in self._generic_in(text(name)))
+        ):
             return None
         start = self._receiver(receiver, sign) if sign else ()
         is_on_type = start and start != UNKNOWN and start[-1] not in (INSTANCE, SUPER)
@@ -187,6 +192,16 @@ class References:
     def _find_fields(self, name: str) -> dict[str, Node]:
         """The declarations of the fields of a name, by their type's name."""
         return {self.own_type(each): each for each in self._declarations_of(name) if self.is_field_declaration(each)}
+
+    def _find_generic_spans(self, name: str) -> list[range]:
+        """The offsets of each definition that has a type parameter of this name."""
+        spans = []
+        for node in self.nodes_of(name):
+            parameter = node.parent
+            if parameter and _IS_TYPE_PARAMETER(parameter.type) and parts(parameter)[0] == node:
+                *_, definition = islice(ancestors(parameter), 2)  # The list of parameters stands between the two.
+                spans.append(range(*definition.byte_range))
+        return spans
 
     def _find_declarations(self, name: str) -> list[Node]:
         return [*filter(self.is_bound, self.nodes_of(name.lstrip("$")))] if re.fullmatch(r"\$?\w+", name) else []

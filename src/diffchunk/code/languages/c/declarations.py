@@ -34,9 +34,13 @@ class CDeclarations(Declarations):
         return text(node.child_by_field_name("declarator")) or name, default, []
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
+        if self._continues_a_macro(captures["name"][0]):
+            return symbol._replace(local=True, public=False)
         symbol = with_modifiers(symbol, *(text(each) for each in node.children if each.type == "virtual_specifier"))
         if self._asks_for_toolchain and any(map(_is_for_some_toolchains, ancestors(node))):
             symbol = with_modifiers(symbol, STOPGAP)
+        if captures["name"][0].type == "template_type":
+            symbol = with_modifiers(symbol, "specialized")
         if "virtual" in symbol.modifiers:
             declaration = next(
                 (above for above in ancestors(node) if above.type.endswith(("declaration", "definition"))), node
@@ -45,6 +49,11 @@ class CDeclarations(Declarations):
         if symbol.kind in (*FUNCTIONS, *VARIABLES) and node.type != "enumerator":
             return symbol._replace(type=_NOT_TYPE.sub("", symbol.header).strip())
         return symbol
+
+    def _continues_a_macro(self, name: Node) -> bool:
+        """The grammar ends a macro at a comment, and takes the rest of it for declarations."""
+        line_start = name.start_byte - name.start_point[1]
+        return self.source.endswith((b"\\\n", b"\\\r\n"), 0, line_start)
 
     @cached_property
     def _asks_for_toolchain(self) -> bool:

@@ -29,6 +29,13 @@ class CReferences(References):
             return False
         return super().is_defined(name)
 
+    def before(self, use: Node) -> tuple[str, Node | None]:
+        """The grammar nests `std::vector<T>::iterator` to the right, so `vector` comes first in its node."""
+        inner = use.parent
+        if inner and inner.type == "qualified_identifier" and is_field(use, "scope"):
+            return super().before(inner)
+        return super().before(use)
+
     def call_of(self, use: Node) -> Arguments | None:
         """`Cart cart(1)` calls the constructor of Cart."""
         while use.parent and use.parent.type == "qualified_identifier" and is_field(use, "name"):

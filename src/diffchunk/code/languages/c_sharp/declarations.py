@@ -32,12 +32,18 @@ class CSharpDeclarations(Declarations):
         return found._replace(bounds=bounds) if found else None
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
+        if "static" in symbol.modifiers or "const" in symbol.modifiers or _has_accessor_bodies(node):
+            symbol = symbol._replace(required=symbol.required and "abstract" in symbol.modifiers)
         if symbol.kind == "field" and _is_settable(symbol, node):
             return with_modifiers(symbol, "settable")
         if not symbol.signature or symbol.signature[0].passing is not Passing.RECEIVER:
             return symbol
         extended = self.references.type_name(symbol.signature[0].type)
         return with_modifiers(symbol, "extension")._replace(bases=(extended,))
+
+
+def _has_accessor_bodies(node: Node) -> bool:
+    return any(each.child_by_field_name("body") for each in parts(node.child_by_field_name("accessors")))
 
 
 def _is_settable(symbol: Symbol, node: Node) -> bool:

@@ -21,7 +21,6 @@ _IN_EVERY_MODULE = frozenset({*dir(builtins), "__file__", "__path__"})
 
 
 class PythonNames(Names):
-    EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
     GIVE_ELEMENTS = frozenset({"pop", "popleft"})
 
     def module(self, importer: str, name: str) -> Meaning:
@@ -136,6 +135,9 @@ class PythonNames(Names):
         if name in stars.modules and stars.modules[name].path != path:
             return passed_on(self.step(stars.modules[name], name))
         has_hook = isinstance(holder, Module) and "__getattr__" in outline.by_name  # The file's own code can't use it.
+        is_listed, source = name in (outline.exports or ()), self.codebase.source(path) if has_hook else b""
+        if len(re.findall(rb"[\"']%s[\"']" % re.escape(name).encode(), source)) > is_listed:
+            return Opaque.UNKNOWN  # The hook knows it by name, as it does a deprecated or a lazy one.
         return Missing(holder, name, is_open=outline.is_open or stars.is_open or has_hook)
 
     def _is_pinned(self, above: list[str], name: str, found: Module) -> bool:

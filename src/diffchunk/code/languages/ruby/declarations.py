@@ -39,7 +39,7 @@ class RubyDeclarations(Declarations):
             symbol = with_modifiers(symbol, "override")
         is_made = symbol.kind == "method" and (node.type == "alias" or "_method" in field_text(node, "method"))
         anything = (Parameter("", passing=Passing.REST), Parameter("", passing=Passing.KEYWORDS))
-        return symbol._replace(signature=anything) if is_made else symbol
+        return with_modifiers(symbol, "alias")._replace(signature=anything) if is_made else symbol
 
     def _is_private(self, symbol: Symbol, node: Node) -> bool:
         if node.type == "call" and field_text(node, "method") in _ACCESS:

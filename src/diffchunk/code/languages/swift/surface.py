@@ -3,6 +3,7 @@
 import re
 
 from diffchunk.code.codebase import Definition
+from diffchunk.code.facts import Symbol
 from diffchunk.code.surface import Surface
 
 
@@ -10,6 +11,11 @@ class SwiftSurface(Surface):
     def gets_constructor(self, owner: Definition) -> bool:
         """The one that Swift supplies is internal."""
         return False
+
+    def plain_type(self, written: str, symbol: Symbol) -> str:
+        """Optionals and arrays have a long spelling too. `@Sendable` breaks only strict callers."""
+        written = re.sub(r"\bOptional<([\w.]+)>", r"\1?", written.replace("@Sendable ", ""))
+        return re.sub(r"\bArray<([\w.]+)>", r"[\1]", written)
 
     def implements(self, owner: Definition, interface: str) -> bool:
         name = owner.symbol.short_name
