@@ -2,7 +2,7 @@
 
 import codecs
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, Protocol, Self
 
@@ -28,6 +28,7 @@ from diffchunk.work import progress
 _KEPT_BYTES = 10 * limits.MB
 _FEW_WORDS = 12  # Up to this many, looking for each word is quicker than splitting a file's list of words.
 _decode_outline = msgspec.msgpack.Decoder(Outline).decode
+_decode_pair = msgspec.msgpack.Decoder(tuple[msgspec.Raw, msgspec.Raw]).decode
 _decode_references = msgspec.msgpack.Decoder(dict[str, list[Reference]]).decode
 
 
@@ -109,18 +110,27 @@ class Codebase:
             self.load([path])
         return self._outlines.get(path)
 
-    def load(self, paths: Iterable[str]) -> None:
-        """Get the outlines of many files at once, which keeps all parser processes busy."""
+    def load(self, paths: Iterable[str], names: Mapping[str, set[str]] | None = None) -> None:
+        """Get the outlines of many files at once, which keeps all parser processes busy.
+
+        `names` has those whose `references` will be asked for. A file that must be parsed now is not parsed again then.
+        """
         outlines, store = self._parsers.outlines, self._parsers.store
         keys = {p: self._key(p) for p in paths if p not in self._outlines and p in self.files and language_of(p)}
         for key in keys.values():
             if key not in outlines and (packed := store.get(key)):
                 outlines[key] = _decode_outline(packed)
         missing = {key: path for path, key in keys.items() if key not in outlines}
-        for path, answer in self._ask(Task.OUTLINE, dict.fromkeys(missing.values(), ())):
-            if isinstance(answer, bytes):
-                store.put(keys[path], answer)
-            outlines[keys[path]] = _decode_outline(answer) if isinstance(answer, bytes) else answer
+        wanted = {path: sorted(names.get(path, ())) if names else [] for path in missing.values()}
+        for path, answer in self._ask(Task.OUTLINE, wanted):
+            if isinstance(answer, Failure):
+                outlines[keys[path]] = answer
+                continue
+            packed, references = map(bytes, _decode_pair(answer))
+            outlines[keys[path]] = _decode_outline(packed)
+            store.put(keys[path], packed)
+            if wanted[path]:
+                store.put(f"references {keys[path]}", references)
         for path, key in keys.items():
             found = outlines[key]
             self._outlines[path] = found if isinstance(found, Outline) else None

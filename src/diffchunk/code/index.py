@@ -143,12 +143,11 @@ class Index:
                 own = [search for search in pending if search.language.group == group]
                 self.codebase.files_with(group, {word for search in own for word in (search.name, *search.near)})
             found = {search: self._files_for(search, everywhere) for search in pending}
-            self.codebase.load(sorted({path for paths in found.values() for path in paths}))
-            pending = set()
-            for search, paths in found.items():
-                for path in paths:
-                    wanted[path].add(search.name)
-                    pending.update(self._renamed_exports(path, search))
+            hits = [(path, search) for search, paths in found.items() for path in paths]
+            for path, search in hits:
+                wanted[path].add(search.name)
+            self.codebase.load(sorted({path for path, _ in hits}), wanted)
+            pending = {each for path, search in hits for each in self._renamed_exports(path, search)}
         return wanted
 
     def references(self, wanted: dict[str, set[str]]) -> dict[str, list[Reference]]:

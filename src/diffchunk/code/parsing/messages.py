@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Task(IntEnum):
-    OUTLINE = 0
+    OUTLINE = 0  # The details are names. The answer is a pair: the outline, and the references to those names.
     REFERENCES = 1  # The details are names.
     STRUCTURE = 2  # The details are the lines whose shapes are wanted.
     MARKS = 3

@@ -215,8 +215,8 @@ class _Outliner:
         opened.index, opened.public, opened.local = len(self._symbols) - 1, public, holder.local or kind in _HOLD_LOCALS
         if kind in VARIABLES and "members" in settings:
             opened.members_in, opened.local = captures["value"][0], holder.local
-        if kind in FUNCTIONS and "body" in captures and not holder.local and self._can_be_emptied(captures["body"][0]):
-            self._bodies.extend(captures["body"][0].byte_range)
+        if kind in FUNCTIONS and not holder.local and (body := _body(nodes, captures)) and self._can_be_emptied(body):
+            self._bodies.extend(body.byte_range)
         opened.body_end = own.end_byte if kind in FUNCTIONS else 0
 
     def _can_be_emptied(self, body: Node) -> bool:
@@ -316,6 +316,13 @@ class _Outliner:
 @cache
 def _settings(query: Query, pattern: int) -> dict[str, str | None]:
     return query.pattern_settings(pattern)
+
+
+def _body(nodes: list[Node], captures: Captures) -> Node | None:
+    """In C, the body of a function belongs to a wrapper of what is captured."""
+    if "body" in captures:
+        return captures["body"][0]
+    return next(filter(None, (wrapper.child_by_field_name("body") for wrapper in nodes[:-1])), None)
 
 
 def _name(text: str, kind: str) -> str:

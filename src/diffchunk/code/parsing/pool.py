@@ -19,8 +19,8 @@ from diffchunk.work import progress
 from diffchunk.work.children import Child
 from diffchunk.work.forking import usable_cores
 
-_BATCH_BYTES = 1 << 17
-_BATCHES_AHEAD = 8  # For each process.
+_BATCH_BYTES = 1 << 15
+_BATCHES_AHEAD = 32  # For each process.
 _FILES_PER_PROCESS = 20
 _MOST_PROCESSES = 16
 _KEPT_PROCESSES = 2

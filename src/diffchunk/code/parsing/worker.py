@@ -14,7 +14,7 @@ from importlib import import_module
 import msgspec
 import tree_sitter
 
-from diffchunk.code.facts import Failure
+from diffchunk.code.facts import Failure, Reference
 from diffchunk.code.language import Language, languages
 from diffchunk.code.parsing.marks import marks_of
 from diffchunk.code.parsing.messages import Job, Task
@@ -66,11 +66,18 @@ def answer(job: Job) -> object:
         return marks_of(language, _grammar(language.grammar), root, source)
     references = language.own("references", References)(language, root, source)
     if job.task is Task.REFERENCES:
-        return {name: references.to(name) for name in map(str, job.details)}
+        return _references_to(job, references)
     outline = outline_of(language, _query(language), references)
     outline.literals += array("I", template).tobytes()
     outline.is_open |= bool(template)
-    return outline
+    try:
+        return outline, _references_to(job, references)
+    except RecursionError:
+        return outline, {}  # They are asked for again, and then fail by themselves.
+
+
+def _references_to(job: Job, references: References) -> dict[str, list[Reference]]:
+    return {name: references.to(name) for name in map(str, job.details)}
 
 
 def _serve() -> None:
