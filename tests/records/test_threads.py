@@ -230,7 +230,7 @@ def test_remarks_wake_a_waiting_agent_once(tools, first, next_round):
 
 def test_a_record_without_a_plan_gets_one_when_it_is_read(tools, repo, first):
     review = Reviews(tools.navigator).start(repo.range("main...feat"), Settings()).id
-    assert "has not been served" in tools.get_review(review)
+    assert "served" not in tools.get_review(review)
     assert tools.get_digest(Review(review)) == tools.get_digest(Review(first))
     assert "Every part has been served" in tools.get_review(review)
 

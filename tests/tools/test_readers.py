@@ -1,13 +1,15 @@
 """Several readers share one server, and none is misled by what another did."""
 
 import json
+import re
 
 import pytest
 from fixtures.repos.builder import lines
 from support.oracle import added_file
 from support.programs import server
 
-from diffchunk import Settings
+from diffchunk import Review, Revisions, Settings
+from diffchunk.api.reviewing.reviews import Reviews
 
 
 @pytest.fixture
@@ -72,3 +74,24 @@ def test_a_scope_holds_for_one_call(repo):
         session.call("load_diff", **source, include_patterns="src/")
         assert "1 file, +1 -0" in session.call("summarize_diff", **source)
         assert json.loads(session.call("list_chunks", **source, pattern="docs/"))["chunks"][0]["files"] == ["docs/a.md"]
+
+
+def test_a_scope_that_matches_nothing_does_not_pass_for_a_clean_change(tools, branch):
+    for tool in (tools.get_digest, tools.list_symbol_changes, tools.list_chunks, tools.summarize_diff):
+        assert tool(branch, pattern="mistyped/").count("No file matches.") == 1
+        assert "No file matches." not in tool(branch, pattern="b.txt")
+
+
+def test_a_record_names_the_filters_that_another_reader_had_set(tools, branch):
+    tools.load_diff(branch, Settings(exclude_patterns="b.txt"))
+    review = re.search(r"rv-\w+", tools.start_review(branch))[0]
+    tools.get_digest(Review(review))
+    assert "Every part has been served.\nIts parts leave files out: exclude_patterns=b.txt" in tools.get_review(review)
+    assert Reviews(tools.navigator).export(review).remarks == [
+        "Files were left out of this review: exclude_patterns=b.txt"
+    ]
+
+
+def test_the_next_round_of_uncommitted_work_is_named_so(tools, repo, branch):
+    review = re.search(r"rv-\w+", tools.start_review(Revisions(repo.path)))[0]
+    assert tools.summarize_diff(Revisions(repo.path, since=review)).startswith(f"working since {review}: ")

@@ -96,7 +96,7 @@ def _compare(old_path: str, path: str, sides: dict[str, tuple[bytes | None, byte
 
 def read_hunks(reader: Reader, file: Section) -> Manifest:
     """What the hunks of a diff file make certain, and their other lines."""
-    versions: dict[str, dict[tuple[str, str], set[str]]] = {"-": defaultdict(set), "+": defaultdict(set)}
+    versions: dict[str, _Versions] = {"-": defaultdict(set), "+": defaultdict(set)}
     changed, old_lines = [], []
     for content in reader.content(file):
         for sign in (MINUS, PLUS):

@@ -39,6 +39,7 @@ T = TypeVar("T")
 
 _ATTEMPTS = 3
 _SESSIONS = 1000
+_LONG_ID = re.compile(r"\b([0-9a-f]{10})[0-9a-f]{30,54}\b")
 
 
 @dataclass
@@ -270,30 +271,35 @@ class Navigator:
         if before and not (before.is_current() and settings.encoding == session.settings.encoding):
             before = kept = None
             session.close()  # This comes first, so that two large indexes are not held at once.
-        repository, room = None, self.budget.for_content()
+        room = self.budget.for_content()
         loader = Loader(self.cache, self._workers, settings.cutter(room))
+        repository = None
         if isinstance(source, Revisions):
             repository = self.repository(source)
             built = self._workers.call(repository.build, settings.built_context, settings.encoding)
-            place, name, loaded = built.location.root, _range_name(source), loader.built(built, before)
+            place, loaded = built.location.root, loader.built(built, before)
         elif isinstance(source, RecordCopy):
-            place, name = Path(source.review), f"the diff of {source.review}"
+            place = Path(source.review)
             loaded = before or replace(self._load_copy(loader, source.review, source.name), notes=source.notes)
         else:
             assert not isinstance(source, Review)
-            if isinstance(source, DiffStream):
-                session.spooled = session.spooled or spool(source.stream, self.cache)
-                place, name = session.spooled, "standard input"
-            else:
-                place, name = self._roots.admit(source.path), str(source.path)
-            loaded = before or loader.file(place, settings.encoding)
-            if source.since and not before:
-                loaded = loader.interdiff(self._earlier_diff(loader, source.since), loaded)
-                name += f" since {source.since}"
+            place = self._file_of(source, session)
+            loaded = before or self._load_file(loader, place, source.since, settings.encoding)
         if kept and loaded == before and settings == session.settings:
             return kept
         environment = Environment(room, self._workers, repository, self._served[place], self.cache)
-        return self._keep(session, OpenDiff(name, loaded, settings, environment), loaded)
+        return self._keep(session, OpenDiff(_name_of(source), loaded, settings, environment), loaded)
+
+    def _file_of(self, source: DiffFile | DiffStream, session: _Session) -> Path:
+        """A stream can be read only once, so its session keeps a copy."""
+        if isinstance(source, DiffFile):
+            return self._roots.admit(source.path)
+        session.spooled = session.spooled or spool(source.stream, self.cache)
+        return session.spooled
+
+    def _load_file(self, loader: Loader, path: Path, since: str, encoding: str | None) -> Loaded:
+        loaded = loader.file(path, encoding)
+        return loader.interdiff(self._earlier_diff(loader, since), loaded) if since else loaded
 
     def _earlier_diff(self, loader: Loader, review: str) -> Loaded:
         if not is_record_id(review) or self.store.pin(review).whole:
@@ -318,7 +324,14 @@ class Navigator:
         return opened
 
 
-def _range_name(source: Revisions) -> str:
-    if source.since:
-        return f"{source.rev_range or 'HEAD'} since {source.since}"
-    return re.sub(r"\b([0-9a-f]{10})[0-9a-f]{30,54}\b", r"\1", source.rev_range) or WORKING
+def _name_of(source: DiffFile | DiffStream | Revisions | RecordCopy) -> str:
+    """What replies call a source."""
+    if isinstance(source, RecordCopy):
+        return f"the diff of {source.review}"
+    if isinstance(source, Revisions):
+        if source.since:
+            default = WORKING if is_record_id(source.since) else HEAD  # A period ends at the last commit.
+            return f"{source.rev_range or default} since {source.since}"
+        return _LONG_ID.sub(r"\1", source.rev_range) or WORKING
+    name = str(source.path) if isinstance(source, DiffFile) else "standard input"
+    return f"{name} since {source.since}" if source.since else name

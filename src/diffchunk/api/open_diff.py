@@ -1,6 +1,6 @@
 """One diff, as it was when it was opened. To its files and chunks, this adds searching, history and the code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from diffchunk import limits
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
-from diffchunk.api.environment import Environment
-from diffchunk.api.questions.code_analysis import CodeAnalysis
 from diffchunk.api.questions.digest_view import DigestView
 from diffchunk.api.questions.manifests import manifests_among
 from diffchunk.api.questions.searching import search_changes, with_hunk_lines
@@ -23,7 +21,6 @@ from diffchunk.code.facts import Symbol
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.explain.model import USUAL_ASPECTS, Answer, Aspect
 from diffchunk.git.model import Commit, Resolved
-from diffchunk.sources.loading import Loaded
 
 if TYPE_CHECKING:
     from diffchunk.api.questions.side_files import SideFiles
@@ -40,20 +37,7 @@ class OpenDiff(ChunkedDiff):
     Its methods raise `SourceChanged` if the diff behind it has changed. Opening it again gives the new one.
     """
 
-    def __init__(
-        self,
-        name: str,
-        loaded: Loaded,
-        settings: Settings,
-        environment: Environment,
-        scope: Scope = EVERYTHING,
-        code: CodeAnalysis | None = None,
-    ) -> None:
-        super().__init__(name, loaded, settings, environment, scope, code)
-        self._narrowed = lru_cache(_KEPT_SCOPES)(
-            lambda settings, scope: OpenDiff(name, loaded, settings, environment, scope, self.code)
-        )
-        self._digest: DigestView | None = None
+    _digest: DigestView | None = None
 
     def scoped(self, pattern: str = "", category: str = "", *, keep_filters: bool = True) -> "OpenDiff":
         """The same diff with only some of its files, and chunk numbers that count within those.
@@ -190,6 +174,15 @@ class OpenDiff(ChunkedDiff):
             wanted[{"-": "old", "+": "new"}.get(hit.sign, side)][at] = path, hit
         found = self._environment.ask(self.code.sides().locate, wanted, context) if hits else {}
         return [found[at] for at in range(len(hits))]
+
+    @cached_property
+    def _narrowed(self) -> Callable[[Settings, Scope], "OpenDiff"]:
+        """It opens a scope, and keeps the last few. They share what is known of the code."""
+
+        def narrow(settings: Settings, scope: Scope) -> OpenDiff:
+            return OpenDiff(self.name, self._loaded, settings, self._environment, scope, self.code)
+
+        return lru_cache(_KEPT_SCOPES)(narrow)
 
     def _tree(self, side: str) -> "SideFiles":
         require_choice("side", side, FILE_SIDES)

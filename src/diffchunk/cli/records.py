@@ -16,7 +16,7 @@ def record() -> None:
 @click.argument("review", metavar="ID")
 def delete(review: str) -> None:
     """Delete a record with its findings and its copies."""
-    options.navigator().store.delete(review)
+    options.navigator().store.delete(review.strip())
     say(f"Deleted {review}.")
 
 

@@ -74,7 +74,7 @@ class _ToolCommand:
             return function(call, **{name: value for name, value in values.items() if name in wanted})
 
         if job:
-            result = job.tools.on_diff(job.source, reply, writes=tool.writes)
+            result = job.tools.answer(job.source, reply, writes=tool.writes)
         else:
             values["repo_path"] = given.get("repo") or os.curdir
             result = reply(Tools(options.navigator(given["max_tokens"])).call(Revisions(values["repo_path"])))

@@ -70,7 +70,7 @@ def repaired(stream: IO[bytes], damage: Damage) -> Iterator[bytes]:
                     continue
                 lines[at] = without_colour(line)
                 in_hunk = lines[at].startswith((b"@@", b"\\")) or (in_hunk and line == b"\n")
-                closes_context = closes_context or b"\x1b[m" in line  # git does; GNU diff leaves context alone
+                closes_context = closes_context or b"\x1b[m" in line  # git does so, but GNU diff does not.
             block = b"".join(lines)
         yield block
 

@@ -30,7 +30,7 @@ class Lines:
     ranges: Ranges
     lines: list[bytes]
     signs: bytes
-    start: int  # the offset of the first
+    start: int  # This is the offset of the first line.
 
     @cached_property
     def old_numbers(self) -> list[int]:

@@ -118,7 +118,7 @@ class _CarefulReader:
         if self.section.parents > 1 or not window.peek():
             return False
         end = _match_run(window.signs, window.at).end()  # type: ignore[union-attr]
-        run = window.signs[window.at : end - 2]  # the last two may be the labels of the next file
+        run = window.signs[window.at : end - 2]  # The last two may be the labels of the next file.
         context = run.count(SPACE)
         if (
             end - 2 <= window.at

@@ -30,13 +30,13 @@ class Hunk(NamedTuple):
 
     start: int
     end: int
-    lines: int  # this, the weight and the size count the @@ line
+    lines: int  # This, the weight and the size count the @@ line.
     added: int
     removed: int
     weight: int
     size: int
     header: bytes = b""
-    cut: tuple[int, int] | None = None  # the span that is left out of a line too long for a reply
+    cut: tuple[int, int] | None = None  # This span is left out of a line that is too long for a reply.
 
     @staticmethod
     def spanning(start: int, end: int) -> "Hunk":
@@ -48,7 +48,7 @@ class Hunk(NamedTuple):
         return self[:7]
 
 
-_WIDTH = 7  # `Hunk.numbers`, which is what stands in `Section.rows`
+_WIDTH = 7  # Each hunk has this many numbers in `Section.rows`: those of `Hunk.numbers`.
 
 
 @dataclass(slots=True, eq=False)
@@ -63,24 +63,24 @@ class Section:
     additions: int = 0
     deletions: int = 0
     kind: Kind = Kind.FILE
-    parents: int = 1  # The number of marker columns, which is more than one in a combined diff.
-    remark: str = ""  # What the header says that the hunks don't, such as a change of mode, in words for people.
+    parents: int = 1  # This is the number of marker columns. A combined diff has several.
+    remark: str = ""  # It tells people what only the header says, such as a change of mode.
     warning: str = ""
-    prefixes: tuple[str, ...] = ()  # What stood before the path in the `---` and `+++` lines of a plain diff.
-    about: str = ""  # for a note: the file that it goes with
-    # The header's span, what stands in for a binary payload after it, and the measure of both.
+    prefixes: tuple[str, ...] = ()  # These stood before the path in the `---` and `+++` lines of a plain diff.
+    about: str = ""  # A note goes with this file.
+    # These are the header's span, what stands in for a binary payload after it, and the measure of both.
     start: int = 0
     end: int = 0
     summary: bytes = b""
     header_lines: int = 0
     header_weight: int = 0
     header_size: int = 0
-    # The hunks, flat: an object for each would be most of the memory.
+    # The hunks are kept flat, since an object for each would be most of the memory.
     rows: "array[int]" = field(default_factory=lambda: array("q"))
-    headers: dict[int, bytes] | None = None  # by the hunk's start
-    stretches: list[Stretches] | None = None  # for its long hunks
+    headers: dict[int, bytes] | None = None  # The key is the hunk's start.
+    stretches: list[Stretches] | None = None  # Only long hunks have these.
     last_line: int = 0
-    substantive: bool = False  # known to change more than whitespace
+    substantive: bool = False  # It is known to change more than whitespace.
     undecodable: bool = False
 
     def __reduce__(self) -> tuple[type["Section"], tuple[object, ...]]:
@@ -146,5 +146,5 @@ _FIELDS_OF = attrgetter(*Section.__slots__)
 @dataclass(slots=True)
 class Index:
     sections: list[Section]
-    warnings: list[str]  # those that are not about one section
+    warnings: list[str]  # These are not about any one section.
     checksum: int

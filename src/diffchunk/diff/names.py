@@ -62,7 +62,8 @@ def path_of_line(names: bytes, separator: bytes = b" ") -> str:
     middle = len(names) // 2
     if names[:2] == b"a/" and names[middle : middle + 3] == b" b/" and names[2:middle] == names[middle + 3 :]:
         return decode(names[2:middle])
-    if names.endswith(b" ") and b"  " not in names.rstrip(b" "):  # a name's own would end the first half too
+    # A space that belongs to the name would end the first half too.
+    if names.endswith(b" ") and b"  " not in names.rstrip(b" "):
         return path_of_line(names.rstrip(b" "), separator)
     pairs = [
         (unquote(names[: gap.start()]), unquote(names[gap.end() :])) for gap in re.finditer(separator, names[:4096])

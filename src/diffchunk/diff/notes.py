@@ -48,14 +48,14 @@ class Notes:
         self._is_diff = self._oneline = False
         self._foreign = ""
         self._notices: list[str] = []
-        self._strays: list[tuple[bytes, int]] = []  # Lines outside any commit, with the index of their section.
-        self._sums: list[int] = []  # start, end, lines, weight and size of the note being read
+        self._strays: list[tuple[bytes, int]] = []  # Each line outside any commit has the index of its section.
+        self._sums: list[int] = []  # These are the start, end, lines, weight and size of the current note.
         self._kind = Kind.NOTE
         self._about = ""
 
     def follow(self, file: Section) -> None:
         self.last_file = file
-        self._about = file.path if file.warning else ""  # what follows damage may be the rest of the file
+        self._about = file.path if file.warning else ""  # What follows damage may be the rest of the file.
 
     def finish(self, trees: set[str]) -> list[str]:
         """The warnings about the text as a whole. Raises if it is no diff. `trees` are the prefixes of the paths."""

@@ -14,7 +14,7 @@ from zlib import adler32, decompress
 from diffchunk.diff import token_weights
 from diffchunk.text.plain import as_bytes, decode
 
-UNIT = 32  # weight per token
+UNIT = 32  # One token weighs this much.
 
 # Each kind is written as a hex digit, so that `unhexlify` can join two of them into one byte.
 # The small letters are grouped so that their pairs tell English from languages whose words take more tokens.

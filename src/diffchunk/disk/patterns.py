@@ -32,7 +32,7 @@ class Patterns:
             )
         self._known = set(known)
         items = [text] if text in self._known else [item.strip() for item in _ITEM.findall(text)]
-        self.exact_paths = items if self._known.issuperset(items) else []  # If it is nothing but such paths.
+        self.exact_paths = items if self._known.issuperset(items) else []  # It is empty if any item is a pattern.
         self._rules = [self._rule(item) for item in reversed(items) if item]
         if not self._rules:
             raise DiffchunkError("The pattern is empty.", "Give a path, or a pattern such as *.py or src/.")
@@ -51,7 +51,7 @@ class Patterns:
 
 
 def _glob(item: str) -> Callable[[str], object]:
-    import re2  # linear time: a row of stars can't make it backtrack
+    import re2  # Its time is linear, so a row of stars can't make it backtrack.
 
     globs = _expand(item[1:] if item.startswith("./") else item)
     # Brackets are a set of characters to git and a folder's name to web frameworks. Either will do.

@@ -8,7 +8,7 @@ from diffchunk.git.engine import Engine, MissingObject
 from diffchunk.git.files import read_plain
 from diffchunk.git.history import first_parent_line, read_commit
 from diffchunk.git.model import Commit
-from diffchunk.git.patch_ids import changed_lines
+from diffchunk.git.patch_ids import changed_lines, telling_lines
 
 _MOST_COMMITS = 1000  # Of each side, only this many are looked at.
 _AUTHOR_LINE = re.compile(rb"^author .*", re.MULTILINE)
@@ -49,7 +49,7 @@ def _are_alike(engine: Engine, one: Commit, other: Commit) -> bool:
         )
     except MissingObject:
         return False
-    first, second = ({each for each in lines if each[1][:1] == b"+"} or lines for lines in (first, second))
+    first, second = telling_lines(first), telling_lines(second)
     return bool(first & second) and 2 * len(first & second) >= min(len(first), len(second))
 
 

@@ -12,6 +12,8 @@ from diffchunk.git.patch import hunks_between
 from diffchunk.git.trees import changes_between
 from diffchunk.work import progress
 
+SignedLines = set[tuple[bytes, bytes]]  # Each pair is a path and a changed line with its sign.
+
 _CHANGED_LINE = re.compile(rb"^[+-].*", re.MULTILINE)
 
 
@@ -33,6 +35,11 @@ def lines_of(engine: Engine, deltas: Iterable[Delta]) -> Iterator[tuple[bytes, l
             for v in (delta.old, delta.new)
         )
         yield delta.path, _CHANGED_LINE.findall(hunks_between(old, new, 0))
+
+
+def telling_lines(lines: SignedLines) -> SignedLines:
+    """Two rival edits remove the same lines, so removed lines count only where none is added."""
+    return {(path, line) for path, line in lines if line.startswith(b"+")} or lines
 
 
 def patch_id(engine: Engine, commit: Commit) -> str:

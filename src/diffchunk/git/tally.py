@@ -8,13 +8,11 @@ from typing import Any
 from diffchunk.git.engine import Engine
 from diffchunk.git.history import commits_of, first_parent_line, read_commit
 from diffchunk.git.model import NOTHING, Commit, Delta, Resolved
-from diffchunk.git.patch_ids import deltas_of, lines_of, patch_id
+from diffchunk.git.patch_ids import SignedLines, deltas_of, lines_of, patch_id, telling_lines
 from diffchunk.work import progress
 
 _MOST_COMMITS = 300  # Past this many, commits are compared by their messages alone.
 _MOST_BASE_COMMITS = 1000  # Past this many, only the sum of the base's changes is searched.
-
-_Lines = set[tuple[bytes, bytes]]  # Each pair is a path and a changed line with its sign.
 
 
 @dataclass(frozen=True)
@@ -113,16 +111,15 @@ def _changes_of_base(engine: Engine, start: str, base: str, paths: set[bytes]) -
     return {delta for delta in deltas if delta.path in paths}
 
 
-def _lines(engine: Engine, deltas: Iterable[Delta]) -> _Lines:
+def _lines(engine: Engine, deltas: Iterable[Delta]) -> SignedLines:
     """Where a change has no lines, as in a binary file, the file's new version stands for them."""
-    found: _Lines = set()
+    found: SignedLines = set()
     for delta in deltas:
         lines = [line for _, lines in lines_of(engine, [delta]) for line in lines if line[1:].strip()]
         found.update((delta.path, line) for line in lines or [f"+{delta.new}".encode()])
     return found
 
 
-def _is_mostly_in(lines: _Lines, others: _Lines) -> bool:
-    """Two rival edits remove the same lines, so removed lines count only where none is added."""
-    telling = {(path, line) for path, line in lines if line.startswith(b"+")} or lines
+def _is_mostly_in(lines: SignedLines, others: SignedLines) -> bool:
+    telling = telling_lines(lines)
     return 2 * len(telling & others) >= len(telling)

@@ -37,7 +37,7 @@ _FETCH = (
 _COMMIT_ID = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 
 
-class Layout(Enum):
+class RefScheme(Enum):
     """Where a kind of host keeps the head of a request."""
 
     PULL = "refs/pull/{}/head"  # GitHub, Gitea and Forgejo have this one.
@@ -61,8 +61,8 @@ class Refs:
     remote: str
     request: Request
 
-    def find(self) -> Layout:
-        heads = {layout.value.format(self.request.number): layout for layout in Layout}
+    def find(self) -> RefScheme:
+        heads = {scheme.value.format(self.request.number): scheme for scheme in RefScheme}
         if listed := self._on_remote(*heads):
             return heads[listed[0]]
         raise DiffchunkError(
@@ -71,9 +71,9 @@ class Refs:
             "it is closed, and Bitbucket Cloud has none: there, fetch the branch and use a range.",
         )
 
-    def fetch(self, layout: Layout, details: Details | None, chosen_base: str) -> Fetched:
+    def fetch(self, scheme: RefScheme, details: Details | None, chosen_base: str) -> Fetched:
         """Fetch both ends. The request's range moves only once both are known."""
-        head_there = layout.value.format(self.request.number)
+        head_there = scheme.value.format(self.request.number)
         head = self._fetch(head_there, "head")
         base = self._chosen_base(chosen_base)
         is_hosts_base = not base or bool(details and self._names("onto") == [details.base_branch])

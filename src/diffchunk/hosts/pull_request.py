@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from diffchunk.api.navigator import Navigator
-from diffchunk.api.reviewing.reviews import Cut, Reviews
+from diffchunk.api.reviewing.reviews import PartsOf, Reviews
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git import git_command, requests
 from diffchunk.git.model import Revisions
 from diffchunk.hosts import posting, remotes
 from diffchunk.hosts.client import GH, GLAB, client_for
-from diffchunk.hosts.fetching import Fetched, Layout, Refs
+from diffchunk.hosts.fetching import Fetched, Refs, RefScheme
 from diffchunk.hosts.github import GitHub
 from diffchunk.hosts.gitlab import GitLab
-from diffchunk.hosts.model import Host
+from diffchunk.hosts.model import Conversation, Details, Host
 from diffchunk.hosts.threads import Brought, Threads
 from diffchunk.records.model import Record
 from diffchunk.text.plain import clip, count
@@ -31,57 +31,61 @@ class Outcome:
     warnings: list[str]
 
 
+@dataclass(frozen=True)
+class _HostView:
+    """The request as its host's API told of it."""
+
+    host: Host
+    details: Details
+    conversation: Conversation
+
+
 def pull_request(
     navigator: Navigator,
     repo_path: str | Path,
     name: str,
-    cut: Cut,
+    parts_of: PartsOf,
     *,
     remote: str = "",
     base: str = "",
     post: bool = False,
 ) -> Outcome:
-    """`name` is a number or the address of a request's page. `cut` is as in `Reviews.start`."""
+    """`name` is a number or the address of a request's page. `parts_of` is as in `Reviews.start`."""
     folder = navigator.top_folder(repo_path)
     source, refs = _locate(folder, name.strip(), remote)
     hostname = source.web_host()
     refs.require_host(hostname)
-    layout = refs.find()
+    scheme = refs.find()
     warnings = []
-    host: Host | None
+    view = None
     try:
-        host = _host(source, hostname, layout, refs.request.number)
-        details = host.details()
-        conversation = host.conversation()
+        view = _ask_host(source, hostname, scheme, refs.request.number)
     except DiffchunkError as error:
         if post:
             raise
-        host = details = None
         warnings.append(f"The description and the threads were not brought. {error}")
-    fetched = refs.fetch(layout, details, base.strip())
+    fetched = refs.fetch(scheme, view.details if view else None, base.strip())
     refs.keep_host(hostname, fetched.head)
     if fetched.is_base_guessed:
         warnings.append(
             f"The base is taken to be {source.name}'s default branch. If it is another, give --base BRANCH."
         )
+
     reviews = Reviews(navigator)
     before = _last_round(reviews, refs)
-    record = _round(reviews, refs, before, cut)
+    record = _round(reviews, refs, before, parts_of)
     is_new_round = not before or before.id != record.id
     if before and is_new_round and before.unread_parts:
         unread = count(len(before.unread_parts), "part")
         warnings.append(f"This round holds only what is new, and {unread} of {before.id} went unread.")
+
     brought = posted = None
-    if host and details:
-        threads = Threads(reviews, record.id, host.name)
-        brought = threads.bring(details, conversation, is_hosts_base=fetched.is_hosts_base)
-        if post and details.head != fetched.head:
-            raise DiffchunkError(
-                f"{host.name} has the head {clip(details.head, 11)}, and git fetched {fetched.head[:10]}.",
-                "Somebody may be pushing, so nothing was posted. Run this again in a moment.",
-            )
+    if view:
+        threads = Threads(reviews, record.id, view.host.name)
+        brought = threads.bring(view.details, view.conversation, is_hosts_base=fetched.is_hosts_base)
         if post:
-            posted, refusals = posting.post(host, threads, conversation, is_hosts_base=fetched.is_hosts_base)
+            _require_same_head(view, fetched)
+            posted, refusals = posting.post(view.host, threads, view.conversation, is_hosts_base=fetched.is_hosts_base)
             warnings += refusals
     return Outcome(refs.request, fetched, reviews.get(record.id), is_new_round, brought, posted, warnings)
 
@@ -95,16 +99,27 @@ def _locate(folder: Path, name: str, remote_name: str) -> tuple[remotes.Remote, 
     return remote, Refs(folder, remote.name, replace(wanted, project=remote.project))
 
 
-def _host(remote: remotes.Remote, hostname: str, layout: Layout, number: int) -> Host:
-    """The API behind a remote. Where there is none that can be used, the error says why."""
-    if layout is Layout.BITBUCKET or not remote.host:
+def _ask_host(remote: remotes.Remote, hostname: str, scheme: RefScheme, number: int) -> _HostView:
+    """Where a remote has no API that can be used, the error says why."""
+    if scheme is RefScheme.BITBUCKET or not remote.host:
         raise DiffchunkError(
             f"{remote.name} is on neither GitHub nor GitLab.",
             "To post, use `diffchunk record show ID --format markdown`.",
         )
-    if layout is Layout.GITLAB:
-        return GitLab(client_for(GLAB, hostname), remote.path, number)
-    return GitHub(client_for(GH, hostname), remote.path, number)
+    host: Host
+    if scheme is RefScheme.GITLAB:
+        host = GitLab(client_for(GLAB, hostname), remote.path, number)
+    else:
+        host = GitHub(client_for(GH, hostname), remote.path, number)
+    return _HostView(host, host.details(), host.conversation())
+
+
+def _require_same_head(view: _HostView, fetched: Fetched) -> None:
+    if view.details.head != fetched.head:
+        raise DiffchunkError(
+            f"{view.host.name} has the head {clip(view.details.head, 11)}, and git fetched {fetched.head[:10]}.",
+            "Somebody may be pushing, so nothing was posted. Run this again in a moment.",
+        )
 
 
 def _last_round(reviews: Reviews, refs: Refs) -> Record | None:
@@ -114,7 +129,7 @@ def _last_round(reviews: Reviews, refs: Refs) -> Record | None:
     return reviews.get(store.latest(newest)) if newest else None
 
 
-def _round(reviews: Reviews, refs: Refs, before: Record | None, cut: Cut) -> Record:
+def _round(reviews: Reviews, refs: Refs, before: Record | None, parts_of: PartsOf) -> Record:
     """The record of the request as it is now, which is started unless the last round is about just that."""
     source = Revisions(refs.folder, str(refs.request))
     now, then = reviews.navigator.pin(source).whole, before and before.pin.whole
@@ -123,6 +138,6 @@ def _round(reviews: Reviews, refs: Refs, before: Record | None, cut: Cut) -> Rec
         record = before
     else:
         source = Revisions(refs.folder, str(refs.request), before.id if before else "")
-        record = reviews.start(source, Settings(), cut, readers=1, max_read_tokens=0)
+        record = reviews.start(source, Settings(), parts_of, readers=1, max_read_tokens=0)
     refs.keep_round(record.id, now.new)
     return record

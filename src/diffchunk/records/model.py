@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from diffchunk.git.model import NOTHING, Resolved
+from diffchunk.text.plain import clip
 
 SEVERITIES = BLOCKER, WARNING, NOTE = ("blocker", "warning", "note")
 DEFAULT_SEVERITY = WARNING
@@ -246,6 +247,12 @@ class Pin:
     def commits(self) -> set[str]:
         """The commits that the sides stand on."""
         return {side for sides in (self.shown, self.whole) if sides for side in (sides.old, sides.new)} - {NOTHING}
+
+    @property
+    def filters(self) -> str:
+        """The settings that keep files out of the record's parts, as in `exclude_patterns=*.md`."""
+        names = [name for name in ("include_patterns", "exclude_patterns") if self.settings.get(name)]
+        return ", ".join(f"{name}={clip(self.settings[name], 100)}" for name in names)
 
     @property
     def names_its_branch(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from diffchunk.git.model import Revisions
 from diffchunk.records.model import Pin
 
-# The names of a record's copies. Those of blobs are their ids, which have no space.
+# A record's copies have these names. A blob's copy is named by its id, which has no space.
 WHOLE_DIFF, SHOWN_DIFF = "whole diff", "shown diff"
 
 

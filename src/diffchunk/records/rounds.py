@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 
-# The counters: changes to the review, times that a person sent remarks, and up to which of those an agent has heard.
+# These count the changes to the review, the times that a person sent remarks, and those that an agent has heard of.
 REVISION, SENT, HEARD = "revision", "sent", "heard"
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -27,7 +27,7 @@ def start(rows: sqlite3.Connection, review: str, earlier: str) -> None:
     )
     if not following.rowcount:
         rows.execute("""INSERT INTO rounds VALUES (?, ?, NULL, 1, '""', 0, 0, 0)""", (review, review))
-    count(rows, review, REVISION)
+    increment(rows, review, REVISION)
 
 
 def back_from(rows: sqlite3.Connection, review: str) -> list[str]:
@@ -52,7 +52,7 @@ def counter(rows: sqlite3.Connection, review: str, name: str) -> int:
     return int(rows.execute(f"SELECT {name} FROM rounds WHERE review = ?", (review,)).fetchone()[0])
 
 
-def count(rows: sqlite3.Connection, review: str, name: str) -> None:
+def increment(rows: sqlite3.Connection, review: str, name: str) -> None:
     raise_to(rows, review, name, counter(rows, review, name) + 1)
 
 

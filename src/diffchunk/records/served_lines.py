@@ -1,6 +1,6 @@
 """Which changed lines have been served.
 
-Lines are remembered by a digest of their path and of the run of changed lines that they stand in. Neither line
+Lines are remembered by a hash of their path and of the run of changed lines that they stand in. Neither line
 numbers nor context are part of it, so the memory outlasts a rebase, a new commit and other settings.
 """
 
@@ -21,9 +21,9 @@ from diffchunk.work import progress
 
 
 class Mark(NamedTuple):
-    """The bytes from `start` to `end` of the run that has this digest."""
+    """The bytes from `start` to `end` of the run that has this hash."""
 
-    digest: bytes
+    run_hash: bytes
     start: int
     end: int
 
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 class _Run(NamedTuple):
     start: int  # These are offsets in the diff.
     end: int
-    digest: bytes
+    run_hash: bytes
 
 
 class Served:
@@ -47,18 +47,18 @@ class Served:
     def add(self, marks: Iterable[Mark]) -> None:
         progress.stop_if_abandoned()
         with self._lock:
-            for digest, start, end in marks:
+            for run_hash, start, end in marks:
                 apart = []
-                for other_start, other_end in self._spans.get(digest, ()):
+                for other_start, other_end in self._spans.get(run_hash, ()):
                     if other_start <= end and start <= other_end:
                         start, end = min(start, other_start), max(end, other_end)
                     else:
                         apart.append((other_start, other_end))
-                self._spans[digest] = (*apart, (start, end))
+                self._spans[run_hash] = (*apart, (start, end))
 
     def has(self, marks: Iterable[Mark]) -> bool:
         return all(
-            any(start <= mark.start and mark.end <= end for start, end in self._spans.get(mark.digest, ()))
+            any(start <= mark.start and mark.end <= end for start, end in self._spans.get(mark.run_hash, ()))
             for mark in marks
         )
 
@@ -77,21 +77,21 @@ class Marker:
     def _of_piece(self, reader: Reader, piece: Piece) -> Iterator[Mark]:
         section = piece.section
         if section.is_text:
-            yield from (Mark(_digest(reader.raw(section, hunk)), 0, 0) for hunk in piece.hunks())
+            yield from (Mark(_hash(reader.raw(section, hunk)), 0, 0) for hunk in piece.hunks())
             return
         file = ascii((section.names, section.status, section.remark, section.commit)).encode()
         if not section.rows:
-            yield Mark(_digest(file + reader.header(section)), 0, 0)
+            yield Mark(_hash(file + reader.header(section)), 0, 0)
             return
         runs = self._split_files.get(section) or list(_runs(reader, section, file))
         if piece.parts is None:
-            yield from (Mark(run.digest, 0, run.end - run.start) for run in runs)
+            yield from (Mark(run.run_hash, 0, run.end - run.start) for run in runs)
             return
         self._split_files[section] = runs
         for hunk in piece.hunks():
             at = bisect_right(runs, hunk.start, key=lambda run: run.end)
             while at < len(runs) and (run := runs[at]).start < hunk.end:
-                yield Mark(run.digest, max(0, hunk.start - run.start), min(run.end, hunk.end) - run.start)
+                yield Mark(run.run_hash, max(0, hunk.start - run.start), min(run.end, hunk.end) - run.start)
                 at += 1
 
 
@@ -102,10 +102,10 @@ def _runs(reader: Reader, section: Section, file: bytes) -> Iterator[_Run]:
     for hunk in section.hunks():
         for start, data in reader.batches(hunk.start, hunk.end):
             for run in find_runs(b"\n" + data):  # So a match starts and ends one byte early, at a line feed.
-                digest = _digest(file + run[0])
-                times[digest] += 1
+                run_hash = _hash(file + run[0])
+                times[run_hash] += 1
                 end = start + min(run.end(), len(data))
-                yield _Run(start + run.start(), end, b"%s%d" % (digest, times[digest]))
+                yield _Run(start + run.start(), end, b"%s%d" % (run_hash, times[run_hash]))
 
 
 @cache
@@ -115,5 +115,5 @@ def _run_pattern(parents: int) -> re.Pattern[bytes]:
     return re.compile(rb"\n%s.*(?:\n(?:%s|\\).*)*+" % (changed, changed))
 
 
-def _digest(data: bytes) -> bytes:
+def _hash(data: bytes) -> bytes:
     return blake2b(data, digest_size=12).digest()

@@ -16,7 +16,7 @@ from diffchunk.records.database import WAIT_SECONDS, Database
 from diffchunk.records.model import ID_PREFIX, NO_PLAN, Finding, Pin, Plan, Record
 from diffchunk.text.plain import clip
 
-# The kinds of things that are noted as served.
+# Things of these kinds are noted as served.
 PART, FILE, LINES, SCOPED_PART, READ = "part", "file", "lines", "scoped part", "read"
 
 _BRIEF_WAIT_SECONDS = 3  # A reader waits only this long to leave a note.
@@ -66,7 +66,7 @@ class Store:
                 rows.executemany("INSERT INTO copies VALUES (?, ?, ?)", ((review, *part) for part in parts.items()))
 
     def pin(self, review: str) -> Pin:
-        """With the copies of the files that were not committed."""
+        """A record's pin, with the copies of the files that were not committed."""
         with self._record(review) as rows:
             blobs = dict(
                 rows.execute("SELECT name, data FROM copies WHERE review = ? AND name NOT LIKE '% %'", (review,))
@@ -108,7 +108,7 @@ class Store:
             )
 
     def list(self) -> list[Listed]:
-        """The newest first."""
+        """The records, with the newest first."""
         query = (
             "SELECT id, created, name, pin, (SELECT count(*) FROM placements WHERE review = reviews.id) FROM reviews"
         )
@@ -138,7 +138,7 @@ class Store:
         """Keep what the author wrote about the change. Later rounds start with it."""
         with self._record(review, writes=True) as rows:
             rows.execute("UPDATE rounds SET description = ? WHERE review = ?", (json.dumps(text), review))
-            rounds.count(rows, review, rounds.REVISION)
+            rounds.increment(rows, review, rounds.REVISION)
 
     def move(self, review: str, place: str) -> None:
         """Remember where a record's repository is now."""
@@ -167,7 +167,7 @@ class Store:
     def send(self, review: str) -> None:
         """A person has finished their remarks, and wants the agent to act on them."""
         with self._record(review, writes=True) as rows:
-            rounds.count(rows, review, rounds.SENT)
+            rounds.increment(rows, review, rounds.SENT)
 
     def sent_and_heard(self, review: str) -> tuple[int, int]:
         """How often remarks were sent, and up to which time an agent has been told so."""
@@ -179,7 +179,7 @@ class Store:
             rounds.raise_to(rows, review, rounds.HEARD, sent)
 
     def note_served(self, review: str, kind: str, items: Iterable[str]) -> set[str]:
-        """Gives all that has been served of that kind."""
+        """Note some things as served, and give all of that kind."""
         with self._record(review, writes=True, wait_seconds=_BRIEF_WAIT_SECONDS) as rows:
             rows.executemany(
                 "INSERT OR IGNORE INTO served VALUES (?, ?, ?)", ((review, kind, json.dumps(i)) for i in items)

@@ -56,7 +56,7 @@ def place(rows: sqlite3.Connection, review: str, finding: Finding) -> None:
     rows.execute(
         "INSERT OR REPLACE INTO placements VALUES (?, ?, ?)", (review, finding.id, codec.placement_text(finding))
     )
-    rounds.count(rows, review, rounds.REVISION)
+    rounds.increment(rows, review, rounds.REVISION)
 
 
 def save(rows: sqlite3.Connection, review: str, finding: Finding) -> Finding:

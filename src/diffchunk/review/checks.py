@@ -14,12 +14,7 @@ from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviewing.anchors import lines_of
 from diffchunk.diff.model import Section
 from diffchunk.errors import DiffchunkError
-from diffchunk.records.checks import (
-    CONFLICT_MARKERS,
-    LARGE_FILES,
-    MIGRATION_EDITS,
-    PRIVATE_KEYS,
-)
+from diffchunk.records.checks import CONFLICT_MARKERS, LARGE_FILES, MIGRATION_EDITS, PRIVATE_KEYS
 from diffchunk.records.model import Anchor, Finding
 from diffchunk.review.policy import Policy
 from diffchunk.text.plain import as_bytes

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Container
 
-from diffchunk.records.checks import (
-    REVIEWER,
-)
+from diffchunk.records.checks import REVIEWER
 from diffchunk.records.model import BLOCKER, NOTE, WARNING, Anchor, Finding
 
 _REMARK = re.compile(

@@ -43,10 +43,10 @@ class Loaded:
     """An indexed diff, and where its bytes came from."""
 
     diff: Diff
-    store: FileStore  # what the index points into
-    origin: FileStore | None = None  # the user's file, for a diff file
-    built: Built | None = None  # for a range
-    notes: tuple[str, ...] = ()  # Warnings about how the diff was made.
+    store: FileStore  # The index points into this file.
+    origin: FileStore | None = None  # A diff file has the user's own file here.
+    built: Built | None = None  # Only a range has this.
+    notes: tuple[str, ...] = ()  # These are warnings about how the diff was made.
     cuts: ReadyCuts = field(default_factory=ReadyCuts, compare=False)
 
     def is_current(self) -> bool:

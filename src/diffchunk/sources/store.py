@@ -15,7 +15,7 @@ from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.text.plain import clip
 
 _BLOCK = 1 << 18
-_TICK_NS = 12_000_000  # longer than a tick of the clock that stamps files
+_TICK_NS = 12_000_000  # This is longer than a tick of the clock that stamps files.
 
 
 def regular_file(path: Path, what: str) -> os.stat_result:
@@ -75,7 +75,7 @@ class FileStore:
     def open(self) -> Iterator[IO[bytes]]:
         """Whatever was read, or went wrong in reading, counts only if the file is still the same afterwards."""
         try:
-            # Non-blocking, in case a pipe has taken the file's place.
+            # The call must not block if a pipe has taken the file's place.
             with open(
                 self.path, "rb", opener=lambda path, flags: os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
             ) as file:

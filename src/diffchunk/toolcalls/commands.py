@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
-from diffchunk.toolcalls.syntax import Node, heredoc_with_gaps, nodes, parse, pipeline, with_gaps
+from diffchunk.toolcalls.syntax import Node, heredoc_with_gaps, is_call, nodes, parse, pipeline, with_gaps
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 INTERPRETER = re.compile(r"python[\d.]*|node|perl|ruby|php|bun|deno")
@@ -172,11 +172,7 @@ def script_of(command: Command) -> tuple[str | None, bool]:
 
 def _words(statement: Node) -> list[str]:
     command = statement.get("Cmd", {})
-    return _unwrapped([with_gaps(word) for word in command["Args"]]) if _is_call(command) else []
-
-
-def _is_call(command: Node) -> bool:
-    return command.get("Type") == "CallExpr" and "Args" in command
+    return _unwrapped([with_gaps(word) for word in command["Args"]]) if is_call(command) else []
 
 
 def _unwrapped(words: list[str]) -> list[str]:

@@ -93,7 +93,7 @@ class _Reader:
     def _calls_of(self, log: Log) -> list[Call] | None:
         self._read.add(log)
         hosts = self._hosts_after_reading(log)
-        return None if hosts is None else [call for host in hosts for call in self._with_helpers(host, log)]
+        return None if hosts is None else [call for host in hosts for call in self._with_subagents(host, log)]
 
     def _hosts_after_reading(self, log: Log) -> list[Host] | None:
         """The hosts use different record types, so each record is offered to all of them."""
@@ -110,7 +110,7 @@ class _Reader:
                 self._session.passed_over += 1
         return hosts if is_known or is_empty else None
 
-    def _with_helpers(self, host: Host, log: Log) -> list[Call]:
+    def _with_subagents(self, host: Host, log: Log) -> list[Call]:
         if isinstance(host.session_id, str):
             if host.session_id in self._session_ids:  # The same log may lie there under another name.
                 return []
@@ -118,10 +118,10 @@ class _Reader:
         own_ids = {call.id for call in host.calls if call.id}
         calls, taken = [], 0
         zipped = self._logs if log.unzipped is not None else []
-        for place, helper_log in sorted(host.helpers(log, zipped), key=lambda helper: helper.place):
-            if helper_log in self._read:
+        for place, subagent_log in sorted(host.subagents(log, zipped), key=lambda subagent: subagent.place):
+            if subagent_log in self._read:
                 continue
-            found = self._calls_of(helper_log) if helper_log else None
+            found = self._calls_of(subagent_log) if subagent_log else None
             self._session.missing_logs += found is None
             for call in found or ():
                 call.workspace = host.workspace or call.workspace

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from diffchunk.cards.model import Change
 from diffchunk.toolcalls.commands import commands_in
 from diffchunk.toolcalls.model import written
 from diffchunk.toolcalls.programs import EDITORS, Unknown, changes_by, printed_by
 from diffchunk.toolcalls.python import PythonEdit, edit_in_python
-from diffchunk.toolcalls.syntax import Node, heredoc, literal, nodes, pipeline, with_gaps
+from diffchunk.toolcalls.syntax import Node, heredoc, is_call, literal, nodes, pipeline, with_gaps
 from diffchunk.toolcalls.writers import program_may_write, redirects_to_a_file
 
 _PYTHON = re.compile(r"(.*/)?python(3(\.\d+)?)?")
@@ -22,6 +22,14 @@ _PASSES_ERRORS_ON = ("tail", "head", "cat", "tee")
 # These say so when they fail, and so do the programs that edit.
 _SPEAKS_UP = ("cat", "chmod", "ls", "pwd", "head", "tail", "wc", "date", "unset", "umask")
 _WRITES = {">": "written", ">|": "written", "&>": "written", ">>": "appended", "&>>": "appended"}
+
+
+class _Output(NamedTuple):
+    """Where a redirection sends a command's output."""
+
+    path: str  # Another descriptor has none.
+    verb: str
+    is_standard: bool  # It takes standard output.
 
 
 @dataclass(eq=False)
@@ -80,7 +88,7 @@ def _may_write_more(statement: Node, read: dict[int, Step]) -> bool:
 
 def _exit_status(statement: Node) -> str | None:
     """One that can't be told may be 0."""
-    call = next(node for node in nodes(statement) if node.get("Type") == "CallExpr" and "Args" in node)
+    call = next(node for node in nodes(statement) if is_call(node))
     name, *status = call["Args"]
     if with_gaps(name) != "exit":
         return None
@@ -97,9 +105,7 @@ def _errexit(arguments: list[str]) -> bool | None:
 
 
 def _programs(statement: Node) -> list[str]:
-    return [
-        with_gaps(node["Args"][0]) for node in nodes(statement) if node.get("Type") == "CallExpr" and "Args" in node
-    ]
+    return [with_gaps(node["Args"][0]) for node in nodes(statement) if is_call(node)]
 
 
 def _pipeline(statement: Node) -> Step:
@@ -127,53 +133,72 @@ def _pipeline(statement: Node) -> Step:
 def _simple(statement: Node, given: str | None) -> tuple[Step, str | None]:
     """One command, and what it prints, if that is known. `given` is the same for its input."""
     command = statement.get("Cmd", {"Type": "CallExpr"})
-    if _only_assigns(command) and not statement.get("Redirs"):
+    redirects = statement.get("Redirs", [])
+    if _only_assigns(command) and not redirects:
         return Step(":", is_understood=True), ""
+    name, arguments, is_literal = _program_of(command)
+    outputs = [*_outputs(redirects)]
+    targets = [output for output in outputs if output.path]
+    if name == "cd" and len(arguments) == 1 and arguments[0][:1] not in ("-", "") and not targets:
+        return Step(name, operands=arguments, folder=arguments[0], is_understood=True), None
+    if name in (*_MOVES_THE_SHELL, *_ENDS_THE_SHELL, *_RUNS_ANOTHER):
+        raise Unknown
+    given = _input_of(redirects, given)
+    step = _step_of_program(name, arguments, given)
+    step.hides_errors = any(not target.is_standard or _merges_errors(redirects) for target in targets)
+    step.inputs = [with_gaps(redirect["Word"]) for redirect in redirects if redirect["Op"] == "<"]
+    step.opened = [Change(target.path, target.verb) for target in targets if not _is_device(target.path)]
+    printed = printed_by(name, arguments, given) if is_literal else None
+    standard_outputs = sum(output.is_standard for output in outputs)
+    redirected = [
+        _write(target.path, target.verb, printed if target.is_standard and standard_outputs == 1 else None)
+        for target in targets
+    ]
+    step.changes = [change for change in step.changes + redirected if not _is_device(change.path)]
+    return step, None if standard_outputs else printed
+
+
+def _program_of(command: Node) -> tuple[str, list[str], bool]:
+    """Its name, its arguments, and whether the shell leaves all of them as they are."""
     if command.get("Type") != "CallExpr" or ("Assigns" in command and "Args" not in command):
         raise Unknown
     words = command.get("Args", [])
-    name, arguments = _word(words[0]) if words else ":", [*map(with_gaps, words[1:])]
+    name = _word(words[0]) if words else ":"
+    arguments = [*map(with_gaps, words[1:])]
     is_literal = all(literal(word) is not None for word in words)
     if not is_literal and (name in (*EDITORS, "cd", "set", "uv") or _PYTHON.fullmatch(name)):
         raise Unknown
     if [name, *arguments[:2]] in (["uv", "run", "python"], ["uv", "run", "python3"]):
         name, *arguments = arguments[1:]
-    redirects = statement.get("Redirs", [])
-    outputs = [*_outputs(redirects)]
-    hides_errors = any(path and (not is_standard or _merges_errors(redirects)) for path, _, is_standard in outputs)
-    if (
-        name == "cd"
-        and len(arguments) == 1
-        and arguments[0][:1] not in ("-", "")
-        and not any(path for path, _, _ in outputs)
-    ):
-        return Step(name, operands=arguments, folder=arguments[0], is_understood=True), None
-    if name in (*_MOVES_THE_SHELL, *_ENDS_THE_SHELL, *_RUNS_ANOTHER):
-        raise Unknown
+    return name, arguments, is_literal
+
+
+def _input_of(redirects: list[Node], piped: str | None) -> str | None:
+    """The text that a command reads, if that is known. The last redirection of its input wins."""
+    given = piped
     for redirect in redirects:
         if redirect["Op"].startswith("<"):
             given = heredoc(redirect) if redirect["Op"].startswith("<<") and "N" not in redirect else None
+    return given
+
+
+def _step_of_program(name: str, arguments: list[str], given: str | None) -> Step:
+    """What a program does by itself, without its redirections."""
     code = _python_code(arguments, given) if _PYTHON.fullmatch(name) else None
-    step = Step(name, python=edit_in_python(code) if code else None, hides_errors=hides_errors)
-    step.operands = [word for word in arguments if not word.startswith("-")]
-    step.python_source = "<string>" if "-c" in arguments else "<stdin>"
-    step.stops_at_errors = _errexit(arguments) if name == "set" else None
-    changes = step.python.changes if step.python else changes_by(name, arguments)
-    printed = printed_by(name, arguments, given) if is_literal else None
+    python = edit_in_python(code) if code else None
+    changes = python.changes if python else changes_by(name, arguments)
     if name == "tee":
         changes = [_write(change.path, change.verb, given) for change in changes]
-    step.is_understood = bool(changes) or name in (*Step.QUIET, *_SPEAKS_UP)
-    step.inputs = [with_gaps(redirect["Word"]) for redirect in redirects if redirect["Op"] == "<"]
-    step.is_editor = bool(changes)
-    step.opened = [Change(path, verb) for path, verb, _ in outputs if path and not _is_device(path)]
-    to_files = sum(is_standard for _, _, is_standard in outputs)
-    changes = changes + [
-        _write(path, verb, printed if is_standard and to_files == 1 else None)
-        for path, verb, is_standard in outputs
-        if path
-    ]
-    step.changes = [change for change in changes if not _is_device(change.path)]
-    return step, None if to_files else printed
+    return Step(
+        name,
+        changes,
+        operands=[word for word in arguments if not word.startswith("-")],
+        python=python,
+        python_source="<string>" if "-c" in arguments else "<stdin>",
+        is_understood=bool(changes) or name in (*Step.QUIET, *_SPEAKS_UP),
+        is_editor=bool(changes),
+        stops_at_errors=_errexit(arguments) if name == "set" else None,
+    )
 
 
 def _only_assigns(command: Node) -> bool:
@@ -188,14 +213,13 @@ def _merges_errors(redirects: list[Node]) -> bool:
     return any(redirect["Op"] in ("&>", "&>>", ">&") for redirect in redirects)
 
 
-def _outputs(redirects: list[Node]) -> Iterator[tuple[str, str, bool]]:
-    """Each target, how it is written, and whether it takes standard output. A descriptor has no path."""
+def _outputs(redirects: list[Node]) -> Iterator[_Output]:
     for redirect in redirects:
         is_standard = redirect.get("N", {}).get("Value", "1") == "1"
         if redirect["Op"] in _WRITES:
-            yield _word(redirect["Word"]), _WRITES[redirect["Op"]], is_standard
+            yield _Output(_word(redirect["Word"]), _WRITES[redirect["Op"]], is_standard)
         elif redirect["Op"] == ">&" and re.fullmatch(r"\d+|-", _word(redirect["Word"])):
-            yield "", "", is_standard
+            yield _Output("", "", is_standard)
         elif redirect["Op"] in (">&", "<>"):
             raise Unknown
 

@@ -54,6 +54,11 @@ def nodes(root: Node) -> Iterator[Node]:
             pending += reversed(node)
 
 
+def is_call(node: Node) -> bool:
+    """Whether a node runs a program, and does not only set variables."""
+    return node.get("Type") == "CallExpr" and "Args" in node
+
+
 def pipeline(statement: Node) -> list[Node]:
     """The statements of `a | b | c`, or the one that this is."""
     stages = []

@@ -50,7 +50,11 @@ class DiffCall(Call):
 
     def scoped(self, pattern: str, category: str) -> "DiffCall":
         """The same call, on some of the files. Another reader's filters don't apply to it."""
-        return replace(self, opened=self.opened.scoped(pattern, category, keep_filters=self.own_settings))
+        narrowed = self.opened.scoped(pattern, category, keep_filters=self.own_settings)
+        if (pattern or category) and not narrowed.sections:
+            # Without this, a mistyped pattern would read as a change with nothing wrong in it.
+            self.notices.insert(0, f"No file matches. See {self.spelling.call('list_files')}.")
+        return replace(self, opened=narrowed)
 
     @property
     def review(self) -> str | None:

@@ -1,10 +1,5 @@
 """The declaration of every tool. docs/architecture.md says how to add one."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
-from diffchunk.api.navigator import Source
-from diffchunk.chunking.settings import Settings
 from diffchunk.tools import (
     cards,
     chunks,
@@ -21,13 +16,10 @@ from diffchunk.tools import (
     summary,
     symbols,
 )
-from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Command, Needs, Parameter, Positional
 from diffchunk.tools.methods import TOOLS, Toolbox, diff_tool, other_tool
 
 __all__ = ["TOOLS", "Tools"]
-
-T = TypeVar("T")
 
 
 class Tools(Toolbox):
@@ -245,7 +237,3 @@ class Tools(Toolbox):
     def current(self) -> str:
         """The `diffchunk://current` resource, which lists the diffs that are open."""
         return loading.open_diffs(self.navigator.loaded(), self.navigator.budget)
-
-    def answer(self, source: Source, reply: Callable[[DiffCall], T], settings: Settings | None = None) -> T:
-        """Answer with a function of your own, which is run again if the diff changes meanwhile."""
-        return self.on_diff(source, reply, settings)

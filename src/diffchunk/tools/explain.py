@@ -8,10 +8,11 @@ from typing import Annotated, Any
 
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.explain.model import USUAL_ASPECTS, Aspect, Explanation, Line, Origin, Status, Unanswered, Use
-from diffchunk.text.plain import clip, count, one_line, some
+from diffchunk.text.plain import clip, count, number_runs, one_line, some
 from diffchunk.tools.arguments import Offset
 from diffchunk.tools.call import DiffCall
 from diffchunk.tools.declaration import Argument
+from diffchunk.tools.fitting import LISTING_SHARE
 from diffchunk.tools.sharing import Group, Listing, Row, shared
 
 _Symbols = Annotated[str, Argument("Comma-separated: Cart.total, cart.py:total or cart.py:41.", takes_list=True)]
@@ -21,7 +22,6 @@ _USUAL = ",".join(USUAL_ASPECTS)
 _FIRST_ROWS = {Aspect.OVERRIDES: 10, Aspect.CALLERS: 15, Aspect.CALLEES: 15, Aspect.TESTS: 6, Aspect.HISTORY: 8}
 _FIRST_CHOICES = 20
 _LONGEST_LINE = 500
-_ROWS_SHARE = 0.93  # Rows are alike, so the errors of their estimates add up.
 _FRAMES_SHARE = 0.6
 _LEGEND = "[? = matched by name alone. Uses in strings, templates and other languages are not seen.]\n"
 
@@ -41,7 +41,7 @@ def explain_symbol(call: DiffCall, symbols: _Symbols, show: _Show = _USUAL, offs
             groups.append(_choices(call, unanswered, offset))
     head = call.preamble(call.opened.source_warnings, only=["encoding"])
     legend = _LEGEND if {Aspect.CALLERS, Aspect.CALLEES, Aspect.TESTS, Aspect.OVERRIDES} & set(aspects) else ""
-    room = call.budget.share(_ROWS_SHARE).less(head + legend)
+    room = call.budget.share(LISTING_SHARE).less(head + legend)
     kept, left_out = _those_with_room(call, groups, [answer.asked for answer in answers])
     text = head + shared(kept, room.less(left_out)) + left_out + legend
     if not call.budget.fits(text):
@@ -136,8 +136,10 @@ def _listed(found: Explanation, aspect: Aspect, aspects: list[Aspect]) -> tuple[
             return "Overrides: none found." if aspects == [aspect] and not found.relatives else "", _relatives(found)
         case Aspect.CALLERS:
             return _callers_title(found.callers, is_removed), list(map(_caller, found.callers))
+        case Aspect.CALLEES if is_removed:
+            return "", _callees(found)
         case Aspect.CALLEES:
-            return "" if is_removed else "Calls:" if found.callees else "Calls: nothing found here.", _callees(found)
+            return "Calls:" if found.callees else "Calls: nothing found here.", _callees(found)
         case Aspect.TESTS:
             return _tests_title(found.tests), list(_tests(found.tests))
         case Aspect.HISTORY:
@@ -151,7 +153,7 @@ def _code(lines: list[Line], sign: str) -> list[Row]:
     rows = []
     for number, text, changed, left_out, left_out_changed in lines:
         cut = f" [{len(text) - _LONGEST_LINE:,} more characters]" if len(text) > _LONGEST_LINE else ""
-        body = f" [{count(left_out, 'more line')}{', changed' * left_out_changed}]" if left_out else ""
+        body = f" [{count(left_out, 'more line')}{', changed' if left_out_changed else ''}]" if left_out else ""
         rows.append(Row(f"{number}{sign if changed else ' '}{text[:_LONGEST_LINE]}{cut}{body}"))
     return rows
 
@@ -186,9 +188,7 @@ def _callees(found: Explanation) -> list[Row]:
         owner = each.name.rpartition(".")[0]
         place = f"line {each.line}" if each.path == found.path else f"{each.path}:{each.line}"
         text = f"  {_doubt(each.sure)}{place}{f' {owner}:' if owner else ''} {each.signature}"
-        rows.append(
-            Row(one_line(text + (" (changed)" * each.changed) + (f" — {each.summary}" if each.summary else "")))
-        )
+        rows.append(Row(one_line(text + _changed(each.changed) + (f" — {each.summary}" if each.summary else ""))))
     return rows
 
 
@@ -208,7 +208,7 @@ def _tests(tests: list[Use]) -> Iterator[Row]:
         firsts.setdefault((use.path, use.within), use)
     for path, uses in groupby(firsts.values(), key=lambda use: use.path):
         names = [
-            f"{_doubt(use.sure)}{_short_name(use.within)}:{use.line}{' (changed)' * use.within_changed}" for use in uses
+            f"{_doubt(use.sure)}{_short_name(use.within)}:{use.line}{_changed(use.within_changed)}" for use in uses
         ]
         for start in range(0, len(names), 4):
             yield Row(one_line("    " + ", ".join(names[start : start + 4])), (one_line(f"  {path}"),))
@@ -219,12 +219,15 @@ def _short_name(test: str) -> str:
 
 
 def _origin(origin: Origin) -> Row:
-    runs = (list(run) for _, run in groupby(enumerate(origin.lines), key=lambda each: each[1] - each[0]))
-    lines = some([f"{run[0][1]}" + (f"-{run[-1][1]}" if len(run) > 1 else "") for run in runs])
+    lines = some(number_runs(origin.lines))
     lacking = "; the clone lacks what came before" if origin.is_boundary else ""
     text = f"  {origin.id[:8]} {origin.date} {clip(origin.author, 40)}: {clip(origin.subject, 160)}"
     body = clip(" ".join(origin.body.split()), 300)
     return Row(one_line(f"{text} (old {lines}{lacking})") + (f"\n    {one_line(body)}" if body else ""))
+
+
+def _changed(is_changed: bool) -> str:
+    return " (changed)" if is_changed else ""
 
 
 def _doubt(is_sure: bool) -> str:

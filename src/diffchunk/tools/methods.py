@@ -40,19 +40,19 @@ class Toolbox:
         """A call for a tool that opens no diff."""
         return Call(self.navigator, self.navigator.budget, self.spelling(source), list(self.notices), self.editor_url)
 
-    def on_diff(
+    def answer(
         self, source: Source, reply: Callable[[DiffCall], T], settings: Settings | None = None, *, writes: bool = False
     ) -> T:
-        """Open the diff and answer. If the diff changes meanwhile, a reply that writes nothing is made again."""
+        """Open the diff, and answer with `reply`. Unless that writes, it is run again if the diff changes meanwhile."""
         settings = settings or self.settings
 
-        def answer(opened: OpenDiff, changed: bool) -> T:
+        def on_opened(opened: OpenDiff, changed: bool) -> T:
             shared = self.call(source)
             if changed:
                 shared.notices.insert(0, _CHANGED)
             return reply(DiffCall(**vars(shared), source=source, opened=opened, own_settings=settings is not None))
 
-        return self.navigator.use(source, answer, settings, repeatable=not writes)
+        return self.navigator.use(source, on_opened, settings, repeatable=not writes)
 
 
 def diff_tool(
@@ -66,7 +66,7 @@ def diff_tool(
         if tool.settings_parameter:
             given = inspect.signature(reply).bind(None, *args, **kwargs).arguments
             settings = given.get(tool.settings_parameter) or Settings()
-        return self.on_diff(source, lambda call: reply(call, *args, **kwargs), settings, writes=tool.writes)
+        return self.answer(source, lambda call: reply(call, *args, **kwargs), settings, writes=tool.writes)
 
     return cast("Callable[Concatenate[Toolbox, Source, P], T]", _registered(tool, method, "self", "source"))
 

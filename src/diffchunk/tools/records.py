@@ -17,6 +17,8 @@ from diffchunk.tools.digest import digest_parts
 from diffchunk.tools.finding_text import finding_record, finding_text, indented
 from diffchunk.tools.fitting import bracketed, split_text
 
+EXPORT_FORMAT = Argument("All but text give the open findings, for a code host or CI.", ("text", *FORMATS))
+
 _RECHECK = "recheck"
 _SHOWN_STATES = (*STATES, _RECHECK)
 
@@ -156,15 +158,12 @@ def show_as_json(call: Call, review: str, state: str, format: str) -> object:
     }
 
 
-EXPORT_FORMAT = Argument("For posting; see the manual.", ("text", *FORMATS))
-
-
 def _reading_rows(record: Record) -> Iterator[str]:
     plan, unread = record.plan, record.unread_parts
-    if plan == NO_PLAN:
-        yield "Its digest has not been served."
-    else:
+    if plan != NO_PLAN:
         yield f"Not yet served to anyone: {_parts(plan, unread)}" if unread else "Every part has been served."
+    if record.pin.filters:
+        yield one_line(f"Its parts leave files out: {record.pin.filters}")
     for number, parts in enumerate(plan.readers, 1) if len(plan.readers) > 1 else ():
         if left := [part for part in parts if part in unread]:
             yield f"Reader {number} has left: {_numbers(left)}"

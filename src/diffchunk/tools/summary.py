@@ -95,7 +95,8 @@ def _totals(opened: OpenDiff) -> Iterator[str]:
     if scope := opened.scope.arguments():
         yield "Only " + " and ".join(f"the {name} {clip(one_line(value), 100)}" for name, value in scope.items())
     if not opened.sections:
-        yield "No file matches." if scope else "No file has a diff." if opened.chunk_count else "No changes."
+        if not scope:  # The call has a notice for a scope that is empty.
+            yield "No file has a diff." if opened.chunk_count else "No changes."
         return
     files = opened.included
     everything = total("", files)

@@ -1,41 +1,27 @@
 """The second layer of an open diff: its chunks, which are cut on first use."""
 
-import threading
 from collections import Counter
 from functools import cached_property
 
-from diffchunk.api.environment import Environment
-from diffchunk.api.questions.code_analysis import CodeAnalysis
-from diffchunk.api.reading.by_file import ByFile
 from diffchunk.api.reading.diff_files import DiffFiles
 from diffchunk.api.reading.pages import DEFAULT_FORMAT, Pages
-from diffchunk.api.reading.scope import Scope
 from diffchunk.api.results import ChunkInfo, FileInfo
 from diffchunk.chunking.budget import Budget
 from diffchunk.chunking.pack import Layout
 from diffchunk.chunking.selection import Skip, served, skip_reasons
-from diffchunk.chunking.settings import Settings
 from diffchunk.diff.model import Section
 from diffchunk.diff.tokens import to_tokens
-from diffchunk.sources.loading import Loaded
+from diffchunk.records.served_lines import Served
 from diffchunk.work.progress import holding
 
 
 class ChunkedDiff(DiffFiles):
-    def __init__(
-        self,
-        name: str,
-        loaded: Loaded,
-        settings: Settings,
-        environment: Environment,
-        scope: Scope,
-        code: CodeAnalysis | None,
-    ) -> None:
-        super().__init__(name, loaded, settings, environment, scope, code)
-        self.served = environment.served
-        self.by_file = ByFile(self.diff, settings, environment)
-        self._chunked: tuple[dict[Section, Skip], Pages] | None = None
-        self._lock = threading.Lock()
+    _chunked: tuple[dict[Section, Skip], Pages] | None = None
+
+    @property
+    def served(self) -> Served:
+        """The memory of which changed lines have been served."""
+        return self._environment.served
 
     @property
     def skipped(self) -> dict[Section, Skip]:

@@ -1,12 +1,14 @@
 """The first layer of an open diff: its source, the files in scope, and what is known about each."""
 
+import threading
 from functools import cached_property
 from pathlib import Path
 
 from diffchunk.analysis.categories import CATEGORIES, category_of, unknown_category_warnings
 from diffchunk.api.environment import Environment
 from diffchunk.api.questions.code_analysis import CodeAnalysis
-from diffchunk.api.reading.scope import Scope
+from diffchunk.api.reading.by_file import ByFile
+from diffchunk.api.reading.scope import EVERYTHING, Scope
 from diffchunk.api.reading.warnings import context_warnings, warnings_about
 from diffchunk.chunking.selection import counts_as_generated, included_by, patterns_for
 from diffchunk.chunking.settings import Settings
@@ -23,13 +25,15 @@ class DiffFiles:
         loaded: Loaded,
         settings: Settings,
         environment: Environment,
-        scope: Scope,
-        code: CodeAnalysis | None,
+        scope: Scope = EVERYTHING,
+        code: CodeAnalysis | None = None,
     ) -> None:
         self.name = name
         self.settings = settings
         self.scope = scope
         self.diff = loaded.diff
+        self.by_file = ByFile(self.diff, settings, environment)
+        self._lock = threading.Lock()  # It guards what is made on first use.
         self._loaded = loaded
         self._environment = environment
         self._facts = loaded.built.facts if loaded.built else BuildFacts()
@@ -40,10 +44,8 @@ class DiffFiles:
             with self.diff.open() as reader:
                 self._with_notes = [trim(reader, section, settings.context_lines) for section in self.diff.sections]
         self.sections = [section for section in self._with_notes if section.path]
-        conflicted = set(self.resolved.conflicted) if self.resolved else set()
-        for file in self.sections if conflicted else ():
-            if not conflicted.isdisjoint(file.names):
-                file.remark = "resolves a conflict with the new base"
+        if self.resolved and self.resolved.conflicted:
+            _mark_resolutions(self.sections, set(self.resolved.conflicted))
         self.sections = self.matching(scope.pattern, scope.category)
         self.included = included_by(settings, self.sections)
 
@@ -130,3 +132,9 @@ class DiffFiles:
     @cached_property
     def _file_warnings(self) -> list[str]:
         return warnings_about(self.sections)
+
+
+def _mark_resolutions(files: list[Section], conflicted: set[str]) -> None:
+    for file in files:
+        if not conflicted.isdisjoint(file.names):
+            file.remark = "resolves a conflict with the new base"

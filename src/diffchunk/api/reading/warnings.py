@@ -6,7 +6,7 @@ from diffchunk.text.plain import one_line, some
 
 
 def context_warnings(context_lines: int | None) -> list[str]:
-    """For a diff file."""
+    """The warning for a diff file of which more context is asked than git gives by default."""
     if (context_lines or 0) <= GIT_CONTEXT:
         return []
     return ["A diff file has only the context that it was made with. A repository can give more."]

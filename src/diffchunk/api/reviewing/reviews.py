@@ -35,7 +35,7 @@ from diffchunk.records.served_lines import Mark, Served
 from diffchunk.text.plain import as_bytes, clip, decode
 from diffchunk.work import progress
 
-Cut = Callable[[OpenDiff], list[Part]]  # It gives the parts of a diff's digest.
+PartsOf = Callable[[OpenDiff], list[Part]]  # It gives the parts of a diff's digest.
 
 _POLL_SECONDS = 0.2
 
@@ -50,29 +50,29 @@ class Reviews:
         self,
         source: Source,
         settings: Settings,
-        cut: Cut | None = None,
+        parts_of: PartsOf | None = None,
         readers: int = 1,
         max_read_tokens: int = 0,
     ) -> Record:
-        """Pin the change, have `cut` give the parts of its digest, and deal them to the readers.
+        """Pin the change, have `parts_of` give the parts of its digest, and deal them to the readers.
 
-        Without `cut` the record is there sooner, and `planned` cuts its parts when they are first wanted.
+        Without `parts_of` the record is there sooner, and `planned` cuts its parts when they are first wanted.
         """
         require_at_least("max_read_tokens", max_read_tokens, 0)
         if not 1 <= readers <= limits.READERS:
             raise DiffchunkError(f"readers is {readers}.", f"Use a number from 1 to {limits.READERS}.")
         new = Round.of_source(self.navigator, source, settings)
-        plan, parts = self._plan(new.shown, cut, readers, max_read_tokens) if cut else (NO_PLAN, {})
+        plan, parts = self._plan(new.shown, parts_of, readers, max_read_tokens) if parts_of else (NO_PLAN, {})
         earlier, copies = self._round_before(new), new.copies() | parts
         findings = self._carried_into(new, earlier)
         return self.get(self.navigator.store.create(new.shown.name, new.pin, plan, copies, earlier, findings))
 
-    def planned(self, review: str, cut: Cut) -> Record:
+    def planned(self, review: str, parts_of: PartsOf) -> Record:
         """The record with its plan, which is made now if it was started without one."""
         if (record := self.get(review)).plan != NO_PLAN:
             return record
         shown = self.navigator.open(Review(record.id))
-        self.navigator.store.add_plan(record.id, *self._plan(shown, cut, 1, 0))
+        self.navigator.store.add_plan(record.id, *self._plan(shown, parts_of, 1, 0))
         return self.get(review)
 
     def carried(self, source: Source) -> list[Finding]:
@@ -146,6 +146,8 @@ class Reviews:
         record = self.get(review)
         unread, parts = len(record.unread_parts), len(record.plan.parts)
         remarks = [f"{unread} of the {parts} parts of this change were not read."] if unread else []
+        if record.pin.filters:
+            remarks.append(f"Files were left out of this review: {record.pin.filters}")
         return Export(record.findings, record.pin.whole, remarks)
 
     def note(self, review: str, kind: str, items: Iterable[str]) -> set[str]:
@@ -155,10 +157,10 @@ class Reviews:
 
     def note_lines(self, review: str, opened: OpenDiff, pages: Pages, number: int) -> None:
         """Note a chunk or a part of a file. A file counts once all of its changed lines have been served."""
-        marks = (f"{mark.digest.hex()} {mark.start} {mark.end}" for mark in pages.marks(number))
+        marks = (f"{mark.run_hash.hex()} {mark.start} {mark.end}" for mark in pages.marks(number))
         served = Served()
-        for digest, start, end in map(str.split, self.note(review, store.LINES, marks)):
-            served.add([Mark(bytes.fromhex(digest), int(start), int(end))])
+        for run_hash, start, end in map(str.split, self.note(review, store.LINES, marks)):
+            served.add([Mark(bytes.fromhex(run_hash), int(start), int(end))])
         done = []
         for path in {piece.section.path for piece in pages.chunk(number).pieces} - {""}:
             parts = opened.by_file.parts(path, DEFAULT_FORMAT, None)
@@ -166,9 +168,11 @@ class Reviews:
                 done.append(path)
         self.note(review, store.FILE, done)
 
-    def _plan(self, shown: OpenDiff, cut: Cut, readers: int, max_read_tokens: int) -> tuple[Plan, dict[str, bytes]]:
+    def _plan(
+        self, shown: OpenDiff, parts_of: PartsOf, readers: int, max_read_tokens: int
+    ) -> tuple[Plan, dict[str, bytes]]:
         """The plan, and the copies of the parts."""
-        parts = cut(shown)
+        parts = parts_of(shown)
         plan = make_plan([_planned(shown, part) for part in parts], readers, max_read_tokens, self.navigator.max_tokens)
         return plan, {part_name(number): as_bytes(part.text) for number, part in enumerate(parts, 1)}
 

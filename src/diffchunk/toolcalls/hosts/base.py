@@ -14,10 +14,10 @@ from diffchunk.toolcalls.model import Call
 Record = dict[str, Any]
 
 _CUT_SHORT = re.compile(r"abort|interrupt|cancel|timed out|timeout|killed", re.IGNORECASE)
-_HELPER_ID = re.compile(r"[\w-]{1,100}")
+_SUBAGENT_ID = re.compile(r"[\w-]{1,100}")
 
 
-class Helper(NamedTuple):
+class Subagent(NamedTuple):
     """A subagent of the session."""
 
     place: int  # This many of the session's calls came before it.
@@ -49,7 +49,7 @@ class Host(ABC):
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.session_id: str | None = None
-        self._helpers: dict[str, int] = {}  # For the id of each subagent, this says how many calls came before it.
+        self._subagents: dict[str, int] = {}  # For the id of each subagent, this says how many calls came before it.
         self.workspace: str | None = None
         self._waiting: dict[str, Call] = {}
 
@@ -57,14 +57,14 @@ class Host(ABC):
     def read(self, record: Record) -> bool:
         """Whether the record is one of this host's. One of a known type but another shape raises."""
 
-    def helpers(self, log: Log, zipped: list[Log]) -> Iterator[Helper]:
+    def subagents(self, log: Log, zipped: list[Log]) -> Iterator[Subagent]:
         """The subagents of the log that was read. `zipped` has the other logs of its zip."""
-        for helper, place in self._helpers.items():
-            if _HELPER_ID.fullmatch(helper):
-                path = next((path for path in self._paths_of(helper, log.path) if path.is_file()), None)
-                yield Helper(place, Log(path) if path else None)
+        for subagent, place in self._subagents.items():
+            if _SUBAGENT_ID.fullmatch(subagent):
+                path = next((path for path in self._paths_of(subagent, log.path) if path.is_file()), None)
+                yield Subagent(place, Log(path) if path else None)
 
-    def _paths_of(self, helper: str, log: Path) -> Iterable[Path]:
+    def _paths_of(self, subagent: str, log: Path) -> Iterable[Path]:
         """Where a subagent's log may be, given that of the session."""
         return ()
 

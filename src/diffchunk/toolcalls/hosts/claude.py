@@ -8,7 +8,7 @@ from pathlib import Path
 from diffchunk.cards.model import Change, State
 from diffchunk.diff.document import Lines
 from diffchunk.text.plain import as_bytes
-from diffchunk.toolcalls.hosts.base import Helper, Host, Record, fail_without_status, text_of
+from diffchunk.toolcalls.hosts.base import Host, Record, Subagent, fail_without_status, text_of
 from diffchunk.toolcalls.log_files import Log
 from diffchunk.toolcalls.model import STOPPED, Call, hunks_of, replacement, written
 
@@ -36,15 +36,15 @@ class Claude(Host):
                 return False
         return True
 
-    def helpers(self, log: Log, zipped: list[Log]) -> Iterator[Helper]:
+    def subagents(self, log: Log, zipped: list[Log]) -> Iterator[Subagent]:
         """No result names a subagent that was interrupted, so every log in the session's folder counts."""
-        yield from super().helpers(log, zipped)
+        yield from super().subagents(log, zipped)
         for path in sorted((log.path.with_suffix("") / "subagents").rglob("agent-*.jsonl")) if self.calls else ():
-            if path.stem.removeprefix("agent-") not in self._helpers:
-                yield Helper(len(self.calls), Log(path))
+            if path.stem.removeprefix("agent-") not in self._subagents:
+                yield Subagent(len(self.calls), Log(path))
 
-    def _paths_of(self, helper: str, log: Path) -> Iterable[Path]:
-        name = f"agent-{helper}.jsonl"
+    def _paths_of(self, subagent: str, log: Path) -> Iterable[Path]:
+        name = f"agent-{subagent}.jsonl"
         return [log.with_suffix("") / "subagents" / name, log.with_name(name)]
 
     def _blocks(self, record: Record, blocks: list[Record]) -> None:
@@ -66,8 +66,8 @@ class Claude(Host):
         elif block.get("is_error"):
             fail_without_status(call)
         match result:
-            case {"agentId": str(helper)}:
-                self._helpers.setdefault(helper, len(self.calls))
+            case {"agentId": str(subagent)}:
+                self._subagents.setdefault(subagent, len(self.calls))
             case {"interrupted": True}:
                 call.end(STOPPED)
             case {"exitMeaning": str()}:  # This client does not call a status such as grep's 1 an error.

@@ -45,9 +45,9 @@ class Codex(Host):
                 return False
         return True
 
-    def _paths_of(self, helper: str, log: Path) -> Iterable[Path]:
+    def _paths_of(self, subagent: str, log: Path) -> Iterable[Path]:
         """A subagent may have started on another day, which has another folder."""
-        name = f"rollout-*-{helper}.jsonl"
+        name = f"rollout-*-{subagent}.jsonl"
         sessions = [folder for folder in log.resolve().parents if folder.name == "sessions"][:1]
         return [*log.parent.glob(name), *(path for folder in sessions for path in folder.glob(f"*/*/*/{name}"))]
 
@@ -84,10 +84,10 @@ class Codex(Host):
                 self._patched(call_id, changes, item["status"] == "completed", item.get("stderr"))
             case {"type": "CommandExecution", "id": call_id, "command": command}:
                 self._executed(call_id, _command_line(command), item)
-            case {"type": "SubAgentActivity", "agent_thread_id": str(helper)}:
-                self._helpers.setdefault(helper, len(self.calls))
-            case {"type": "CollabAgentToolCall", "tool": "spawn_agent", "receiver_thread_ids": list(helpers)}:
-                self._helpers = dict.fromkeys(map(str, helpers), len(self.calls)) | self._helpers
+            case {"type": "SubAgentActivity", "agent_thread_id": str(subagent)}:
+                self._subagents.setdefault(subagent, len(self.calls))
+            case {"type": "CollabAgentToolCall", "tool": "spawn_agent", "receiver_thread_ids": list(subagents)}:
+                self._subagents = dict.fromkeys(map(str, subagents), len(self.calls)) | self._subagents
             case _:
                 return False
         return True

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from diffchunk.cards.model import Change, State
-from diffchunk.toolcalls.hosts.base import Helper, Host, Record, arguments_of, fail_without_status, text_of
+from diffchunk.toolcalls.hosts.base import Host, Record, Subagent, arguments_of, fail_without_status, text_of
 from diffchunk.toolcalls.log_files import Log
 from diffchunk.toolcalls.model import STOPPED, Call, replacement
 from diffchunk.toolcalls.recognise import POWERSHELL_TOOLS, SHELL_TOOL
@@ -86,7 +86,7 @@ class Dsh(Host):
         self._times += [int(record.get("time", 0))] * (len(self.calls) - len(self._times))
         return True
 
-    def helpers(self, log: Log, zipped: list[Log]) -> Iterator[Helper]:
+    def subagents(self, log: Log, zipped: list[Log]) -> Iterator[Subagent]:
         """A session's log need not name its subagents, but the header of each names the session."""
         folder, found = log.path.resolve().parent, []
         beside = (*folder.parent.glob("*/session.jsonl*"), *folder.glob("subagents/*/session.jsonl*"))
@@ -95,9 +95,9 @@ class Dsh(Host):
                 case {"origin": "subagent", "parentSession": self.session_id, "createdAt": int(time)}:
                     found.append((time, other))
         for time, other in sorted(found, key=lambda pair: pair[0]):
-            yield Helper(bisect_right(self._times, time), other)
+            yield Subagent(bisect_right(self._times, time), other)
         started = sum(call.name.startswith("subagent") and call.state is State.DONE for call in self.calls)
-        yield from [Helper(len(self.calls), None)] * (started - len(found))
+        yield from [Subagent(len(self.calls), None)] * (started - len(found))
 
     def _notified(self, message: Record) -> None:
         is_notice = message.get("source", {}).get("plugin") == "tool-jobs"
