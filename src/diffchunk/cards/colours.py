@@ -1,11 +1,12 @@
 """Syntax colours, by Pygments. Each side of a hunk is read by itself."""
 
+import fnmatch
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pygments import token
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename
+from pygments.lexers import find_lexer_class, get_all_lexers
 
 _LONGEST_LINE = 1000  # Some lexers are very slow on a long line.
 _LONG_QUOTES = {"py": (b'"""', b"'''"), "go": (b"`",), "js": (b"`",), "ts": (b"`",)}
@@ -66,8 +67,21 @@ def _lexer_for(path: str) -> Lexer | None:
 
 @lru_cache(200)
 def _lexer(name: str) -> Lexer | None:
-    kind = find_lexer_class_for_filename(name)
-    return kind(startinline=True) if kind else None
+    """Pygments' own search compiles the patterns of all its lexers, which would hold up the first card."""
+    kinds = [
+        kind
+        for title, _, patterns, _ in get_all_lexers(plugins=False)
+        if any(_matches(name, pattern) for pattern in patterns) and (kind := find_lexer_class(title))
+    ]
+    best = max(kinds, key=lambda kind: (kind.priority, kind.__name__), default=None)
+    return best(startinline=True) if best else None
+
+
+def _matches(name: str, pattern: str) -> bool:
+    ending = pattern.removeprefix("*")
+    if "*" in ending or "[" in ending:
+        return fnmatch.fnmatchcase(name, pattern)
+    return name == pattern if ending == pattern else name.endswith(ending)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The cards of a change, one at a time. The one-file page makes them all, and the live page makes those in view."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -161,7 +162,7 @@ class DiffCards:
         worktree, resolved, path = self.opened.worktree, self.opened.resolved, entry.file.path
         if not (worktree and resolved) or resolved.new == WORKING or entry.file.status == "deleted":
             return Link.LINE
-        if not (worktree / path).exists():
+        if not os.path.exists(os.path.join(worktree, path)):
             return Link.NOTHING
         if texts is None:
             return Link.FILE

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -12,6 +13,8 @@ from diffchunk.errors import DiffchunkError
 from diffchunk.text.plain import one_line
 
 DEFAULT_EDITOR_URL = "vscode://file{path}:{line}"
+_PATH_FIELD = re.compile(r"((?<!/)/)?\{path\}")  # A path brings its own slash.
+_BETWEEN_WORDS = re.compile(r"(?<=[/_])(?=[^/_])")
 _SOMEWHERE = "\x01"  # This stands for a folder that is not known.
 
 
@@ -20,9 +23,7 @@ def editor_link(template: str, path: PurePath, line: int) -> str:
     drive = path.drive if path.drive.endswith(":") else ""
     rest = quote(path.as_posix().removeprefix(drive).encode("utf-8", "surrogateescape"))
     url = template.replace("{line}", str(line))
-    return re.sub(
-        r"((?<!/)/)?\{path\}", lambda _: f"/{drive}{rest}" if drive else rest, url
-    )  # It brings its own slash.
+    return _PATH_FIELD.sub(lambda _: f"/{drive}{rest}" if drive else rest, url)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Links:
             raise DiffchunkError("The editor URL has no {path}.", f"Write it like {DEFAULT_EDITOR_URL}.")
 
     def for_card(self, card: Card) -> "Links":
-        return replace(self, folder=card.folder if card.folder_is_known else _SOMEWHERE)
+        folder = card.folder if card.folder_is_known else _SOMEWHERE
+        return self if folder == self.folder else replace(self, folder=folder)
 
     def resolve(self, path: str) -> tuple[str, Path | None]:
         """How to show the path, and the file to open, if it may be opened."""
@@ -48,15 +50,21 @@ class Links:
         if path.startswith("~") or joined.startswith("~"):
             return path if path.startswith("~") else joined, None
         try:
-            root = Path(os.path.realpath(self.workspace))
-            stated = Path(os.path.normpath(os.path.join(self.workspace, joined)))
-            real = Path(os.path.realpath(os.path.join(self.workspace, joined)))
+            root, real_name = self._root, os.path.realpath(os.path.join(self.workspace, joined))
         except UnicodeError:
             return path, None
+        real = Path(real_name)
+        if real_name == root + os.sep + joined.replace("/", os.sep):  # It is a plain path, as nearly all are.
+            return joined.replace(os.sep, "/"), real
+        stated = Path(os.path.normpath(os.path.join(self.workspace, joined)))
         if not real.is_relative_to(root):
             return joined, None
         inside = stated != real and stated.is_relative_to(self.workspace) and Path(os.path.realpath(stated)) == real
         return (stated.relative_to(self.workspace) if inside else real.relative_to(root)).as_posix(), real
+
+    @cached_property
+    def _root(self) -> str:
+        return os.path.realpath(self.workspace or "")
 
     def html(self, path: str, line: int | None = 1) -> str:
         """With no line, it is no link."""
@@ -73,4 +81,4 @@ class Links:
 
 def _breakable(path: str) -> str:
     """A path that is too long for its row breaks between its words."""
-    return re.sub(r"(?<=[/_])(?=[^/_])", "<wbr>", escape(path))
+    return _BETWEEN_WORDS.sub("<wbr>", escape(path))

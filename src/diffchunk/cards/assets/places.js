@@ -142,8 +142,9 @@ addEventListener("pagehide", () => {
 });
 
 async function start() {
-  setSplit(Boolean(recall("split")));
+  view.split = byId("split").ariaPressed = Boolean(recall("split"));
   allItems().forEach(adopt);
+  document.documentElement.dataset.started = "yes";
   showViewed();
   restoreDrafts();
   await backend.connect();
