@@ -70,7 +70,12 @@ def main():
         browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
         opening(browser, source)  # This run compiles the modules and warms the disk's cache.
         runs = [(listing(source), *opening(browser, source)) for _ in range(options.rounds)]
-    titles = ("`diffchunk files`", "`diffchunk open`, to the address", "To the first card", "The card after the listing")
+    titles = (
+        "`diffchunk files`",
+        "`diffchunk open`, to the address",
+        "To the first card",
+        "Less the listing",
+    )
     columns = zip(*((*run, run[2] - run[0]) for run in runs), strict=True)
     print("| Seconds | Median | Least | Most |\n|---|---|---|---|")
     for title, seconds in zip(titles, columns, strict=True):

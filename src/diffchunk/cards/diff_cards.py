@@ -16,6 +16,7 @@ from diffchunk.cards.links import Links
 from diffchunk.cards.markup import address_of, escape
 from diffchunk.cards.model import Card, Link
 from diffchunk.cards.page import Item
+from diffchunk.cards.secret_files import SecretFiles
 from diffchunk.diff.document import Reader
 from diffchunk.diff.model import Section
 from diffchunk.git.files import read_plain
@@ -44,6 +45,7 @@ class Entry:
     category: str
     is_changed: bool = True  # An unchanged file has a card for the sake of its findings.
     starts_open: bool = False
+    is_secret: bool = False  # The card shows none of its lines.
 
     @property
     def rank(self) -> tuple[bool, int, bool]:
@@ -52,9 +54,9 @@ class Entry:
 
     @property
     def has_gaps(self) -> bool:
-        """Whether the file has lines that its hunks leave out."""
-        sections = self.file.sections
-        return len(sections) == 1 and sections[0].status not in ("added", "deleted") and not sections[0].binary
+        """Whether the file has lines that its hunks leave out, and that can be opened."""
+        first, *others = self.file.sections
+        return not (others or first.status in ("added", "deleted") or first.binary or self.is_secret)
 
 
 class DiffCards:
@@ -63,6 +65,7 @@ class DiffCards:
         self.opened, self.sections, self._links = opened, sections, links
         self._paths = {section.path for section in sections}
         self._left_out = {section.path for section in opened.diff.sections} - self._paths - {""}
+        self._secrets = SecretFiles(opened)
         self.is_small = sum(section.lines for section in sections) <= _OPEN_LINES
         files = files_of(sections)
         # Findings belong to the last section of a path, so that one has the plain address.
@@ -71,24 +74,29 @@ class DiffCards:
         for file in files:
             later[file.path] -= 1
             address = address_of(file.path) + (f"@{later[file.path]}" if later[file.path] else "")
-            self._changed.append(Entry(file, address, opened.category(file.sections[-1])))
+            self._changed.append(self._entry(file, address, is_changed=True))
 
     def folding(self) -> Folding:
         """This needs the digest, which takes a while for a large change."""
-        return Folding(digest_for_page(self.opened, self.sections), self.sections, is_whole=not self._left_out)
+        shown = [section for section in self.sections if section.path not in self._secrets]
+        # A possible slip quotes an edit, which may be in any file that was there before.
+        hidden = set(self.opened.diff.sections).difference(shown)
+        has_all_edits = all(section.status == "added" for section in hidden if section.path)
+        return Folding(digest_for_page(self.opened, shown), shown, with_slips=has_all_edits)
 
     def shown(self, findings: list[Finding]) -> list[Finding]:
         """Of a file that is left out, the page tells only what a check says about it as a whole."""
-        return [found for found in findings if found.path not in self._left_out or (found.check and not found.line)]
+        return [
+            self._secrets.without_values(found)
+            for found in findings
+            if found.path not in self._left_out or (found.check and not found.line)
+        ]
 
     def unchanged(self, findings: list[Finding]) -> list[Entry]:
         """Cards for the files that have findings and that the change does not touch."""
         paths = sorted({finding.path for finding in findings} - self._paths - self._left_out - {""})
-        sections = [Section(path) for path in paths]
-        return [
-            Entry(File((section,)), address_of(section.path), self.opened.category(section), False, True)
-            for section in sections
-        ]
+        entries = [self._entry(File((Section(path),)), address_of(path), is_changed=False) for path in paths]
+        return [replace(entry, starts_open=True) for entry in entries]
 
     def entries(self, findings: list[Finding], *, with_unchanged: bool = True) -> list[Entry]:
         """Files with open findings come first, and then source. A diff of several commits keeps its order."""
@@ -108,7 +116,7 @@ class DiffCards:
     def body(self, entry: Entry, text: bytes | None, folding: Folding | None, most_lines: int, colours: bool) -> str:
         """With the file's new `text`, the gaps between the hunks can be opened."""
         with self.opened.diff.open() as reader:
-            card = file_card(self.opened, reader, entry.file, most_lines)
+            card = file_card(self.opened, reader, entry.file, most_lines, is_secret=entry.is_secret)
         change = card.changes[0]
         change.is_coloured, change.keeps_long_lines = colours, True
         change.text = text if entry.has_gaps and entry.file.lines <= most_lines else None
@@ -146,7 +154,11 @@ class DiffCards:
     def holding(self, text: str) -> list[str]:
         """The addresses of the cards whose hunks hold the text, in any case."""
         with self.opened.diff.open() as reader:
-            return [it.address for it in self._changed if text.lower() in decode(lines_of(reader, it.file)).lower()]
+            return [
+                entry.address
+                for entry in self._changed
+                if not entry.is_secret and text.lower() in decode(lines_of(reader, entry.file)).lower()
+            ]
 
     def messages(self, reader: Reader) -> dict[str, str]:
         """The header and message of each commit in the diff, as HTML."""
@@ -168,6 +180,10 @@ class DiffCards:
             return Link.FILE
         here = read_plain(worktree / path) if texts.get(path) is not None else None
         return Link.FILE if here is not None and here.replace(b"\r\n", b"\n") != texts[path] else Link.LINE
+
+    def _entry(self, file: File, address: str, *, is_changed: bool) -> Entry:
+        category = self.opened.category(file.sections[-1])
+        return Entry(file, address, category, is_changed, is_secret=file.path in self._secrets)
 
     def _head(self, reader: Reader, entry: Entry, texts: Texts | None) -> Card:
         """A card with just enough lines to link to the first that changed."""

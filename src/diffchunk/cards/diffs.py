@@ -10,6 +10,7 @@ from diffchunk.cards.card import card_html
 from diffchunk.cards.links import Links
 from diffchunk.cards.markup import escape
 from diffchunk.cards.model import Card, Change, State
+from diffchunk.cards.secret_files import WITHHELD, SecretFiles
 from diffchunk.diff.document import Lines, Reader
 from diffchunk.diff.facts import file_facts
 from diffchunk.diff.model import Section
@@ -65,12 +66,14 @@ def files_of(sections: list[Section]) -> list[File]:
     return [File(same) for same in by_file(sections)]
 
 
-def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int) -> Card:
+def file_card(opened: OpenDiff, reader: Reader, file: File, most_lines: int, *, is_secret: bool = False) -> Card:
     """Of a file with more lines, only the first are shown, and the card says so."""
-    hunks = list(_first_lines(reader, file.sections, most_lines))
+    hunks = [] if is_secret else list(_first_lines(reader, file.sections, most_lines))
     last = file.sections[-1]
     notes = ["binary file" if file.is_binary else "", last.warning]
-    if file.lines > most_lines and last.rows:
+    if is_secret:
+        notes.append(WITHHELD)
+    elif file.lines > most_lines and last.rows:
         notes.append(f"Only {sum(len(hunk.lines) for hunk in hunks):,} of its {file.lines:,} lines fit here.")
     sources = [last.old_path] if last.old_path else []
     change = Change(file.path, file.status, hunks, True, sources, "; ".join(filter(None, notes)))
@@ -90,6 +93,8 @@ def app_cards(
 ) -> tuple[str, bool]:
     """Cards of a bounded size, and whether they hold everything."""
     links, files = Links(opened.worktree, editor_url), files_of(sections)
+    secrets = SecretFiles(opened)
+    findings = [*map(secrets.without_values, findings)]
     out = [f'<p class="dc-note">{escape(" · ".join([opened.name[-200:], *facts_of(sections)]))}</p>']
     bytes_left, lines_left, whole = APP_BYTES - 3000, _APP_LINES, True
     with opened.diff.open() as reader:
@@ -98,7 +103,7 @@ def app_cards(
             is_last = done == len(files) - 1
             most_lines = lines_left if is_last or file.lines <= lines_left else lines_left // 2
             while True:
-                card = file_card(opened, reader, file, most_lines)
+                card = file_card(opened, reader, file, most_lines, is_secret=file.path in secrets)
                 card.changes[0].findings = [finding for finding in findings if finding.path == file.path]
                 html = card_html(card, links, counts=file.counts)
                 size = len(html.encode("utf-8", "replace"))

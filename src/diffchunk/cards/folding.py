@@ -22,11 +22,11 @@ _LABELS = {Fate.MOVED: "moved code", Fate.REPEATED: "repeated edits", Fate.LAYOU
 class Folding:
     """A page may be passed on, so nothing comes from a file that it leaves out."""
 
-    def __init__(self, view: DigestView, shown: list[Section], *, is_whole: bool) -> None:
+    def __init__(self, view: DigestView, shown: list[Section], *, with_slips: bool) -> None:
         self._files = view.files
         self.folds: dict[Section, Folds] = defaultdict(Folds, {file: Folds(runs) for file, runs in view.runs()})
         self.repeats: list[Repeat] = []
-        self.slips = [_as_finding(oddity) for oddity in view.whole.oddities] if is_whole else []
+        self.slips = [_as_finding(oddity) for oddity in view.whole.oddities] if with_slips else []
         sections = set(shown)
         indexes = {index for index, file in view.files.items() if file in sections}
         for repeat in view.whole.repeats if view.reading.folds_repeats else ():

@@ -47,7 +47,7 @@ def _save(page: bytes, output: Path, source: Path) -> None:
 def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace: str | None, plain: bool) -> None:
     """Write a change as one page to review it in."""
     from diffchunk.review.page import page_of, without_page
-    from diffchunk.review.run import read_policy, review, without_secret_files
+    from diffchunk.review.run import policy_for, review
 
     tools, source = replace(without_page(job.tools, job.source, output), editor_url=editor_url), job.source
     folder = workspace or (None if isinstance(source, Revisions) else job.repo)
@@ -55,9 +55,8 @@ def html(job: Job, output: Path, pattern: str, editor_url: str | None, workspace
     if plain:
         page, path = tools.answer(source, lambda call: (html_page(call, pattern, folder, plain=True), call.opened.path))
     else:
-        policy = replace(read_policy(tools.navigator, job.repo or os.curdir), command="")
+        policy = replace(policy_for(tools.navigator, source, job.repo), command="")
         outcome = review(tools.navigator, source, policy, tools.settings)
-        tools = replace(tools, settings=without_secret_files(tools.settings, outcome))
         page = page_of(tools, source, outcome, outcome.warnings, pattern, folder, with_closed=True)
         path = outcome.opened.path
     _save(page, output, path)

@@ -1,11 +1,12 @@
 """The command that serves the live page."""
 
-import os
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 
 import click
 
@@ -39,9 +40,6 @@ def open_page(
     """Review a change in the browser, and hand your remarks to an agent."""
     from diffchunk.cards.links import Links
     from diffchunk.live.records import record_for
-    from diffchunk.live.round import Extras
-    from diffchunk.live.server import LiveServer
-    from diffchunk.live.site import Site
     from diffchunk.tools.records import open_findings_text
     from diffchunk.tools.summary import summary_for_people
     from diffchunk.work import progress
@@ -49,7 +47,15 @@ def open_page(
     Links(None, editor_url)  # A wrong template is refused before a record is started.
     # Git work runs in child processes, so that the page is answered while a large change is analysed.
     with options.navigator(job.tools.navigator.max_tokens, workers=True) as navigator:
+        # The server's libraries are loaded while a worker makes the diff.
+        loading = threading.Thread(target=import_module, args=["diffchunk.live.server"])
+        loading.start()
         review = record_for(navigator, job.source, job.tools.settings or Settings())
+        loading.join()
+        from diffchunk.live.round import Extras
+        from diffchunk.live.server import LiveServer
+        from diffchunk.live.site import Site
+
         reviews, place = Reviews(navigator), navigator.store.get(review).pin.place
         extras = Extras(partial(summary_for_people, notices=[]), partial(_checks, navigator, job.repo), editor_url)
         site = Site(navigator, extras)
@@ -71,11 +77,9 @@ def open_page(
 
 def _checks(navigator: Navigator, repo: str | None, source: Source) -> tuple[list[Finding], list[str]]:
     """These are the checks of `diffchunk review`. The user's reviewer is not run."""
-    from diffchunk.git.model import Revisions
-    from diffchunk.review.run import read_policy, review
+    from diffchunk.review.run import policy_for, review
 
-    folder = source.repo_path if isinstance(source, Revisions) else repo or os.curdir
-    outcome = review(navigator, source, replace(read_policy(navigator, folder), command=""))
+    outcome = review(navigator, source, replace(policy_for(navigator, source, repo), command=""))
     return outcome.findings, outcome.warnings
 
 

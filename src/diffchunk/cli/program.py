@@ -63,11 +63,13 @@ class Group(_Literal, click.Group):
     context_settings=HELP,
     epilog="""\b
 Examples:
-  diffchunk summary main...HEAD     what this branch changed
+  diffchunk digest main...HEAD      what to read of this branch
+  diffchunk summary main...HEAD     its size and its risks
+  diffchunk pr 123                  fetch a pull request, with its threads
+  diffchunk open                    comment on uncommitted work in the browser
   diffchunk chunk 1 change.diff     the first chunk of a diff file
   git diff | diffchunk files -      from standard input
   diffchunk review main...HEAD      checks before a merge
-  diffchunk html -o change.html     uncommitted work as diff cards
 
 Exit status: 0 fine, 1 findings (conflicts, a failed review), 2 an error.""",
 )

@@ -59,7 +59,7 @@ def review(job: Job, format: str, editor_url: str | None, **flags: object) -> No
     if format == "json":
         say_json(report.as_json(result))
     elif format == "html":
-        tools = replace(job.tools, settings=run.without_secret_files(job.tools.settings, result), editor_url=editor_url)
+        tools = replace(job.tools, editor_url=editor_url)
         click.echo(page.page_of(tools, job.source, result, report.remarks_of(result)), nl=False)
     elif format == "text":
         say(report.as_text(result, navigator.budget))

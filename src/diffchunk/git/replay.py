@@ -11,7 +11,7 @@ from diffchunk.git.engine import Engine
 from diffchunk.git.layers import layer_of, with_layers
 from diffchunk.git.lost_commits import with_what_is_left
 from diffchunk.git.merge_text import apply_to
-from diffchunk.git.model import INDEX, NOTHING, WORKING, Delta, Merged, Resolved, Revisions
+from diffchunk.git.model import HEAD, INDEX, NOTHING, WORKING, Delta, Merged, Resolved, Revisions
 from diffchunk.git.snapshot import base_and_changes
 from diffchunk.git.tally import Landed, compare_commits
 from diffchunk.text.plain import clip, decode, some
@@ -38,6 +38,27 @@ def resolve(engine: Engine, source: Revisions) -> Resolved:
             _replays.clear()
         _replays[key] = _since(engine, now, earlier, since, is_branch)
     return _replays[key]
+
+
+def whole_change(engine: Engine, source: Revisions) -> Resolved:
+    """The sides of all rounds together.
+
+    The base of `working`, `HEAD` or `HEAD~3..HEAD` moves on with each commit. The review keeps the one that it had.
+    """
+    now, earlier = revisions.resolve(engine, source.rev_range, ""), source.earlier
+    follows_head = not now.names or (now.names[0].startswith(HEAD) and "..." not in source.rev_range)
+    if not (earlier and follows_head) or now.side("old") == earlier.side("old"):
+        return now
+    if not all(map(engine.commit_id, {earlier.old, earlier.new} - {NOTHING})):
+        return now
+    kept = replace(now, old=earlier.old, old_layer=earlier.old_layer, message="")
+    if now.new in (WORKING, INDEX):
+        return kept
+    shared = None if NOTHING in (now.old, earlier.new) else engine.merge_base(now.old, earlier.new)
+    if shared in (None, earlier.old) and not earlier.new_layer.changes:  # The commits were rebased.
+        return now
+    ahead, behind = revisions.divergence(engine, now.tip, earlier.old)
+    return replace(kept, start=earlier.old, ahead=ahead, behind=behind)
 
 
 def pinned(engine: Engine, resolved: Resolved) -> Resolved:

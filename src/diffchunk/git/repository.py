@@ -91,7 +91,7 @@ class Repository:
             shown = replay.pinned(engine, replay.resolve(engine, self.source))
             if not shown.since:
                 return shown, shown
-            whole = replay.pinned(engine, revisions.resolve(engine, self.source.rev_range, ""))
+            whole = replay.pinned(engine, replay.whole_change(engine, self.source))
             return shown, replace(whole, new=shown.new, new_layer=shown.new_layer)
 
         return self.ask(question)

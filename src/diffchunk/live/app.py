@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from diffchunk import limits
 from diffchunk.errors import DiffchunkError, as_bug
-from diffchunk.live.round import Round
+from diffchunk.live.round import LiveRound
 from diffchunk.live.site import Site
 from diffchunk.records.model import DEFAULT_SEVERITY, OPEN, Anchor, Comment, Finding
 from diffchunk.text.plain import as_bytes
@@ -64,7 +64,7 @@ class Update(msgspec.Struct):
 
 
 def make_app(site: Site) -> Starlette:
-    def route(method: str, name: str, kind: type[T], answer: Callable[[Round, T], object]) -> Route:
+    def route(method: str, name: str, kind: type[T], answer: Callable[[LiveRound, T], object]) -> Route:
         """The arguments come from the query or from a JSON body. The answer is made in a thread."""
 
         async def endpoint(request: Request) -> Response:
@@ -81,7 +81,7 @@ def make_app(site: Site) -> Starlette:
 
         return Route(f"/{{secret}}/{{review}}/{name}", endpoint, methods=[method])
 
-    def add(round: Round, remark: Remark) -> object:
+    def add(round: LiveRound, remark: Remark) -> object:
         anchor = Anchor(remark.path, remark.first, remark.last, remark.side)
         finding = Finding(
             anchor, remark.text, remark.severity, remark.check, author=PERSON, suggestion=remark.suggestion
@@ -93,7 +93,7 @@ def make_app(site: Site) -> Starlette:
             )
         return {"id": recorded.id}
 
-    def update(round: Round, given: Update) -> object:
+    def update(round: LiveRound, given: Update) -> object:
         reply = None if given.reply is None else Comment(given.reply, PERSON)
         return {"id": site.reviews.update_finding(round.id, given.id, state=given.state, reply=reply, author=PERSON).id}
 

@@ -63,7 +63,7 @@ class _Analysis:
     folding: Folding | None = None
 
 
-class Round:
+class LiveRound:
     """`name` is a record's id. A later round shows what is new in it, or with WHOLE after the id, all of the change."""
 
     def __init__(self, navigator: Navigator, name: str, pattern: str, extras: Extras) -> None:
@@ -157,7 +157,8 @@ class Round:
 
     def lines(self, address: str, first: int, last: int) -> list[str]:
         """Some lines of a file that has a card, as HTML."""
-        return self._lines(self._entry(address).file.path)[max(first, 1) - 1 : max(last, 0)]
+        entry = self._entry(address)
+        return self._lines(entry.file.path)[max(first, 1) - 1 : max(last, 0)] if entry.has_gaps else []
 
     def search(self, query: str) -> list[str]:
         """The addresses of the cards whose lines hold the text, in any case."""

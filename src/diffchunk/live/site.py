@@ -9,7 +9,7 @@ from diffchunk.api.navigator import Navigator
 from diffchunk.api.reviewing.reviews import Reviews
 from diffchunk.errors import DiffchunkError, SourceChanged
 from diffchunk.live.records import start_next_round
-from diffchunk.live.round import WHOLE, Extras, Round
+from diffchunk.live.round import WHOLE, Extras, LiveRound
 from diffchunk.text.plain import clip
 
 A = TypeVar("A")
@@ -26,7 +26,7 @@ class Site:
         self.reviews = Reviews(navigator)
         self._navigator, self._extras = navigator, extras
         self._patterns: dict[str, str] = {}  # Each record that is shown has the pattern of its files here.
-        self._rounds: dict[str, Round] = {}
+        self._rounds: dict[str, LiveRound] = {}
         self._lock = threading.RLock()
 
     def show(self, review: str, pattern: str = "") -> None:
@@ -38,7 +38,7 @@ class Site:
             self._patterns[review] = pattern
             self._round(review)
 
-    def use(self, review: str, action: Callable[[Round, A], T], arguments: A) -> T:
+    def use(self, review: str, action: Callable[[LiveRound, A], T], arguments: A) -> T:
         try:
             return action(self._round(review), arguments)
         except SourceChanged:  # The cache was cleared under the page. A record's diff can always be made again.
@@ -66,13 +66,13 @@ class Site:
             self.show(following, self._patterns[review])
             return following
 
-    def _round(self, name: str) -> Round:
+    def _round(self, name: str) -> LiveRound:
         with self._lock:
             if (pattern := self._patterns.get(name.removesuffix(WHOLE))) is None:
                 raise DiffchunkError(
                     f"This server does not show the review {clip(name, 40)!r}.", "Run `diffchunk open --review ID`."
                 )
-            round = self._rounds.pop(name, None) or Round(self._navigator, name, pattern, self._extras)
+            round = self._rounds.pop(name, None) or LiveRound(self._navigator, name, pattern, self._extras)
             self._rounds[name] = round
             if len(self._rounds) > _KEPT_ROUNDS:
                 del self._rounds[next(iter(self._rounds))]

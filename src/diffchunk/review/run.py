@@ -142,13 +142,6 @@ def pattern_for(path: str) -> str:
     return re.sub(r"[,{}\\]|^\s|\s$", "?", path)
 
 
-def without_secret_files(settings: Settings | None, result: Outcome) -> Settings:
-    """The settings for a page of the review, which must not show the values in those files."""
-    settings = settings or Settings()
-    patterns = filter(None, [result.opened.settings.exclude_patterns, *map(pattern_for, result.secret_files)])
-    return replace(settings, exclude_patterns=",".join(patterns) or None)
-
-
 def _predicted_merge(navigator: Navigator, source: Source, policy: Policy, result: Outcome) -> Merge | None:
     """The merge that a range of the form A...B, or a pull request, stands for."""
     resolved, levels = result.opened.resolved, {policy.levels[MERGE_CONFLICTS], policy.levels[BROKEN_USES]}

@@ -1,7 +1,7 @@
 """Added files of the kinds that hold secrets. A slip names the file and its settings, and never a value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from diffchunk.analysis.testing_paths import is_test
 from diffchunk.diff.document import Reader
@@ -69,12 +69,13 @@ _LINE_BYTES = 4000
 
 def secret_files(reader: Reader, files: list[Section]) -> Iterator[Slip]:
     for file in files:
-        is_new = file.status in ("added", "copied") or (file.status == "renamed" and not _may_hold(file.old_path or ""))
-        if is_new and _may_hold(file.path) and (holds := _what_it_holds(reader, file)):
+        is_newly_named = file.status == "renamed" and not may_hold_secrets(file.old_path or "")
+        is_new = file.status in ("added", "copied") or is_newly_named
+        if is_new and may_hold_secrets(file.path) and (holds := _what_it_holds(reader, file)):
             yield Slip(SECRET_FILES, file.path, None, f"file of secrets: {holds}")
 
 
-def _may_hold(path: str) -> bool:
+def may_hold_secrets(path: str) -> bool:
     lower = path.lower()
     is_of_a_kind = any(kind.search(lower) for kind in (_SETTINGS, _BARE_VALUES, _KEY_STORES))
     # A local file is one person's own, even if it is for tests.
@@ -82,10 +83,16 @@ def _may_hold(path: str) -> bool:
 
 
 def _what_it_holds(reader: Reader, file: Section) -> str:
-    path = file.path.lower()
     if file.binary:
-        return "a key store" if _KEY_STORES.search(path) else "it is binary, so its values were not read"
-    lines = [line for line in _added_lines(reader, file) if line and not line.startswith(("#", ";"))]
+        return "a key store" if _KEY_STORES.search(file.path.lower()) else "it is binary, so its values were not read"
+    return secrets_among(file.path, _added_lines(reader, file))
+
+
+def secrets_among(path: str, lines: Iterable[str]) -> str:
+    """What secrets these lines of a file hold, in words that give no value away. It is empty if they hold none."""
+    path = path.lower()
+    lines = [line[:_LINE_BYTES].removeprefix("\ufeff").strip() for line in lines]
+    lines = [line for line in lines if line and not line.startswith(("#", ";"))]
     if any(map(_NO_PLAIN_VALUES.match, lines)):
         return ""
     if path.endswith(".csv"):
@@ -100,7 +107,7 @@ def _added_lines(reader: Reader, file: Section) -> Iterator[str]:
     for content in reader.content(file):
         for sign, line in zip(content.signs, content.lines, strict=True):
             if sign == PLUS:
-                yield decode(line[file.parents : _LINE_BYTES]).removeprefix("\ufeff").strip()
+                yield decode(line[file.parents : _LINE_BYTES])
 
 
 def _secrets_in(line: str, is_netrc: bool) -> Iterator[str]:

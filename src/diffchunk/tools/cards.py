@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
+from diffchunk import limits
 from diffchunk.api.checks.findings import findings_of, with_recorded
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
@@ -104,7 +105,7 @@ def _serve(call: DiffCall, pattern: str) -> str:
             _servers[navigator] = LiveServer(Site(navigator, extras), navigator.store.get(review).pin.place)
     server = _servers[navigator]
     server.site.show(review, pattern)
-    wait = call.spelling.without_source().call("get_review", review=review, wait_seconds=50)
+    wait = call.spelling.without_source().call("get_review", review=review, wait_seconds=limits.WAIT_SECONDS)
     return f"Review {review}. Tell the person to open {server.url(review)}\nThen call {wait} until they send remarks."
 
 

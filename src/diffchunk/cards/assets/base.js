@@ -61,3 +61,8 @@ const headOf = (item) => cardIn(item).firstElementChild;
 const bodyOf = (item) => cardIn(item).lastElementChild;
 const addressOf = (item) => cardIn(item).dataset.address;
 const barHeight = () => document.querySelector("header").offsetHeight;
+
+function isOnScreen(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > barHeight() + 1 && top < innerHeight;
+}

@@ -172,7 +172,9 @@ async function submit(draft) {
     await backend.update(draft.thread, { reply: draft.text });
     return draft.thread;
   }
-  const { file, side, first, last, severity, suggestion } = draft;
+  const { file, side, first, last, severity } = draft;
+  const suggestion = draft.suggestion !== null && draft.suggestion !== linesOf(draft).join("\n") ? draft.suggestion : null;
+  if (suggestion === null && !draft.text.trim()) throw new Error("Change the lines, or write something.");
   return backend.add({ file, side, first, last, severity, suggestion, text: draft.text.trim() || "Suggested edit" });
 }
 
@@ -218,7 +220,7 @@ function composeAtSelection() {
 function lineAt(target) {
   const cell = target.closest?.(".dc-body > .dc-lines > div");
   const row = cell?.original ?? cell;
-  return row && numberOf(row, sideOf(row)) ? { row, item: cell.closest(".item") } : {};
+  return row && spanOf(row) ? { row, item: cell.closest(".item") } : {};
 }
 
 function extendSelection(row, item) {
@@ -234,8 +236,7 @@ document.addEventListener("mousedown", (event) => {
   if (!row) return;
   event.preventDefault();
   isDragging = true;
-  const number = numberOf(row, sideOf(row));
-  if (!(event.shiftKey && extendSelection(row, item))) select(item, sideOf(row), number, number);
+  if (!(event.shiftKey && extendSelection(row, item))) selectRow(item, row);
 });
 
 document.addEventListener("mouseover", ({ target }) => {

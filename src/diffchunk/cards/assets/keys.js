@@ -3,9 +3,7 @@
 // This is the card that has the focus if it can be seen, or else the first that can.
 function currentItem() {
   const focused = document.activeElement.closest(".item");
-  const isSeen = (item) =>
-    item.getBoundingClientRect().bottom > barHeight() + 1 && item.getBoundingClientRect().top < innerHeight;
-  return focused && isSeen(focused) ? focused : shownItems().find(isSeen);
+  return focused && isOnScreen(focused) ? focused : shownItems().find(isOnScreen);
 }
 
 function stepToFile(step) {
@@ -30,13 +28,13 @@ function tickCurrent() {
 // From a card's head, the arrow down goes into its lines. With Shift, the arrows select a span on one side.
 function stepToLine(from, step, extend) {
   const item = from.closest(".item");
-  const rows = rowsIn(item).filter((row) => row.isConnected && numberOf(row, sideOf(row)));
+  const rows = shownLinesIn(item);
   const extending = extend && selection?.item === item && rows.includes(from);
   const onward = step > 0 ? rows.slice(rows.indexOf(from) + 1) : rows.slice(0, rows.indexOf(from)).reverse();
   const row = onward.find((it) => !extending || numberOf(it, selection.side));
   if (!row) return step < 0 && headOf(item).focus();
   if (extending) extendSelection(row, item);
-  else select(item, sideOf(row), numberOf(row, sideOf(row)), numberOf(row, sideOf(row)));
+  else selectRow(item, row);
   focusRow(row);
   row.scrollIntoView({ block: "nearest" });
 }
@@ -46,8 +44,7 @@ function commentHere(target) {
   const item = target.closest(".item");
   const { row } = lineAt(target);
   if (thread?.isRecorded) return compose({ thread: thread.id });
-  if (row && !row.matches(".dc-target"))
-    select(item, sideOf(row), numberOf(row, sideOf(row)), numberOf(row, sideOf(row)));
+  if (row && !row.matches(".dc-target")) selectRow(item, row);
   if (row) return composeAtSelection();
   compose({ file: item && takesRemarksAt(item) ? item.dataset.file : "" });
 }
@@ -104,9 +101,7 @@ function keyAction({ key, target, shiftKey, ctrlKey, metaKey, altKey }) {
   }
   const step = { ArrowDown: 1, ArrowUp: -1 }[key];
   const entersLines =
-    step > 0 &&
-    target.matches(".dc-card[open] > summary") &&
-    rowsIn(target.closest(".item")).some((row) => row.isConnected && numberOf(row, sideOf(row)));
+    step > 0 && target.matches(".dc-card[open] > summary") && shownLinesIn(target.closest(".item")).length > 0;
   return step && (entersLines || lineAt(target).row) ? () => stepToLine(target, step, shiftKey) : keys[key];
 }
 

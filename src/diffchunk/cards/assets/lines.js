@@ -10,13 +10,19 @@ const isLine = (row) => row.lastElementChild?.tagName === "CODE";
 const numberOf = (row, side) =>
   isLine(row) && row.childElementCount === 3 ? Number(row.children[side === "old" ? 0 : 1].textContent) : 0;
 const sideOf = (row) => (row.matches(".dc-del") ? "old" : "new");
+// This is a row's own line as a span. A row that is no line has none.
+function spanOf(row) {
+  const number = numberOf(row, sideOf(row));
+  return number ? { side: sideOf(row), first: number, last: number } : null;
+}
+const shownLinesIn = (item) => rowsIn(item).filter((row) => row.isConnected && spanOf(row));
 const rowsAt = (item, { side, first, last }) =>
   rowsIn(item).filter((row) => Math.max(1, first) <= numberOf(row, side) && numberOf(row, side) <= last);
 
 // The body of a card is made when it is first wanted. If that fails, the card says so and can try again.
 async function fill(item) {
   try {
-    await (item.filling ??= load(item));
+    await (item.filling ??= backend.body(item).then((html) => setBody(item, html)));
   } catch (error) {
     item.filling = null;
     bodyOf(item).replaceChildren(
@@ -32,13 +38,14 @@ async function fill(item) {
   for (const table of tablesIn(item)) if (table.dataset.view !== JSON.stringify(view)) lay(table);
 }
 
-async function load(item) {
-  const html = await backend.body(item);
+// With no `html` the body is in the page already. The lines of the `spans` are not hidden in it.
+async function setBody(item, html, spans = item.openedSpans) {
   if (html !== null) bodyOf(item).innerHTML = html;
   tablesIn(item).forEach(prepare);
-  for (const span of item.openedSpans) await showLines(item, span);
+  for (const span of spans) await showLines(item, span);
   item.classList.add("filled");
   await placeRemarks(item);
+  tablesIn(item).forEach(lay);
 }
 
 function prepare(table) {
@@ -70,11 +77,7 @@ async function openSpan(item, span, pressed) {
   if (!pressed.isConnected) focusRow(rowsAt(item, span)[0]);
 }
 
-function openFold(fold) {
-  const row = fold.folded.find(isLine);
-  const number = numberOf(row, sideOf(row));
-  return openSpan(fold.closest(".item"), { side: sideOf(row), first: number, last: number }, fold);
-}
+const openFold = (fold) => openSpan(fold.closest(".item"), spanOf(fold.folded.find(isLine)), fold);
 
 function openGap(gap, direction) {
   let [first, last] = [gap.dataset.first, gap.dataset.last].map(Number);

@@ -50,9 +50,44 @@ async function show(state) {
   await showThreads(state.threads);
 }
 
+const earlyBodies = new Map(); // This has the HTML of each card that came before the folds were worked out.
+
+async function cardBody(item) {
+  const isEarly = waitingFor !== "";
+  const html = await ask("card", { address: addressOf(item) });
+  if (isEarly) earlyBodies.set(item, html);
+  else earlyBodies.delete(item);
+  return html;
+}
+
+function isInUse(item) {
+  const body = bodyOf(item);
+  const hasSelectedText = !getSelection().isCollapsed && getSelection().containsNode(body, true);
+  return isTyping() || hasSelectedText || Boolean(body.querySelector(":focus, .dc-target"));
+}
+
+// The early cards get their folds. The lines on the screen stay as they are, and a card that is in use waits.
+async function foldEarlyCards() {
+  for (const [item, early] of waitingFor === "" ? [...earlyBodies] : []) {
+    if (isInUse(item)) continue;
+    await item.filling;
+    const html = await cardBody(item);
+    if (html === early) continue;
+    if (isInUse(item)) {
+      earlyBodies.set(item, early);
+      continue;
+    }
+    const place = currentPlace();
+    const onScreen = cardIn(item).open ? rowsIn(item).filter(isOnScreen).map(spanOf).filter(Boolean) : [];
+    await setBody(item, html, [...item.openedSpans, ...onScreen]);
+    if (place.address) scrollToPlace(place);
+  }
+}
+
 async function poll() {
   try {
     await refresh();
+    await foldEarlyCards();
     if (byId("notice").textContent === GONE) tell("");
   } catch (error) {
     tell(isSent && error.message === GONE ? "Sent. This round is over, and you can close the page." : error.message, {
@@ -74,7 +109,7 @@ const backend = {
   savedText: "Saved.",
   versionOf: ({ side }) => (side === "old" ? location.pathname.split("/").at(-2) : data.review),
   connect: poll,
-  body: (item) => ask("card", { address: addressOf(item) }),
+  body: cardBody,
   lines: (item, first, last) => ask("lines", { address: addressOf(item), first, last }),
   search: async (query) => new Set(await ask("search", { query })),
   add: ({ file, ...remark }) => change("add", { path: decodeURIComponent(file), ...remark }),
@@ -88,7 +123,8 @@ byId("send").onclick = async ({ detail: clicks }) => {
   try {
     const { open, isHeard, review } = await ask("send", {}, {});
     isSent = isHeard;
-    const sent = open ? `Sent ${count(open, "open finding")}.` : "Sent, with no open findings.";
+    let sent = open ? `Sent ${count(open, "open finding")}.` : "Sent, with no open findings.";
+    if (threads.some((thread) => !thread.isRecorded)) sent += " Those of the checks go only if you add them.";
     tell(isHeard ? sent : `${sent} No agent is waiting just now: ask yours to read the review ${review}.`);
   } catch (error) {
     tell(`Not sent. ${error.message}`);

@@ -11,6 +11,11 @@ function select(item, side, from, to) {
   pointAt(...rowsAt(item, selection));
 }
 
+function selectRow(item, row) {
+  const { side, first } = spanOf(row);
+  select(item, side, first, first);
+}
+
 function pointAt(...elements) {
   for (const old of document.querySelectorAll(".dc-target")) old.classList.remove("dc-target");
   for (const element of elements) element.classList.add("dc-target");
@@ -78,21 +83,24 @@ function goToRepeat(address) {
 function currentPlace() {
   const isBelowBar = (element) => element.getBoundingClientRect().bottom > barHeight();
   const item = shownItems().find(isBelowBar);
-  if (!item || item.getBoundingClientRect().top > barHeight()) return { scroll: scrollY };
-  const row = cardIn(item).open && rowsIn(item).find((it) => numberOf(it, sideOf(it)) && isBelowBar(it));
-  const number = row && numberOf(row, sideOf(row));
-  const span = row ? { side: sideOf(row), first: number, last: number } : null;
-  return { address: addressOf(item), span, top: (row || item).getBoundingClientRect().top };
+  if (!item || byId("items").getBoundingClientRect().top > barHeight()) return { scroll: scrollY };
+  const row = cardIn(item).open && shownLinesIn(item).find(isBelowBar);
+  return { address: addressOf(item), span: row ? spanOf(row) : null, top: (row || item).getBoundingClientRect().top };
 }
 
-async function returnTo({ scroll, address, span, top }) {
-  const item = itemsByAddress.get(address);
-  if (!item) return scrollTo(0, scroll ?? 0);
+async function returnTo(place) {
+  const item = itemsByAddress.get(place.address);
+  if (!item) return scrollTo(0, place.scroll ?? 0);
   // The cards round the place get their true height first, so that it does not move once it is found.
   const shown = shownItems();
   const near = shown.slice(Math.max(0, shown.indexOf(item) - 3), shown.indexOf(item) + 6);
   await Promise.all(near.filter((it) => cardIn(it).open).map(fill));
   for (const it of near) it.classList.add("drawn");
+  scrollToPlace(place);
+}
+
+function scrollToPlace({ address, span, top }) {
+  const item = itemsByAddress.get(address);
   const row = span && cardIn(item).open && rowsAt(item, span).find((it) => it.isConnected);
   scrollBy(0, (row || item).getBoundingClientRect().top - top);
 }
