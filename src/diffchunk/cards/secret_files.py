@@ -65,5 +65,5 @@ class SecretFiles:
 
     @cached_property
     def _settings(self) -> dict[str, Setting]:
-        environment = self._opened.environment
-        return read_settings(environment.repository and environment.workers.call(environment.repository.locate), PREFIX)
+        repository, workers = self._opened.environment.repository, self._opened.environment.workers
+        return read_settings(workers.call(repository.locate) if repository else None, PREFIX)
