@@ -4,13 +4,14 @@ import os
 import signal
 from pathlib import Path
 
-from diffchunk import Navigator, Revisions, Tools, forking, progress
+from diffchunk import Navigator, Revisions, Tools
 from diffchunk.api.environment import import_work
 from diffchunk.code.facts import Failure
 from diffchunk.code.language import language_for
 from diffchunk.code.parsing import pool
 from diffchunk.code.parsing.messages import Job, Task
 from diffchunk.digest import files, matching
+from diffchunk.work import forking, progress
 
 
 def module(name, value):

@@ -14,8 +14,9 @@ from fixtures.repos.builder import lines
 from support.oracle import added_file, edit
 from support.programs import diffchunk
 
-from diffchunk import DiffchunkError, DiffFile, Navigator, Revisions, Settings, SourceChanged, Tools, limits, progress
+from diffchunk import DiffchunkError, DiffFile, Navigator, Revisions, Settings, SourceChanged, Tools, limits
 from diffchunk.disk.cache import Cache
+from diffchunk.work import progress
 
 MOVED = "chunk numbers may have moved"
 

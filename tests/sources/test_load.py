@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.programs import BIN
 
-from diffchunk import Navigator, progress
+from diffchunk import Navigator
+from diffchunk.work import progress
 from diffchunk.work.workers import Workers
 
 

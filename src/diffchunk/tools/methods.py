@@ -54,6 +54,8 @@ class Toolbox:
 
         return self.navigator.use(source, on_opened, settings, repeatable=not writes)
 
+    on_diff = answer  # Programs may call it by either name.
+
 
 def diff_tool(
     reply: Callable[Concatenate[DiffCall, P], T], description: str, command: Command | None = None, **traits: bool
