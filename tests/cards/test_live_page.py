@@ -219,3 +219,21 @@ def test_a_large_change_loads_the_cards_in_view_and_checks_later(page, visit, re
         page.keyboard.press("Enter")
         expect(page.locator(".dc-target .s")).to_have_text('"needle"')
         assert [found["path"] for found in findings(process.review)] == ["user.py"]
+
+
+def test_a_card_that_came_before_the_folds_gets_them(page, visit, repo):
+    moved = "def fetch():\n" + "".join(f"    step_{n}(connection)\n" for n in range(200))
+    repo.commit({"a.py": "FIRST = 1\n\n\n" + moved, "b.py": "SECOND = 2\n"})
+    repo.write({"a.py": "FIRST = 1\n", "b.py": "SECOND = 2\n\n\n" + moved, "z.txt": lines("a large change", 3000)})
+    # The server starts on the folds when the page asks for news.
+    polls = []
+    page.route(re.compile(r"/state\?known=."), lambda route: polls.append(route))
+    with opened("-C", repo.path) as process:
+        visit(process.url)
+        card(page, "b.py").scroll_into_view_if_needed()
+        expect(card(page, "b.py").locator(".dc-add").first).to_be_visible()
+        page.evaluate("scrollTo(0, 0)")
+        expect(page.locator(".dc-fold")).to_have_count(0)
+        page.unroute_all()
+        expect(card(page, "b.py").locator(".dc-fold")).to_contain_text("a.py")
+        expect(card(page, "a.py").locator(".dc-del").first).to_be_in_viewport()

@@ -202,9 +202,11 @@ def test_a_page_in_the_working_tree_is_not_part_of_the_next(change):
 
 def test_a_file_of_secrets_is_named_and_not_shown(change, tmp_path):
     change.write({".env": "API_TOKEN=hunter2hunter2\n"})
-    diffchunk("html", "-C", change.path, "-o", tmp_path / "page.html")
-    page = (tmp_path / "page.html").read_text("utf-8")
-    assert '"check": "secretFiles"' in page and "hunter2" not in page and 'data-file=".env"' not in page
+    for options in ([], ["--plain"]):
+        diffchunk("html", "-C", change.path, "-o", tmp_path / "page.html", *options)
+        page = (tmp_path / "page.html").read_text("utf-8")
+        assert 'data-file=".env"' in page and "hunter2" not in page
+        assert ('"check": "secretFiles"' in page) == (not options)
 
 
 def test_a_move_that_holds_a_repeated_edit_is_not_called_unchanged(repo, tmp_path):

@@ -3,7 +3,7 @@
 import json
 import socket
 from http.client import HTTPConnection
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode, urljoin, urlsplit
 
 import pytest
 from fixtures.repos.builder import lines
@@ -32,6 +32,11 @@ def ask(url, body=None, **headers):
         answer = response.status, response.read().decode()
     connection.close()
     return answer
+
+
+def start_next_round_of(url):
+    """Gives the address of the next round."""
+    return urljoin(url, f"../{json.loads(ask(url + 'next', {})[1])['review']}/")
 
 
 @pytest.fixture
@@ -100,6 +105,25 @@ def test_it_serves_only_the_files_of_its_cards_and_writes_nothing(change, tmp_pa
             assert answer[0] == status and json.loads(answer[1])["error"]
         assert ask(url + "next", {})[0] == ask(url + "send", {})[0] == 200
     assert change.snapshot(times=False) == before
+
+
+def test_the_lines_of_a_file_of_secrets_are_not_served_in_any_round(change):
+    def served(url):
+        names = ("", "state", "card?address=.env", "lines?address=.env&first=1&last=99")
+        return "".join(ask(url + name)[1] for name in names)
+
+    settings = "API_TOKEN=hunter2hunter2\n" + "".join(f"OPTION_{n}=on\n" for n in range(20))
+    change.write({".env": settings})
+    with opened("-C", change.path) as process:
+        url = process.url
+        assert ask(url + "add", {"path": ".env", "first": 1, "last": 1, "text": "Take this out."})[0] == 200
+        assert "lines are not shown" in served(url) and "Take this out." in served(url)
+        assert "hunter2" not in served(url) and ask(url + "search?query=hunter2") == (200, "[]")
+        for later in (settings + "LAST=on\n", settings.replace("hunter2hunter2", "")):
+            change.write({".env": later})
+            following = start_next_round_of(url)
+            assert "Take this out." in served(following) and "hunter2" not in served(following)
+            url = following
 
 
 def test_a_port_that_is_taken(change):

@@ -263,3 +263,31 @@ def test_long_threads_fit_and_none_is_lost(tools, first, next_round, isolated):
 def test_a_finding_that_makes_no_sense_is_refused(tools, first, arguments, cause):
     with pytest.raises(DiffchunkError, match=cause):
         tools.add_finding(first, text="Text.", **arguments)
+
+
+@pytest.mark.parametrize("rev_range", ["working", "HEAD"])
+def test_a_commit_during_a_review_does_not_move_its_base(tools, repo, findings, rev_range):
+    repo.commit({"notes.txt": lines("note", 30)})
+    save = repo.write if rev_range == "working" else repo.commit
+    save({"shop.py": SHOP, "notes.txt": lines("note", 30).replace("note line number 20\n", "")})
+    first = started(tools.start_review(repo.range(rev_range)))
+    tools.add_finding(first, "shop.py", text="Needs tests.")
+    tools.add_finding(first, "notes.txt", line=20, side="old", text="Keep this.")
+    if rev_range == "working":
+        repo.commit()
+    save({"other.txt": "more\n"})
+    second = started(tools.start_review(repo.range(rev_range, since=first)))
+    assert [(found.path, found.recheck) for found in findings(second).values()] == [
+        ("shop.py", None),
+        ("notes.txt", None),
+    ]
+
+
+def test_a_rebased_commit_is_reviewed_against_its_new_parent(tools, repo):
+    repo.diverge({"notes.txt": "1\n"}, {"upstream.txt": "theirs\n"}, {"shop.py": SHOP})
+    repo.git("checkout", "-q", "side")
+    first = started(tools.start_review(repo.range("HEAD")))
+    repo.git("rebase", "-q", "main")
+    second = started(tools.start_review(repo.range("HEAD", since=first)))
+    whole = tools.navigator.open(tools.navigator.spelled_out(Review(second), whole=True))
+    assert [section.path for section in whole.sections] == ["shop.py"]
