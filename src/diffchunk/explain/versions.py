@@ -1,6 +1,6 @@
 """Both sides of a change, compared only where a question leads."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from diffchunk.analysis.categories import category_of
 from diffchunk.changes.comparison import CodeComparison
@@ -8,6 +8,8 @@ from diffchunk.changes.files import FileChange
 from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.index import Index
 from diffchunk.git.patch import differences
+
+_KEPT_FILES = 100  # Lines take four times the memory of their text.
 
 
 class Versions:
@@ -18,7 +20,7 @@ class Versions:
             self.old: {change.old_path: change for change in changes if change.old_path},
             self.new: {change.path: change for change in changes if change.path},
         }
-        self.lines = cache(self._lines)
+        self.lines = lru_cache(_KEPT_FILES)(self._lines)
         self._edits = cache(self._find_edits)
         self._compared = cache(lambda changes: CodeComparison(self.old, self.new, list(changes)))
 
