@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
 
 from diffchunk.diff.model import Section
 
@@ -30,11 +29,16 @@ class Total:
 def by_file(sections: Iterable[Section]) -> list[tuple[Section, ...]]:
     """The sections of each file. One that becomes a link, or the reverse, has two: it is deleted and then added."""
     files: list[tuple[Section, ...]] = []
-    for _, group in groupby(sections, lambda section: (section.path, section.commit)):
-        same = tuple(group)
-        changes_type = [section.status for section in same] == ["deleted", "added"]
-        files += [same] if changes_type else [(section,) for section in same]
+    for section in sections:
+        if section.status == "added" and files and _deletes_the_same(files[-1][-1], section):
+            files[-1] += (section,)
+        else:
+            files.append((section,))
     return files
+
+
+def _deletes_the_same(first: Section, second: Section) -> bool:
+    return first.status == "deleted" and (first.path, first.commit) == (second.path, second.commit)
 
 
 def status_of(file: tuple[Section, ...]) -> str:

@@ -77,15 +77,14 @@ def is_whitespace_only(reader: Reader, section: Section) -> bool:
         return False
     free = section.path.rpartition(".")[2].lower() in _FREE_INDENTATION
     strip = bytes.strip if free else bytes.rstrip
-    if not all(_hunk_keeps_directives(section.path, content) for content in reader.content(section)):
-        return False
-    return all(
+    has_same_lines = all(
         old == new
         for hunk in section.hunks()
         for old, new in zip_longest(
             _side(reader, section, hunk, PLUS, strip), _side(reader, section, hunk, MINUS, strip)
         )
     )
+    return has_same_lines and all(_hunk_keeps_directives(section.path, content) for content in reader.content(section))
 
 
 def keeps_directives(path: str, old: list[bytes], new: list[bytes]) -> bool:
