@@ -115,6 +115,37 @@ CASES = {
         {"cart.py": CART.replace("Cart:", "Cart(lib.Base):"), "a.py": TYPED + "    cart.add_item(1)  # POSSIBLE\n"},
         {"cart.py": NO_METHOD},
     ),
+    "a method that a standard base has too": (
+        {
+            "cart.py": "import io\nclass Cart(io.RawIOBase):\n    size = 0\n    def readline(self, trim=0): ...\n",
+            "a.py": TYPED + "    cart.readline()\n    cart.readline(trim=1)  # POSSIBLE\n",
+            "b.py": "from cart import Cart\ndef f(cart):\n    cart.readline()\n",
+        },
+        {"cart.py": ("    def readline(self, trim=0): ...\n", "")},
+    ),
+    "an override in PHP": (
+        {
+            "Base.php": "<?php\nclass Base extends Lib {\n  function tearDown() { parent::tearDown(); }\n}\n",
+            "A.php": "<?php\nclass A extends Base {\n  function end() { $this->tearDown(); }\n}\n",
+        },
+        {"Base.php": ("  function tearDown() { parent::tearDown(); }\n", "")},
+    ),
+    "a method that went to an interface of the receiver's name": (
+        {
+            "BaseHandler.php": "<?php\nclass BaseHandler {\n  function pushStep($a) { return 1; }\n}\n",
+            "HandlerInterface.php": "<?php\ninterface HandlerInterface {\n  function pushStep($a);\n}\n",
+            "a.php": "<?php\n$handler->pushStep(1);\n",
+        },
+        {"BaseHandler.php": ("  function pushStep($a) { return 1; }\n", "")},
+    ),
+    "a stub on one object": (
+        {"a.rb": "def server.start_all; end\ndef stop_all; end\n", "b.rb": "start_all()\nstop_all() # POSSIBLE\n"},
+        {"a.rb": "LIMIT = 1\n"},
+    ),
+    "a macro that is undefined": (
+        {"a.c": "#define TWICE(x) x\nint a = TWICE(1); // POSSIBLE\n#undef TWICE\n"},
+        {"a.c": ("#define TWICE(x) x", "")},
+    ),
     "an override of a library's method": (
         {
             "cart.py": "class Cart(lib.Base):\n    size = 0\n    def save_all(self):\n        super().save_all()\n",
@@ -171,3 +202,14 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_guard(navigator, repo, name):
     assert_uses(navigator, repo, *CASES[name])
+
+
+def test_a_package_that_joins_another_module_is_not_called_removed(navigator, repo):
+    files = {
+        "go.mod": "module example.test/shop\n",
+        "demo/data/data.go": "package data\n\nconst Limit = 1\n",
+        "demo/main.go": 'package main\n\nimport "example.test/shop/demo/data" // POSSIBLE\n\nvar x = data.Limit\n',
+    }
+    edits = {"demo/go.mod": "module demo\n", "demo/data/data.go": None, "demo/data/all.go": files["demo/data/data.go"]}
+    (use,) = assert_uses(navigator, repo, files, edits).possible
+    assert use.reason.startswith("example.test/shop/demo/data no longer leads to demo/data/")

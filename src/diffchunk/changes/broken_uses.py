@@ -11,12 +11,13 @@ from itertools import filterfalse
 from diffchunk.changes.comparison import CodeComparison
 from diffchunk.changes.model import Alarm, BrokenUse, BrokenUses
 from diffchunk.changes.overrides import broken_overrides
-from diffchunk.changes.possible_uses import possible_alarm
+from diffchunk.changes.possible_uses import is_served_by_standard_base, possible_alarm
 from diffchunk.changes.stakes import Stakes
 from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
+from diffchunk.code.index import folder_of
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.text.plain import some
@@ -161,6 +162,8 @@ class _Judge:
             name in self._language.inherited_methods or is_inherited_constructor
         ):
             return None  # Every class has one.
+        if is_served_by_standard_base(self._new, missing, reference):
+            return None
         earlier = (self._old.step(each, name) for each in self._earlier_holders(holder, reference.line))
         before = next((meaning for meaning in earlier if not isinstance(meaning, Missing)), None)
         if before is None or (before is Opaque.UNKNOWN and not isinstance(holder, Scope | Module)):
@@ -225,6 +228,10 @@ class _Judge:
             if missing.is_required or (missing.may_be_installed and has_stayed and not missing.is_unplaced):
                 return None  # A manifest now asks for a release in place of the repository's own package.
             return Alarm(missing.name, f"{missing.name} can't be found from this file's new place", doubt)
+        if before.path.endswith("/") and any(
+            folder_of(path) + "/" == before.path for path in self._code.new.code_files
+        ):
+            return Alarm(missing.name, f"{missing.name} no longer leads to {before.path}", doubt)
         return Alarm(missing.name, f"the module {before.path} was removed", doubt)
 
     def _misplaced(self, missing: Missing) -> Alarm | None:

@@ -9,7 +9,7 @@ from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import FUNCTIONS, MEMBERS, TYPES, UNKNOWN_VALUE, VARIABLES, Arguments, Reference
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Missing, Module
-from diffchunk.code.resolve import Callee
+from diffchunk.code.resolve import Callee, Names
 from diffchunk.code.signatures import bound
 from diffchunk.code.words import name_parts
 
@@ -37,12 +37,18 @@ def possible_alarm(code: CodeComparison, path: str, reference: Reference, at_sta
     ):
         is_harmless = code.is_tolerated(path, unit.definition, unit.twin.definition)
         return None if is_harmless else Alarm(unit.symbol.name, f"the call of {unit.symbol.name} {reason}", doubt)
-    if code.is_misread(unit) or _is_still_there(code, unit) or not (reason := code.fate(unit)):
+    if code.is_misread(unit) or _is_still_there(code, unit, reference) or not (reason := code.fate(unit)):
         return None
     if language.is_constructor(unit.symbol.name) and not unit.twin:
         may_inherit = "*" not in language.constructors and _has_outside_base(code, unit)
         return None if may_inherit or reference.arguments == Arguments(0) else Alarm(unit.symbol.name, reason, doubt)
     return Alarm(unit.symbol.name, reason, doubt)
+
+
+def is_served_by_standard_base(names: Names, missing: Missing, reference: Reference) -> bool:
+    """A call with named arguments is still in doubt, since those were likely the removed method's own."""
+    has_keywords = reference.arguments and reference.arguments.keywords
+    return names.surely_inherits(missing.unseen_base, missing.name) and not has_keywords
 
 
 def _namesakes(code: CodeComparison, old: Unit, name: str) -> list[Definition]:
@@ -121,7 +127,7 @@ def _has_outside_base(code: CodeComparison, old: Unit) -> bool:
     return old.parent is not None and any(not base for _, base in names.ancestors(old.parent.definition))
 
 
-def _is_still_there(code: CodeComparison, old: Unit) -> bool:
+def _is_still_there(code: CodeComparison, old: Unit, reference: Reference) -> bool:
     """Whether its name is now passed on from elsewhere, or its type inherits such a member or may get one unseen."""
     if not old.symbol.owner:
         return not old.twin and old.symbol.name in code.newly_passed_on
@@ -134,10 +140,12 @@ def _is_still_there(code: CodeComparison, old: Unit) -> bool:
         return False
     if owner.symbol.kind in VARIABLES:  # Only an object that is written out in full shows what it lacks.
         return not owner.symbol.value.startswith("{") or any(b"..." in line for line in owner.lines)
-    meaning = code.new_index.names(old.definition.language).step(Found((owner.definition,)), old.symbol.short_name)
+    names = code.new_index.names(old.definition.language)
+    meaning = names.step(Found((owner.definition,)), old.symbol.short_name)
     is_overloaded = isinstance(meaning, Found) and meaning.definitions[0].symbol.owner == owner.symbol.name
     if isinstance(meaning, Missing):
-        return bool(meaning.unseen_base) and _is_in_a_mixin(code, old)
+        is_mixed_in = bool(meaning.unseen_base) and _is_in_a_mixin(code, old)
+        return is_mixed_in or is_served_by_standard_base(names, meaning, reference)
     return not is_overloaded
 
 

@@ -38,7 +38,7 @@ class Unit:
     @property
     def overrides(self) -> bool:
         """Whether it says that it overrides a method, or calls the one that it overrides."""
-        calls = (f"super{between}{self.symbol.short_name}(".encode() for between in ("().", "."))
+        calls = (f"{base}{self.symbol.short_name}(".encode() for base in ("super().", "super.", "parent::"))
         return "override" in self.symbol.modifiers or any(call in line for call in calls for line in self.lines)
 
     @property

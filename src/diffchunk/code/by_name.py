@@ -110,10 +110,8 @@ class NameMatcher:
             return Match.NONE
         if language.is_resolved and language.folder_is_package and re.match(language.private_name, symbol.short_name):
             return Match.LIKELY if folders_above(path)[0] == folders_above(definition.path)[0] else Match.NONE
-        receiver, owner = (
-            name_parts(reference.receiver),
-            name_parts(receiving_type(symbol)),
-        )
+        receiver = name_parts(reference.receiver)
+        owner = name_parts(re.sub(r"\B(Interface|Trait)$", "", receiving_type(symbol)))
         return Match.LIKELY if receiver and receiver[-1:] == owner[-1:] else Match.NAME
 
     def _bare(

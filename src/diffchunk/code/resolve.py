@@ -251,6 +251,10 @@ class Names:
         """Whether a type from outside the repository may have a member of this name."""
         return True
 
+    def surely_inherits(self, base: str, name: str) -> bool:
+        """Whether a type of the language's own library is known to have a member of this name."""
+        return False
+
     def choose_inherited(self, candidates: list[Found]) -> Found | None:
         """Which member counts where several bases have one of the name, if that can be told."""
         return candidates[0]

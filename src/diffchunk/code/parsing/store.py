@@ -7,7 +7,7 @@ from zlib import crc32
 from diffchunk.disk.cache import Cache, key_of
 from diffchunk.version import __version__
 
-_FORMAT = 17  # Raise it whenever a query or the code changes what the facts hold.
+_FORMAT = 18  # Raise it whenever a query or the code changes what the facts hold.
 _AT_ONCE = 500
 
 

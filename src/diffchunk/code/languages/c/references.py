@@ -19,7 +19,11 @@ class CReferences(References):
         declarator = next((above for above in ancestors(name) if above.type == "function_declarator"), None)
         if declarator and field_text(declarator, "declarator").isupper():
             return None
-        return super().reference_at(name)
+        return None if self._is_undefined(name) else super().reference_at(name)
+
+    def _is_undefined(self, name: Node) -> bool:
+        """`#undef` does not need the name to exist."""
+        return bool(name.parent and field_text(name.parent, "directive").endswith("undef"))
 
     def is_defined(self, name: Node) -> bool:
         """`struct cart` with no body uses the name, and `int Cart::total()` defines the last of its names."""

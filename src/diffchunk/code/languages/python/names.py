@@ -1,6 +1,8 @@
 """Python's modules and packages."""
 
 import builtins
+import collections
+import io
 import re
 import sys
 from collections import defaultdict
@@ -18,6 +20,13 @@ _COMPILED_FORMS = (".pyx", ".c", ".cpp", ".so", ".pyd", ".py.in")
 _REQUIREMENTS = ("requirements.txt", "pyproject.toml")
 _MAKES_MEMBERS = re.compile(rb"metaclass=(?!(abc\.)?ABCMeta)|setattr\((self|cls), \w|self\.__dict__\.update\(")
 _IN_EVERY_MODULE = frozenset({*dir(builtins), "__file__", "__path__"})
+_STANDARD_TYPES = {
+    prefix + name: value
+    for module in (builtins, collections, io)
+    for name, value in vars(module).items()
+    for prefix in ("", f"{module.__name__}.")
+    if isinstance(value, type)
+}
 
 
 class PythonNames(Names):
@@ -108,6 +117,9 @@ class PythonNames(Names):
     def may_inherit(self, base: str, name: str) -> bool:
         built_in = getattr(builtins, base.lower() if base in ("List", "Dict", "Set", "Tuple") else base, None)
         return not isinstance(built_in, type) or hasattr(built_in, name)
+
+    def surely_inherits(self, base: str, name: str) -> bool:
+        return base in _STANDARD_TYPES and hasattr(_STANDARD_TYPES[base], name)
 
     def _bound(self, holder: Scope | Module, name: str) -> Meaning:
         path = holder.path

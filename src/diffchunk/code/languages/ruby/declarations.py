@@ -33,6 +33,8 @@ class RubyDeclarations(Declarations):
 
     def completed(self, symbol: Symbol, node: Node, captures: Captures) -> Symbol:
         """A method that is another name for one, or is made by a call, may take anything."""
+        if _belongs_to_one_value(node):
+            return symbol._replace(local=True, public=False)
         if self._is_private(symbol, node):
             return symbol._replace(public=False)
         if _is_fallback(node):
@@ -62,6 +64,12 @@ def _private_in(body: Node | None) -> set[Node | str]:
         elif access == "private":
             found.add(statement)
     return found
+
+
+def _belongs_to_one_value(node: Node) -> bool:
+    """`def server.run` gives a method to one object, as a test's stub does."""
+    owner = node.child_by_field_name("object")
+    return owner is not None and owner.type not in ("self", "constant", "scope_resolution")
 
 
 def _is_fallback(node: Node) -> bool:
