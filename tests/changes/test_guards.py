@@ -91,6 +91,13 @@ CASES = {
         {"m.py": MAIL + "def __getattr__(name): ...\n", "a.py": "from m import notice  # POSSIBLE\n"},
         {"m.py": (MAIL, "")},
     ),
+    "a module that puts a lazy one in its place": (
+        {
+            "m.py": MAIL + "class Lazy:\n    def __getattr__(self, name): ...\nsys.modules['m'] = Lazy('send')\n",
+            "a.py": "from m import notice  # POSSIBLE\n",
+        },
+        {"m.py": (MAIL, "")},
+    ),
     "a name that a loop binds": (
         {"m.py": "limit = 1\nprint(limit)\n"},
         {"m.py": ("limit = 1", "for limit in (1, 2): pass")},
@@ -137,6 +144,13 @@ CASES = {
             "a.php": "<?php\n$handler->pushStep(1);\n",
         },
         {"BaseHandler.php": ("  function pushStep($a) { return 1; }\n", "")},
+    ),
+    "an import of one word that is a removed class's name": (
+        {
+            "Error.php": "<?php\nnamespace Shop;\nclass Error {}\n",
+            "a.php": "<?php\nnamespace Web;\nuse Error;\nnew Error();\n",
+        },
+        {"Error.php": None},
     ),
     "a stub on one object": (
         {"a.rb": "def server.start_all; end\ndef stop_all; end\n", "b.rb": "start_all()\nstop_all() # POSSIBLE\n"},

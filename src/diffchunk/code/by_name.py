@@ -76,6 +76,8 @@ class NameMatcher:
             return Match.NONE
         if before[:1] == [UNKNOWN_VALUE] or (language.is_resolved and before and before[0] != MODULE):
             return self._on_unknown(path, reference, definition)
+        if before == [MODULE]:
+            return Match.NONE  # The name is that of a whole module.
         if before[:1] == [MODULE]:
             is_imported = not language.is_resolved and _leads_to(before[1], definition, home)
             return Match.LIKELY if is_imported else Match.NONE
@@ -142,6 +144,8 @@ class NameMatcher:
         modules = (
             [".".join(qualifiers)] if qualifiers else [each.module for each in outline.imports if each.alias == name]
         )
+        if modules == [name] and home.package and not qualifiers:
+            return Match.NONE  # It is imported from outside any package.
         if modules:
             return Match.LIKELY if any(_leads_to(module, definition, home) for module in modules) else Match.NONE
         if path == definition.path:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from diffchunk.code.codebase import Definition
-from diffchunk.code.facts import Import
+from diffchunk.code.facts import Import, Outline
 from diffchunk.code.languages.python.dataclasses import made_constructor
 from diffchunk.code.meanings import Found, Importer, Meaning, Missing, Module, Opaque, Scope
 from diffchunk.code.resolve import Callee, Names, folders_above, passed_on
@@ -146,11 +146,19 @@ class PythonNames(Names):
         stars = self.stars(path)
         if name in stars.modules and stars.modules[name].path != path:
             return passed_on(self.step(stars.modules[name], name))
-        has_hook = isinstance(holder, Module) and "__getattr__" in outline.by_name  # The file's own code can't use it.
+        has_hook = isinstance(holder, Module) and self._has_hook(path, outline)  # The file's own code can't use it.
         is_listed, source = name in (outline.exports or ()), self.codebase.source(path) if has_hook else b""
         if len(re.findall(rb"[\"']%s[\"']" % re.escape(name).encode(), source)) > is_listed:
             return Opaque.UNKNOWN  # The hook knows it by name, as it does a deprecated or a lazy one.
         return Missing(holder, name, is_open=outline.is_open or stars.is_open or has_hook)
+
+    def _has_hook(self, path: str, outline: Outline) -> bool:
+        """Whether a module has a `__getattr__`, or puts an object that has one in its own place."""
+        if not outline.called("__getattr__"):
+            return False
+        own_name = re.escape(self.module_word(path)).encode()
+        replaces_itself = re.search(rb"sys\.modules\[[\"'][\w.]*\b%s[\"']\] *= " % own_name, self.codebase.source(path))
+        return "__getattr__" in outline.by_name or bool(replaces_itself)
 
     def _is_pinned(self, above: list[str], name: str, found: Module) -> bool:
         """Whether the importer belongs to a project of its own, which asks for one release of the package."""
