@@ -262,6 +262,11 @@ def test_the_framework_run_by_hand_reviews_what_it_was_asked_to(repo):
     assert "reviews what is staged" in run(passes=True)
 
 
+def test_given_files_are_reviewed_outside_the_framework_too(repo):
+    repo.commit({"a": BAD})
+    assert "block a:1" in diffchunk("hook", "run", "pre-commit", "--given-files", "--", "a", cwd=repo.path, status=1)
+
+
 def test_a_configuration_that_names_no_files_passes_nothing_unread(repo):
     repo.commit({"a": BAD})
     by_hand = os.environ | {"PRE_COMMIT": "1"}

@@ -63,8 +63,8 @@ class HookRun:
 
     @property
     def is_by_hand(self) -> bool:
-        """Whether `pre-commit run` started it, as in CI. git names an index for a commit, and a remote for a push."""
-        if "PRE_COMMIT" not in self.env:
+        """Whether a person or CI started it, as with `pre-commit run`. git names an index for a commit, and a remote for a push."""
+        if "PRE_COMMIT" not in self.env and not self.is_given_files:
             return False
         if self.hook == PUSH:
             return not (self.arguments or "PRE_COMMIT_REMOTE_BRANCH" in self.env)
