@@ -1,26 +1,43 @@
-"""One diff, as it was when it was opened. To its files and chunks, this adds searching, history and the code."""
+"""One diff, as it was when it was opened. It leads to its files, its chunks, its history and its code."""
 
+import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from diffchunk import limits
+from diffchunk.analysis.categories import CATEGORIES, category_of, unknown_category_warnings
 from diffchunk.analysis.dependencies import Manifest
 from diffchunk.analysis.search import DEFAULT_SIDE, Match, Search
+from diffchunk.api.environment import Environment
+from diffchunk.api.questions.code_analysis import CodeAnalysis
 from diffchunk.api.questions.digest_view import DigestView
 from diffchunk.api.questions.manifests import manifests_among
 from diffchunk.api.questions.searching import search_changes, with_hunk_lines
 from diffchunk.api.questions.surroundings import Surroundings
-from diffchunk.api.reading.chunked_diff import ChunkedDiff
+from diffchunk.api.reading.by_file import ByFile
+from diffchunk.api.reading.pages import DEFAULT_FORMAT, Pages
 from diffchunk.api.reading.scope import EVERYTHING, Scope
-from diffchunk.api.results import FileText, Hit, SearchResult
+from diffchunk.api.reading.warnings import context_warnings, warnings_about
+from diffchunk.api.results import ChunkInfo, FileInfo, FileText, Hit, SearchResult
 from diffchunk.changes.model import BrokenUses, SymbolReport
+from diffchunk.chunking.budget import Budget
+from diffchunk.chunking.pack import Layout
+from diffchunk.chunking.selection import Skip, counts_as_generated, included_by, patterns_for, served, skip_reasons
 from diffchunk.chunking.settings import Settings
 from diffchunk.code.facts import Symbol
+from diffchunk.diff.model import Section
+from diffchunk.diff.tokens import to_tokens
+from diffchunk.diff.trim import trim
 from diffchunk.errors import DiffchunkError, require_at_least, require_choice
 from diffchunk.explain.model import USUAL_ASPECTS, Answer, Aspect
-from diffchunk.git.model import Commit, Resolved
+from diffchunk.git.model import BuildFacts, Commit, Resolved
+from diffchunk.records.served_lines import Served
+from diffchunk.sources.loading import Loaded
+from diffchunk.work.progress import holding
 
 if TYPE_CHECKING:
     from diffchunk.api.questions.side_files import SideFiles
@@ -31,13 +48,183 @@ SEARCH_SCOPES = ("diff", "tree")
 _KEPT_SCOPES = 8
 
 
-class OpenDiff(ChunkedDiff):
+class OpenDiff:
     """A diff that `Navigator.open` gave.
 
     Its methods raise `SourceChanged` if the diff behind it has changed. Opening it again gives the new one.
     """
 
-    _digest: DigestView | None = None
+    def __init__(
+        self,
+        name: str,
+        loaded: Loaded,
+        settings: Settings,
+        environment: Environment,
+        scope: Scope = EVERYTHING,
+        code: CodeAnalysis | None = None,
+    ) -> None:
+        self.name = name
+        self.settings = settings
+        self.scope = scope
+        self.diff = loaded.diff
+        self.by_file = ByFile(self.diff, settings, environment)
+        self._lock = threading.Lock()  # It guards what is made on first use.
+        self._chunked: tuple[dict[Section, Skip], Pages] | None = None
+        self._digest: DigestView | None = None
+        self._loaded = loaded
+        self._environment = environment
+        self._facts = loaded.built.facts if loaded.built else BuildFacts()
+        self._categories: dict[Section, str] = {}
+        self.code = code or CodeAnalysis(loaded, settings.encoding, environment, self.category)
+        self._with_notes = self.diff.sections
+        if settings.context_lines is not None and not loaded.built:
+            with self.diff.open() as reader:
+                self._with_notes = [trim(reader, section, settings.context_lines) for section in self.diff.sections]
+        self.sections = [section for section in self._with_notes if section.path]
+        if self.resolved and self.resolved.conflicted:
+            _mark_resolutions(self.sections, set(self.resolved.conflicted))
+        self.sections = self.matching(scope.pattern, scope.category)
+        self.included = included_by(settings, self.sections)
+
+    @property
+    def environment(self) -> Environment:
+        """The cache, the workers and the repository that it was opened with."""
+        return self._environment
+
+    @property
+    def path(self) -> Path:
+        """A file that holds the whole diff: the user's, or one in the cache."""
+        return (self._loaded.origin or self._loaded.store).path
+
+    @property
+    def resolved(self) -> Resolved | None:
+        """The ids behind a range, or None for a diff file."""
+        return self._loaded.built.resolved if self._loaded.built else None
+
+    @property
+    def worktree(self) -> Path | None:
+        """The repository's working folder, if there is one."""
+        return self._loaded.built.location.worktree if self._loaded.built else None
+
+    @property
+    def source_warnings(self) -> list[str]:
+        """The warnings about the diff as a whole."""
+        if self._loaded.built:
+            return self._loaded.built.warnings + unknown_category_warnings(self._facts.categories)
+        return [*self._loaded.notes, *context_warnings(self.settings.context_lines), *self.diff.general_warnings]
+
+    @property
+    def warnings(self) -> list[str]:
+        """The warnings about the diff and about each of its files."""
+        return self.source_warnings + self._file_warnings
+
+    def category(self, file: Section) -> str:
+        """What kind of file a section is about, such as source, test or migration."""
+        if (declared := self._facts.categories.get(file.path, "")) in CATEGORIES:
+            return declared
+        if file not in self._categories:
+            generated = counts_as_generated(file.path, self._facts.generated)
+            self._categories[file] = category_of(file.path, generated=generated, binary=file.binary)
+        return self._categories[file]
+
+    def stage(self, file: Section) -> str | None:
+        """For uncommitted work, whether a file is staged, unstaged, partly staged or untracked."""
+        return self._facts.stages.get(file.path)
+
+    def marker_size(self, file: Section) -> int | None:
+        """What the file's `conflict-marker-size` attribute says."""
+        return self._facts.marker_sizes.get(file.path)
+
+    def binary_size(self, file: Section) -> int:
+        """The new size of a binary file in bytes. It is 0 where it is not known, as in a diff file."""
+        return 0 if file.status == "deleted" else self._facts.binary_sizes.get(file.path, 0)
+
+    def matching(self, pattern: str, category: str = "") -> list[Section]:
+        """The sections of the files that match a pattern and are of a category. An empty one admits all."""
+        scope, files = Scope(pattern, category), self.sections
+        if scope.pattern:
+            patterns = patterns_for(pattern, files)
+            files = [file for file in files if patterns.matches(*file.names)]
+        return [file for file in files if self.category(file) == category] if category else files
+
+    @property
+    def served(self) -> Served:
+        """The memory of which changed lines have been served."""
+        return self._environment.served
+
+    @property
+    def skipped(self) -> dict[Section, Skip]:
+        """Why each file that is in no chunk is not."""
+        return self._chunks()[0]
+
+    @property
+    def pages(self) -> Pages:
+        """The chunks."""
+        return self._chunks()[1]
+
+    @property
+    def chunk_count(self) -> int:
+        """How many chunks there are. They are numbered from 1."""
+        return len(self.pages)
+
+    @cached_property
+    def total_lines(self) -> int:
+        """How many lines all chunks have in the raw format."""
+        return sum(chunk.lines for chunk in self.pages.layout.chunks)
+
+    @cached_property
+    def total_tokens(self) -> int:
+        """What all chunks cost in the raw format."""
+        return sum(to_tokens(chunk.weight) for chunk in self.pages.layout.chunks)
+
+    @cached_property
+    def skip_counts(self) -> dict[str, int]:
+        """How many files are in no chunk, for each reason."""
+        return dict(Counter(reason.value for reason in self.skipped.values()))
+
+    def files(self, pattern: str = "") -> list[FileInfo]:
+        """Every file section in order, skipped ones too."""
+        return [self.describe(section) for section in self.matching(pattern)]
+
+    def describe(self, file: Section) -> FileInfo:
+        """What is known about one of the `sections`."""
+        skip = self.skipped.get(file)
+        return FileInfo(
+            path=file.path,
+            status=file.status,
+            additions=file.additions,
+            deletions=file.deletions,
+            binary=file.binary,
+            old_path=file.old_path,
+            skipped=skip and skip.value,
+            category=self.category(file),
+            chunks=self.pages.layout.numbers_of(file),
+            commit=file.commit,
+            stage=self.stage(file),
+        )
+
+    def chunk(self, number: int) -> ChunkInfo:
+        """What a chunk holds, without its text."""
+        chunk = self.pages.chunk(number)
+        files: Counter[str] = Counter()
+        for piece in chunk.pieces:
+            if piece.section.path:
+                files[piece.section.path] += piece.lines
+        return ChunkInfo(number, dict(files), chunk.lines, to_tokens(chunk.weight), chunk.part)
+
+    def chunk_text(self, number: int, format: str = DEFAULT_FORMAT) -> str:
+        """A chunk's text, with no heading."""
+        return self.pages.text(number, format)
+
+    def unread_chunks(self) -> list[int]:
+        """The chunks that hold a changed line which no tool has served yet."""
+        numbers = range(1, self.chunk_count + 1)
+        return [number for number in numbers if not (self.served and self.served.has(self.pages.marks(number)))]
+
+    def file_text(self, name: str, format: str = DEFAULT_FORMAT, context_lines: int | None = None) -> str:
+        """One file's whole diff, whether it is skipped or not, and however long."""
+        parts = self.by_file.parts(self.by_file.find(name), format, context_lines, Budget.of(0))
+        return "".join(parts.text(number, format) for number in range(1, len(parts) + 1))
 
     def scoped(self, pattern: str = "", category: str = "", *, keep_filters: bool = True) -> "OpenDiff":
         """The same diff with only some of its files, and chunk numbers that count within those.
@@ -175,6 +362,46 @@ class OpenDiff(ChunkedDiff):
         found = self._environment.ask(self.code.sides().locate, wanted, context) if hits else {}
         return [found[at] for at in range(len(hits))]
 
+    @property
+    def _is_whole(self) -> bool:
+        return len(self.included) == sum(bool(section.path) for section in self.diff.sections)
+
+    def _admits(self, path: str) -> bool:
+        """Whether the scope and the filters would let a file in, changed or not."""
+        file, scope = Section(path), self.scope
+        in_pattern = not scope.pattern or patterns_for(scope.pattern, [file]).matches(path)
+        return in_pattern and scope.category in ("", self.category(file)) and bool(included_by(self.settings, [file]))
+
+    @cached_property
+    def _only_named(self) -> frozenset[int]:
+        """The indexes of the generated files, which the digest does not show."""
+        return frozenset(
+            index
+            for index, file in enumerate(self.diff.sections)
+            if file.path and self.settings.skip_generated and counts_as_generated(file.path, self._facts.generated)
+        )
+
+    @cached_property
+    def _file_warnings(self) -> list[str]:
+        return warnings_about(self.sections)
+
+    def _chunks(self) -> tuple[dict[Section, Skip], Pages]:
+        """They are made on first use, since the digest and the symbols need none."""
+        with holding(self._lock):
+            self._chunked = self._chunked or self._cut_into_chunks()
+            return self._chunked
+
+    def _cut_into_chunks(self) -> tuple[dict[Section, Skip], Pages]:
+        loaded, settings = self._loaded, self.settings
+        same_strings = self.code.same_strings if loaded.built else None
+        cutter = settings.cutter(self._environment.room)
+        with self.diff.open() as reader:
+            included = set(self.included)
+            skipped = skip_reasons(reader, self.sections, included, settings, self._facts.generated, same_strings)
+            wanted = served(self._with_notes, included.difference(skipped))
+            layout = Layout(loaded.cuts.take(cutter, reader, wanted), cutter.room)
+        return skipped, Pages(self.diff, layout, "chunk", self.by_file.where_line_starts)
+
     @cached_property
     def _narrowed(self) -> Callable[[Settings, Scope], "OpenDiff"]:
         """It opens a scope, and keeps the last few. They share what is known of the code."""
@@ -210,3 +437,9 @@ class OpenDiff(ChunkedDiff):
         file, skip = match.section, self.skipped.get(match.section)
         chunk = self.pages.layout.number_at(file, match.offset)
         return Hit(file.path, match.line, match.sign, chunk, text, skip and skip.value)
+
+
+def _mark_resolutions(files: list[Section], conflicted: set[str]) -> None:
+    for file in files:
+        if not conflicted.isdisjoint(file.names):
+            file.remark = "resolves a conflict with the new base"

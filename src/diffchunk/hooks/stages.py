@@ -63,7 +63,7 @@ class HookRun:
 
     @property
     def is_by_hand(self) -> bool:
-        """Whether a person or CI started it, as with `pre-commit run`. git names an index for a commit, and a remote for a push."""
+        """Whether a person or CI started it. git names an index for a commit, and a remote for a push."""
         if "PRE_COMMIT" not in self.env and not self.is_given_files:
             return False
         if self.hook == PUSH:

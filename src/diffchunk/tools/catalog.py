@@ -1,5 +1,13 @@
 """The declaration of every tool. docs/architecture.md says how to add one."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from diffchunk.api.navigator import Navigator, Source
+from diffchunk.api.open_diff import OpenDiff
+from diffchunk.chunking.settings import Settings
+from diffchunk.text.spelling import FOR_AGENTS, Spelling
 from diffchunk.tools import (
     cards,
     chunks,
@@ -16,17 +24,55 @@ from diffchunk.tools import (
     summary,
     symbols,
 )
+from diffchunk.tools.call import Call, DiffCall
 from diffchunk.tools.declaration import Command, Needs, Parameter, Positional
-from diffchunk.tools.methods import TOOLS, Toolbox, diff_tool, other_tool
+from diffchunk.tools.hints import ShellSpelling
+from diffchunk.tools.methods import TOOLS, diff_tool, other_tool
 
 __all__ = ["TOOLS", "Tools"]
 
+T = TypeVar("T")
 
-class Tools(Toolbox):
+_CHANGED = "The diff changed and was reloaded: chunk numbers may have moved."
+
+
+@dataclass(frozen=True)
+class Tools:
     """The tools, as methods. Every reply fits the navigator's budget.
 
     `settings` apply to every call, in place of those from `load_diff`. `notices` join the warnings of each reply.
     """
+
+    navigator: Navigator
+    settings: Settings | None = None
+    editor_url: str | None = None
+    notices: tuple[str, ...] = ()
+
+    def spelling(self, source: Source | None = None) -> Spelling:
+        """How replies about this source name the next call."""
+        if not self.navigator.shell:
+            return FOR_AGENTS
+        return ShellSpelling(TOOLS, source, self.settings or Settings(), self.navigator.max_tokens)
+
+    def call(self, source: Source | None = None) -> Call:
+        """A call for a tool that opens no diff."""
+        return Call(self.navigator, self.navigator.budget, self.spelling(source), list(self.notices), self.editor_url)
+
+    def answer(
+        self, source: Source, reply: Callable[[DiffCall], T], settings: Settings | None = None, *, writes: bool = False
+    ) -> T:
+        """Open the diff, and answer with `reply`. Unless that writes, it is run again if the diff changes meanwhile."""
+        settings = settings or self.settings
+
+        def on_opened(opened: OpenDiff, changed: bool) -> T:
+            shared = self.call(source)
+            if changed:
+                shared.notices.insert(0, _CHANGED)
+            return reply(DiffCall(**vars(shared), source=source, opened=opened, own_settings=settings is not None))
+
+        return self.navigator.use(source, on_opened, settings, repeatable=not writes)
+
+    on_diff = answer  # Programs may call it by either name.
 
     summarize_diff = diff_tool(
         summary.summarize_diff,
