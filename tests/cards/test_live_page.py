@@ -182,7 +182,7 @@ def test_a_whole_thread_on_a_phone_with_no_barriers(page, visit, change, barrier
         thread.get_by_role("button", name="Dismiss").click()
         expect(thread.locator("summary")).to_contain_text("dismissed")
         thread.locator("summary").click()
-        thread.get_by_role("button", name="Reopen").click()
+        thread.get_by_role("button", name="Reopen", exact=True).click()
         expect(thread.locator("summary")).to_contain_text("warning")
         page.get_by_role("button", name="Comment on the file cart.py").click()
         page.get_by_label("Comment", exact=True).fill("A file")
@@ -237,3 +237,54 @@ def test_a_card_that_came_before_the_folds_gets_them(page, visit, repo):
         page.unroute_all()
         expect(card(page, "b.py").locator(".dc-fold")).to_contain_text("a.py")
         expect(card(page, "a.py").locator(".dc-del").first).to_be_in_viewport()
+
+
+def test_a_reply_to_a_resolved_thread_reaches_the_agent(page, visit, change):
+    with opened("-C", change.path, "--wait") as process:
+        visit(process.url)
+        comment(row(page, "cart.py", 6), "Round to cents.")
+        diffchunk("record", "update", process.review, findings(process.review)[0]["id"], "--state", "fixed")
+        page.locator(".thread.closed > summary").click()
+        page.get_by_role("button", name="Reply and reopen").click()
+        page.get_by_label("Reply", exact=True).fill("It still rounds to units.")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator(".thread.warning .reply")).to_be_visible()
+        page.click("#send")
+        assert "It still rounds to units." in process.stdout.read()
+
+
+def test_suggestions_have_the_real_text_and_do_not_replace_each_other(page, visit, repo):
+    line = "\ufeffname = 'a\u200cb' + '\\u200c'"
+    repo.commit({"a.py": f"{line} + old\n"})
+    repo.write({"a.py": f"{line}\r\n"})
+    with opened("-C", repo.path) as process:
+        visit(process.url)
+        for number, ending in enumerate(("  # one", "  # two"), 1):
+            row(page, "a.py", 1).locator("i").last.click()
+            page.get_by_role("button", name="Suggest an edit").click()
+            page.keyboard.press("Control+End")
+            page.keyboard.type(ending)
+            page.get_by_role("button", name="Save").click()
+            expect(page.locator(".thread")).to_have_count(number)
+        assert [found["suggestion"] for found in findings(process.review)] == [f"{line}  # one", f"{line}  # two"]
+
+
+def test_a_later_round_takes_remarks_on_the_old_lines_that_it_shows(page, visit, change):
+    first = json.loads(diffchunk("record", "start", "-C", change.path, "--json"))["review"]
+    change.write({"notes.txt": "on top\n" + lines("note", 100, l50="edited")})
+    second = json.loads(diffchunk("record", "start", "-C", change.path, "--since", first, "--json"))["review"]
+    change.write({"notes.txt": "on top\n" + lines("note", 100, l50="edited", l80="edited too")})
+    with opened("-C", change.path, "--since", second) as process:
+        visit(process.url)
+        page.keyboard.press("s")
+        removed = card(page, "notes.txt").locator(".dc-body > .dc-lines > .dc-del")
+        card(page, "notes.txt").locator(".dc-left", has_text="number 79").locator("i").first.drag_to(
+            removed.locator("i").first
+        )
+        page.get_by_label("Comment", exact=True).fill("Keep these.")
+        page.get_by_role("button", name="Save").click()
+        expect(removed).to_have_class(re.compile("remarked"))
+        expect(page.locator(".thread > summary")).to_contain_text("old lines 80-81")
+        assert [(found["side"], found["line"], found["end_line"]) for found in findings(process.review)] == [
+            ("old", 79, 80)
+        ]

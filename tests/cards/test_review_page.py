@@ -355,3 +355,13 @@ def test_the_budget_goes_to_source_first(repo, tools, monkeypatch):
     page = tools.answer(Revisions(repo.path), lambda call: html_page(call, "", None)).decode()
     assert "<b class=k>import</b> source" in page and "<code>import tested" in page
     assert "leaves out colours for 1 file" in page
+
+
+def test_remarks_stay_with_their_repository(show, repo):
+    repo.commit({"a.py": "x = 1\n"})
+    other = repo.clone("other")
+    for each in (repo, other):
+        each.write({"a.py": "x = 2\n"})
+    comment(row(show("html", "-C", repo.path), "a.py", 1), "Why 2?")
+    expect(show("html", "-C", other.path).locator(".thread")).to_have_count(0)
+    expect(show("html", "-C", repo.path).locator(".thread")).to_contain_text("Why 2?")

@@ -158,6 +158,23 @@ def test_the_same_change_comes_back_to_its_newest_round(change, navigator):
     assert third.id not in (first, second) and not left_behind(navigator, third)
     Reviews(navigator).add_finding(second, Finding(Anchor(), "Add a test."))
     assert f"--since {second}" in left_behind(navigator, third)[0]
+    Reviews(navigator).add_finding(third.id, Finding(Anchor(), "Add a test."))
+    change.commit()
+    change.write({"a.py": "after a commit\n"})
+    assert (
+        f"--since {third.id}"
+        in left_behind(navigator, navigator.store.get(record_for(navigator, source, Settings())))[0]
+    )
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_remarks_that_were_read_end_no_later_wait(change, navigator, options):
+    review = record_for(navigator, Revisions(change.path), Settings())
+    navigator.store.send(review)
+    diffchunk("record", "show", review, "--state", "fixed", *options)
+    assert navigator.store.sent_and_heard(review) == (1, 0)
+    assert ("has sent their remarks" in diffchunk("record", "show", review, *options)) == (not options)
+    assert not Reviews(navigator).wait_for_remarks(review, 0)
 
 
 def test_a_commit_of_the_same_code_is_no_new_round(change, navigator):

@@ -16,7 +16,7 @@ from diffchunk.cards.page import EAGER_LINES, Mode, page, summary_html
 from diffchunk.cards.threads import threads_of
 from diffchunk.diff.document import Reader
 from diffchunk.records.model import Finding
-from diffchunk.text.plain import count
+from diffchunk.text.plain import as_bytes, count
 from diffchunk.work import progress
 
 _FILES_AT_ONCE = 200
@@ -82,6 +82,8 @@ def diff_page(cards: DiffCards, findings: list[Finding], summary: str, *, plain:
             "threads": threads_of(findings, old_side_is_earlier=is_later_round),
             "labels": cards.labels(folding) if folding else {},
             "versions": versions,
+            # It keeps one repository's remarks from another's, and does not tell where the repository is.
+            "origin": blake2b(as_bytes(str(opened.worktree)), digest_size=6).hexdigest(),
             "oldSide": "earlier version" if is_later_round else "old side",
         },
     )

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from diffchunk.cards.colours import Coloured, colours_of
 from diffchunk.cards.emphasis import Stretch
-from diffchunk.cards.markup import escape
+from diffchunk.cards.markup import code_html
 from diffchunk.text.plain import decode
 
 _LONG_LINE = 5000  # About this many characters of a line are in view at first.
@@ -77,6 +77,6 @@ def _coloured(text: str, start: int, end: int, colours: list[Coloured]) -> str:
     for colour in colours:
         first, last = max(start, colour.start), min(end, colour.end)
         if first < last:
-            pieces.append(f"{escape(text[start:first])}<b class={colour.name}>{escape(text[first:last])}</b>")
+            pieces.append(f"{code_html(text[start:first])}<b class={colour.name}>{code_html(text[first:last])}</b>")
             start = last
-    return "".join(pieces) + escape(text[start:end])
+    return "".join(pieces) + code_html(text[start:end])

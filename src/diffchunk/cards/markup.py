@@ -25,6 +25,15 @@ def escape(text: str) -> str:
     return html.escape(spelled(text))
 
 
+def code_html(text: str) -> str:
+    """Each character that is spelled out keeps its number, so that a suggested edit can start from the real text."""
+    if spelled(text) == text:
+        return html.escape(text)
+    return "".join(
+        html.escape(each) if spelled(each) == each else f"<u data-code={ord(each)}>{escape(each)}</u>" for each in text
+    )
+
+
 def address_of(path: str) -> str:
     """A file's address in a page. It holds no colon, so a line can follow it, as in `#shop/cart.py:41`."""
     return quote(as_bytes(path))

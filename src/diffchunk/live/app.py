@@ -94,8 +94,12 @@ def make_app(site: Site) -> Starlette:
         return {"id": recorded.id}
 
     def update(round: LiveRound, given: Update) -> object:
+        """A reply reopens its thread, since an agent is handed only the open ones."""
         reply = None if given.reply is None else Comment(given.reply, PERSON)
-        return {"id": site.reviews.update_finding(round.id, given.id, state=given.state, reply=reply, author=PERSON).id}
+        updated = site.reviews.update_finding(round.id, given.id, state=given.state, reply=reply, author=PERSON)
+        if reply and not (given.state or updated.is_open):
+            site.reviews.update_finding(round.id, updated.id, state=OPEN, author=PERSON)
+        return {"id": updated.id}
 
     routes = [
         route("GET", "", Nothing, lambda round, _: round.page()),

@@ -55,7 +55,9 @@ def left_behind(navigator: Navigator, record: Record) -> list[str]:
         return []
     before = store.get(earlier)
     number = sum(finding.is_open for finding in before.findings)
-    if not number or (before.pin.rev_range, _base(before.pin)) != (pin.rev_range, _base(pin)):
+    is_uncommitted = pin.whole and pin.whole.new_layer.changes  # Its base moves on with each commit.
+    is_same_work = before.pin.rev_range == pin.rev_range and (is_uncommitted or _base(before.pin) == _base(pin))
+    if not (number and is_same_work):
         return []
     return [
         f"This is a new review, and the one before has {count(number, 'open finding')}. "

@@ -13,6 +13,7 @@ from diffchunk.api.checks.findings import with_recorded
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import OpenDiff
 from diffchunk.api.reviewing.reviews import Reviews
+from diffchunk.api.reviewing.rounds import Round
 from diffchunk.cards.diff_cards import DiffCards, Entry, urgent_paths
 from diffchunk.cards.diffs import facts_of
 from diffchunk.cards.digest_rows import repeats_html
@@ -181,6 +182,8 @@ class LiveRound:
     def _findings(self) -> list[Finding]:
         recorded = Reviews(self._navigator).get(self.id).findings
         standing = with_recorded(self._cards.opened, self._analysis.findings, recorded)
+        if self._record.pin.is_narrowed and not self.is_whole_change:
+            recorded = list(map(Round.of_record(self._navigator, self.id).as_shown, recorded))
         return self._cards.shown([*recorded, *(finding for finding in standing if not finding.id)])
 
     def _unchanged_item(self, entry: Entry) -> str:

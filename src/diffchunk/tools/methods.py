@@ -27,7 +27,7 @@ def diff_tool(
         if tool.settings_parameter:
             given = inspect.signature(reply).bind(None, *args, **kwargs).arguments
             settings = given.get(tool.settings_parameter) or Settings()
-        return self.answer(source, lambda call: reply(call, *args, **kwargs), settings, writes=tool.writes)
+        return cast("T", self.answer(source, lambda call: reply(call, *args, **kwargs), settings, writes=tool.writes))
 
     return cast("Callable[Concatenate[_Self, Source, P], T]", _registered(tool, method, "self", "source"))
 

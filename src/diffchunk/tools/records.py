@@ -19,6 +19,7 @@ from diffchunk.tools.fitting import bracketed, split_text
 
 EXPORT_FORMAT = Argument("All but text give the open findings, for a code host or CI.", ("text", *FORMATS))
 
+_SENT = "The person has sent their remarks.\n"
 _RECHECK = "recheck"
 _SHOWN_STATES = (*STATES, _RECHECK)
 
@@ -82,7 +83,15 @@ def get_review(
         return call.page_of(count(len(listed), "review record"), rows, offset)
     if wait_seconds and not offset:
         return _after_waiting(call, review.strip(), state, wait_seconds)
-    return _record_page(call, Reviews(call.navigator).get(review), state, offset)
+    record = Reviews(call.navigator).get(review)
+    is_news = not offset and _hears_remarks(call, record, state)
+    return _record_page(call, record, state, offset, _SENT if is_news else "")
+
+
+def _hears_remarks(call: Call, record: Record, state: str) -> bool:
+    """Whoever reads the open findings has what the person sent, so that must not end a later wait."""
+    has_open_findings = state in ("", OPEN) and call.navigator.store.latest(record.id) == record.id
+    return has_open_findings and Reviews(call.navigator).wait_for_remarks(record.id, 0)
 
 
 def _after_waiting(call: Call, review: str, state: str, seconds: int) -> str:
@@ -93,7 +102,7 @@ def _after_waiting(call: Call, review: str, state: str, seconds: int) -> str:
     if not reviews.wait_for_remarks(review, seconds):
         return call.budget.clip(f"No remarks were sent in {count(seconds, 'second')}. Call again to go on waiting.\n")
     record = reviews.get(call.navigator.store.latest(review))
-    return _record_page(call, record, state, 0, "The person has sent their remarks.\n")
+    return _record_page(call, record, state, 0, _SENT)
 
 
 def _record_page(call: Call, record: Record, state: str, offset: int, news: str = "") -> str:
@@ -148,6 +157,7 @@ def show_as_json(call: Call, review: str, state: str, format: str) -> object:
         return {"reviews": [record._asdict() for record in call.navigator.store.list()]}
     record = Reviews(call.navigator).get(review)
     wanted = _in_state(record.findings, state)
+    _hears_remarks(call, record, state)
     return {
         "review": record.id,
         **_plan_record(record.plan),

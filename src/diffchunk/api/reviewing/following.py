@@ -174,15 +174,20 @@ class Follower:
 
 def in_the_base(anchor: Anchor, shown: OpenDiff, whole: OpenDiff) -> Anchor:
     """Take a line from the old side of a later round to the old side of the whole change, if that removes it too."""
+    found = on_other_old_side(anchor, shown, whole)
+    return placed(whole, found) if found else replace(anchor, earlier=True)
+
+
+def on_other_old_side(anchor: Anchor, own: OpenDiff, other: OpenDiff) -> Anchor | None:
+    """The very same lines on the old side of another diff, if it has them together."""
     try:
-        path, base = lines_of(whole, anchor.path, "old")
+        path, lines = lines_of(other, anchor.path, "old")
+        moves = _line_moves(lines_of(own, anchor.path, "old")[1], lines)
     except DiffchunkError:
-        return replace(anchor, earlier=True)
-    moves = _line_moves(lines_of(shown, anchor.path, "old")[1], base)
+        return None
     numbers = [moves.get(number, 0) for number in anchor.numbers]
-    if numbers[0] and numbers == list(together := range(numbers[0], numbers[0] + len(numbers))):
-        return placed(whole, _at(anchor, path, together, base))
-    return replace(anchor, earlier=True)
+    together = range(numbers[0], numbers[0] + len(numbers))
+    return _at(anchor, path, together, lines) if numbers[0] and numbers == list(together) else None
 
 
 def _at(anchor: Anchor, path: str, numbers: range, lines: Lines) -> Anchor:

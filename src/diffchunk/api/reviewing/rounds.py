@@ -8,7 +8,7 @@ from diffchunk import limits
 from diffchunk.api.navigator import Navigator, Source
 from diffchunk.api.open_diff import FILE_SIDES, OpenDiff
 from diffchunk.api.reviewing import anchors
-from diffchunk.api.reviewing.following import Follower, in_the_base
+from diffchunk.api.reviewing.following import Follower, in_the_base, on_other_old_side
 from diffchunk.chunking.settings import Settings
 from diffchunk.errors import DiffchunkError
 from diffchunk.git.model import Revisions
@@ -65,6 +65,14 @@ class Round:
         if anchor.line and anchor.side == "old" and self.pin.is_narrowed and not in_base:
             return in_the_base(anchors.checked(self.shown, anchor), self.shown, self.whole)
         return anchors.placed(self.whole, anchors.checked(self.whole, anchor))
+
+    def as_shown(self, finding: Finding) -> Finding:
+        """A finding on lines of the base, at those lines of the earlier version, which a later round shows."""
+        anchor = finding.anchor
+        if not (self.pin.is_narrowed and anchor.line and anchor.side == "old") or anchor.earlier or anchor.outdated:
+            return finding
+        found = on_other_old_side(anchor, self.whole, self.shown)
+        return replace(finding, anchor=replace(found, earlier=True)) if found else finding
 
     def carried(self, review: str, findings: list[Finding]) -> list[Finding]:
         """Findings of an earlier record, at their places in this round."""

@@ -87,7 +87,17 @@ function textBox(draft, field, label, className = "") {
   return box;
 }
 
-const linesOf = (span) => rowsAt(itemsByAddress.get(span.file), span).map((row) => row.lastElementChild.textContent);
+const codeCellsOf = (span) => rowsAt(itemsByAddress.get(span.file), span).map((row) => row.lastElementChild);
+
+// This is the real text of some lines, with no line endings. On the screen, unseen characters are spelled out.
+function linesOf(span) {
+  return codeCellsOf(span).map((cell) => {
+    const copy = cell.cloneNode(true);
+    for (const spelled of copy.querySelectorAll("[data-code]"))
+      spelled.replaceWith(String.fromCodePoint(spelled.dataset.code));
+    return copy.textContent.replace(/\r$/, "");
+  });
+}
 
 // A suggestion replaces all lines of its span. So lines that join the span join it too, or it would delete them.
 // Lines that leave the span leave it too, unless they were edited.
@@ -175,7 +185,15 @@ async function submit(draft) {
   const { file, side, first, last, severity } = draft;
   const suggestion = draft.suggestion !== null && draft.suggestion !== linesOf(draft).join("\n") ? draft.suggestion : null;
   if (suggestion === null && !draft.text.trim()) throw new Error("Change the lines, or write something.");
-  return backend.add({ file, side, first, last, severity, suggestion, text: draft.text.trim() || "Suggested edit" });
+  return backend.add({ file, side, first, last, severity, suggestion, text: draft.text.trim() || titleOfSuggestion(file) });
+}
+
+// A record keeps the same words at the same place once, so each suggestion without words gets its own.
+function titleOfSuggestion(file) {
+  const taken = new Set(threads.filter((thread) => thread.file === file).map((thread) => thread.text));
+  let title = "Suggested edit";
+  for (let number = 2; taken.has(title); number++) title = `Suggested edit ${number}`;
+  return title;
 }
 
 // The span can be changed by its numbers, which is the way to make one on a touch screen.
@@ -236,7 +254,9 @@ document.addEventListener("mousedown", (event) => {
   if (!row) return;
   event.preventDefault();
   isDragging = true;
-  if (!(event.shiftKey && extendSelection(row, item))) selectRow(item, row);
+  if (event.shiftKey && extendSelection(row, item)) return;
+  if (event.target.closest(".dc-left")) select(item, "old", numberOf(row, "old"), numberOf(row, "old"));
+  else selectRow(item, row);
 });
 
 document.addEventListener("mouseover", ({ target }) => {

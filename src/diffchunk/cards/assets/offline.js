@@ -20,7 +20,7 @@ async function searchedText(item) {
 }
 
 // The browser keeps the threads that were begun here, and for any thread its new replies and its state.
-const pageName = `${location.pathname} ${document.title}`;
+const pageName = `${location.pathname} ${document.title} ${data.origin}`;
 const keptRemarks = () => recall(`remarks ${pageName}`) ?? { added: [], changes: {} };
 
 function saveRemarks(remarks) {
@@ -89,7 +89,7 @@ const backend = {
         last,
         hasRows: Boolean(first),
         version: backend.versionOf(remark),
-        quote: first ? linesOf(remark) : [],
+        quote: first ? codeCellsOf(remark).map((cell) => cell.textContent) : [],
       },
       ...{ id: newId(), isRecorded: true, author: PERSON, state: "open", replies: [] },
       place: file ? decodeURIComponent(file) + lines : "the whole change",
@@ -103,7 +103,7 @@ const backend = {
   async update(id, { state, reply }) {
     const remarks = keptRemarks();
     const change = (remarks.changes[id] ??= { replies: [] });
-    if (state) change.state = state;
+    change.state = state ?? "open"; // A reply reopens its thread, since only the open ones are copied.
     if (reply) change.replies.push({ author: PERSON, text: reply });
     await saveRemarks(remarks);
   },

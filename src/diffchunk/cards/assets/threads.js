@@ -94,7 +94,7 @@ function actionsOf(thread) {
     return [act("Add to my remarks", () => backend.add({ file, ...lines, text, severity, check, suggestion: null }))];
   }
   return [
-    button("Reply", () => compose({ thread: thread.id })),
+    button(isOpen(thread) ? "Reply" : "Reply and reopen", () => compose({ thread: thread.id })),
     ...(isOpen(thread)
       ? [setState("Resolve", "fixed"), setState("Dismiss", "dismissed")]
       : [setState("Reopen", "open")]),
