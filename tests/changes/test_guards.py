@@ -190,6 +190,14 @@ CASES = {
         },
         {"m.ts": NO_SEND},
     ),
+    "a global that a plain script makes": (
+        {
+            "a.js": "var app = make();\nconst lib = require('lib');\napp.start();\n",
+            "b.js": "'use strict';\nvar app = make(); // BROKEN\nconst lib = require('lib');\n",
+            "c.js": "var app = make(); // BROKEN\nexport const a = 1;\n",
+        },
+        dict.fromkeys(("a.js", "b.js", "c.js"), ("var ", "")),
+    ),
     "a name that a script probes": (
         {"m.js": SEND, "a.js": "import * as m from './m';\nif (typeof m.send) m.send?.(1, 2);\n"},
         {"m.js": NO_SEND},

@@ -1,6 +1,7 @@
 """References in JavaScript and TypeScript."""
 
 import re
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -92,9 +93,15 @@ class ScriptReferences(ScopedReferences):
             return None
         is_assigned = use.parent and field_text(use.parent, "operator") in ("", "??=", "||=") and _is_target(use)
         adds_member = not self.language.checks_arguments or field_text(use, "object") in ("exports", "module.exports")
-        if is_assigned and use != name and adds_member:
+        if is_assigned and (adds_member if use != name else self._is_sloppy and not self.scope_of(name)):
             return use, Role.SETS
         return use, Role.GUARDED if self.expects_error(name) or self._is_probed(use) else Role.USE
+
+    @cached_property
+    def _is_sloppy(self) -> bool:
+        """Whether assigning to a name that was never declared makes a global, as in a plain script."""
+        is_module = any(node.type in ("import_statement", "export_statement") for node in self.root.children)
+        return not (self.language.checks_arguments or is_module or b"use strict" in self.source)
 
     def is_variable(self, name: Node) -> bool:
         return name.type in _NAMES
