@@ -17,6 +17,8 @@ SPLIT = {
     "app/package.json": '{"dependencies": {"lib": "^5.0.0"}}',
 }
 
+POLYFILLS = "import { fetch, BigInt, Exclude, WeakMap } from 'polyfills';"
+
 CASES = {
     "a name that a module's hook gives": (
         {"m.py": "old = 1\ngone = [2]\n", "a.py": "import m\nm.old\nm.gone  # POSSIBLE\n"},
@@ -207,8 +209,8 @@ CASES = {
         {"m.js": ("(to, text)", "(to, text, from)")},
     ),
     "a name that the runtime has too": (
-        {"a.ts": "import fetch from 'node-fetch';\nexport const a = fetch('a');\n"},
-        {"a.ts": ("import fetch from 'node-fetch';", "")},
+        {"a.ts": POLYFILLS + "\nexport const a: Exclude<1, 2> = fetch(new WeakMap(), BigInt(1));\n"},
+        {"a.ts": (POLYFILLS, "")},
     ),
     "a name that now comes from a library": (
         {

@@ -26,17 +26,31 @@ _NODE_MODULES = frozenset(
 # Code can stop importing one of these and get the runtime's or the test runner's own.
 _GLOBALS = frozenset(
     """
-    AbortController AbortSignal Blob Buffer Crypto CryptoKey Error Event EventTarget File FormData Headers JSX Map
-    MessageChannel Promise ReadableStream React Request RequestInit RequestInfo Response ResponseInit Set Symbol
-    TextDecoder TextEncoder TransformStream URL URLSearchParams WebSocket Worker WritableStream afterAll afterEach
-    atob beforeAll beforeEach btoa clearInterval clearTimeout console crypto describe document expect fetch it jest
-    performance process setImmediate setInterval setTimeout structuredClone test vi window global require module
-    exports __dirname __filename Awaited Omit Partial Pick Record Required NoInfer BodyInit HeadersInit
-    Animation Array Attr Audio Boolean Cache Clipboard Comment Credential CustomEvent Date Document Element Function
-    History Image Iterable Iterator Location Lock Node Notification Number Object Option Parameters Permissions Plugin
-    Position Proxy Range Readonly Report ReturnType Screen Selection Storage String Text Touch Window alert
-    cancelAnimationFrame close confirm event focus globalThis history localStorage location name navigator open origin
-    parent print prompt queueMicrotask requestAnimationFrame screen self sessionStorage status stop top
+    AbortController AbortSignal AggregateError Animation Array ArrayBuffer ArrayBufferLike ArrayBufferView ArrayLike
+    AsyncDisposable AsyncGenerator AsyncIterable AsyncIterableIterator AsyncIterator Atomics Attr Audio Awaited BigInt
+    BigInt64Array BigUint64Array Blob BodyInit Boolean BroadcastChannel Buffer ByteLengthQueuingStrategy Cache
+    Capitalize Clipboard Comment CompressionStream ConstructorParameters CountQueuingStrategy Credential Crypto
+    CryptoKey CustomEvent DOMException DOMParser DOMRect DataView Date DecompressionStream Disposable Document Element
+    Error EvalError Event EventSource EventTarget Exclude Extract File FileReader FinalizationRegistry Float32Array
+    Float64Array FormData Function Generator HTMLElement Headers HeadersInit History Image Infinity InstanceType
+    Int16Array Int32Array Int8Array IntersectionObserver Intl Iterable IterableIterator Iterator IteratorResult JSON
+    JSX Location Lock Lowercase Map Math MessageChannel MessageEvent MessagePort MutationObserver NaN NoInfer Node
+    NonNullable Notification Number Object Omit Option Parameters Partial Performance PerformanceEntry PerformanceMark
+    PerformanceMeasure PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming Permissions Pick
+    Plugin Position Promise PromiseLike PropertyKey Proxy Range RangeError React ReadableByteStreamController
+    ReadableStream ReadableStreamBYOBReader ReadableStreamBYOBRequest ReadableStreamDefaultController
+    ReadableStreamDefaultReader Readonly ReadonlyArray ReadonlyMap ReadonlySet Record ReferenceError Reflect RegExp
+    Report Request RequestInfo RequestInit Required ResizeObserver Response ResponseInit ReturnType SVGElement Screen
+    Selection Set SharedArrayBuffer Storage String SubtleCrypto Symbol SyntaxError Text TextDecoder TextDecoderStream
+    TextEncoder TextEncoderStream ThisType Touch TransformStream TransformStreamDefaultController TypeError URIError
+    URL URLSearchParams Uint16Array Uint32Array Uint8Array Uint8ClampedArray Uncapitalize Uppercase WeakMap WeakRef
+    WeakSet WebAssembly WebSocket Window Worker WritableStream WritableStreamDefaultController
+    WritableStreamDefaultWriter XMLHttpRequest __dirname __filename afterAll afterEach alert atob beforeAll beforeEach
+    btoa cancelAnimationFrame clearImmediate clearInterval clearTimeout close confirm console crypto decodeURI
+    decodeURIComponent describe document encodeURI encodeURIComponent escape event expect exports fetch focus global
+    globalThis history isFinite isNaN it jest localStorage location module name navigator open origin parent
+    parseFloat parseInt performance print process prompt queueMicrotask requestAnimationFrame require screen self
+    sessionStorage setImmediate setInterval setTimeout status stop structuredClone test top unescape vi window
     """.split()  # noqa: SIM905
 )
 
