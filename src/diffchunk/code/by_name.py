@@ -150,8 +150,7 @@ class NameMatcher:
             return Match.LIKELY if any(_leads_to(module, definition, home) for module in modules) else Match.NONE
         if path == definition.path:
             return Match.LIKELY
-        is_file_local = "static" in definition.symbol.modifiers and definition.symbol.kind not in (*MEMBERS, *TYPES)
-        if is_file_local and re.search(language.private_path, definition.path):
+        if is_file_local(definition):
             return Match.NONE
         if (
             any(symbol.kind in TYPES and not symbol.owner for symbol in outline.called(name))
@@ -172,6 +171,12 @@ class NameMatcher:
         meaning = names.resolve(path, (name,)) if path in self._codebase.files else None
         definitions = meaning.definitions if isinstance(meaning, Found) else ()
         return {name, *(written.rpartition(".")[2] for each in definitions for written, _ in names.ancestors(each))}
+
+
+def is_file_local(definition: Definition) -> bool:
+    """Whether no other file can use it, as with a static function of C that stands in no header."""
+    is_static = "static" in definition.symbol.modifiers and definition.symbol.kind not in (*MEMBERS, *TYPES)
+    return is_static and bool(re.search(definition.language.private_path, definition.path))
 
 
 def mixin_of(member: Definition, home: Outline) -> Symbol | None:

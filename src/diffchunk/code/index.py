@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from diffchunk.code.by_name import Match, NameMatcher, why_it_misfits
+from diffchunk.code.by_name import Match, NameMatcher, is_file_local, why_it_misfits
 from diffchunk.code.codebase import Codebase, Definition
 from diffchunk.code.facts import CALL, FUNCTIONS, MEMBERS, TYPES, Expression, Import, Outline, Reference, Role
 from diffchunk.code.language import Language, language_for
@@ -28,6 +28,7 @@ class Search(NamedTuple):
     near: frozenset[str] = frozenset()
     folders: frozenset[str] = frozenset()
     only_near: bool = False  # No other file can mean it.
+    only_in: str = ""  # No file but this one can.
 
 
 class Referral(NamedTuple):
@@ -118,6 +119,9 @@ class Index:
     def searches_for(self, definition: Definition) -> Iterator[Search]:
         """The names under which a definition may be used."""
         (path, symbol), language = definition, definition.language
+        if is_file_local(definition) and not symbol.owner:
+            yield Search(language, symbol.short_name, only_in=path)
+            return
         names, outline = self.names(language), self.codebase.outline(path)
         owner = symbol.owner.rpartition(".")[2]
         modules = [path, *(entry.path for entry in names.entries_above(path))]
@@ -140,7 +144,7 @@ class Index:
         while pending := pending - seen:
             seen |= pending
             for group in {search.language.group for search in pending}:
-                own = [search for search in pending if search.language.group == group]
+                own = [search for search in pending if search.language.group == group and not search.only_in]
                 self.codebase.files_with(group, {word for search in own for word in (search.name, *search.near)})
             found = {search: self._files_for(search, everywhere) for search in pending}
             hits = [(path, search) for search, paths in found.items() for path in paths]
@@ -194,6 +198,8 @@ class Index:
         return is_likely and all(why_it_misfits(reference, Definition(definition.path, each)) for each in overloads)
 
     def _files_for(self, search: Search, everywhere: bool) -> list[str]:
+        if search.only_in:
+            return [search.only_in] if search.only_in in self.codebase.code_files else []
         files = self.codebase.files_with(search.language.group, [search.name, *search.near])
         near = {path for word in search.near for path in files[word]}
         if search.name == "default":  # An import need not spell that name.
