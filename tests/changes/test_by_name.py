@@ -617,3 +617,11 @@ def test_a_renamed_or_removed_type_gives_a_possible_use(parsers, language, name)
 @pytest.mark.parametrize("name", QUIET)
 def test_a_change_that_breaks_nothing(parsers, name):
     assert not possible_uses(parsers, *QUIET[name])
+
+
+def test_a_static_function_is_looked_for_in_its_own_file_alone(parsers):
+    text = "static void update(void) {}\nvoid run(void) { update(); }\n"
+    index = Index(Codebase(Texts({"a.c": text, "b.c": text, "c.h": text}), parsers))
+    in_source, in_header = (Definition(path, index.codebase.outline(path).symbols[0]) for path in ("a.c", "c.h"))
+    assert index.candidates(index.searches_for(in_source)) == {"a.c": {"update"}}
+    assert len(index.candidates(index.searches_for(in_header))) == 3
