@@ -17,9 +17,9 @@ from diffchunk.changes.unchanged_uses import left_behind
 from diffchunk.changes.units import Unit
 from diffchunk.code.codebase import Definition
 from diffchunk.code.facts import MODULE, TYPES, Arguments, Reference, Role
-from diffchunk.code.index import folder_of
 from diffchunk.code.language import Language, language_for
 from diffchunk.code.meanings import Found, Importer, Instance, Meaning, Missing, Module, Opaque, Scope
+from diffchunk.code.resolve import folders_above
 from diffchunk.text.plain import some
 from diffchunk.work import progress
 
@@ -229,7 +229,7 @@ class _Judge:
                 return None  # A manifest now asks for a release in place of the repository's own package.
             return Alarm(missing.name, f"{missing.name} can't be found from this file's new place", doubt)
         if before.path.endswith("/") and any(
-            folder_of(path) + "/" == before.path for path in self._code.new.code_files
+            folders_above(path)[0] == before.path for path in self._code.new.code_files
         ):
             return Alarm(missing.name, f"{missing.name} no longer leads to {before.path}", doubt)
         return Alarm(missing.name, f"the module {before.path} was removed", doubt)

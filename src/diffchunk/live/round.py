@@ -73,6 +73,7 @@ class LiveRound:
         self._record = Reviews(navigator).get(review)
         pin = self._record.pin
         self.is_whole_change = name != review and pin.is_narrowed
+        self._old_side_is_earlier = pin.is_narrowed and not self.is_whole_change
         source = navigator.spelled_out(Review(review), whole=self.is_whole_change)
         opened = navigator.open(source, Settings(**pin.settings))
         if isinstance(source, Revisions) and any(file.path.endswith(".gitattributes") for file in opened.sections):
@@ -133,9 +134,7 @@ class LiveRound:
         return {
             "version": version,
             "next": offer,
-            "threads": threads_of(
-                findings, old_side_is_earlier=self._record.pin.is_narrowed and not self.is_whole_change
-            ),
+            "threads": threads_of(findings, old_side_is_earlier=self._old_side_is_earlier),
             "unchanged": [
                 {
                     "address": entry.address,
@@ -182,7 +181,7 @@ class LiveRound:
     def _findings(self) -> list[Finding]:
         recorded = Reviews(self._navigator).get(self.id).findings
         standing = with_recorded(self._cards.opened, self._analysis.findings, recorded)
-        if self._record.pin.is_narrowed and not self.is_whole_change:
+        if self._old_side_is_earlier:
             recorded = list(map(Round.of_record(self._navigator, self.id).as_shown, recorded))
         return self._cards.shown([*recorded, *(finding for finding in standing if not finding.id)])
 

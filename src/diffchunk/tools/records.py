@@ -84,12 +84,15 @@ def get_review(
     if wait_seconds and not offset:
         return _after_waiting(call, review.strip(), state, wait_seconds)
     record = Reviews(call.navigator).get(review)
-    is_news = not offset and _hears_remarks(call, record, state)
+    is_news = not offset and _note_remarks_heard(call, record, state)
     return _record_page(call, record, state, offset, _SENT if is_news else "")
 
 
-def _hears_remarks(call: Call, record: Record, state: str) -> bool:
-    """Whoever reads the open findings has what the person sent, so that must not end a later wait."""
+def _note_remarks_heard(call: Call, record: Record, state: str) -> bool:
+    """Whoever reads the open findings has what the person sent, so that must not end a later wait.
+
+    It returns whether any remarks were still unheard.
+    """
     has_open_findings = state in ("", OPEN) and call.navigator.store.latest(record.id) == record.id
     return has_open_findings and Reviews(call.navigator).wait_for_remarks(record.id, 0)
 
@@ -157,7 +160,7 @@ def show_as_json(call: Call, review: str, state: str, format: str) -> object:
         return {"reviews": [record._asdict() for record in call.navigator.store.list()]}
     record = Reviews(call.navigator).get(review)
     wanted = _in_state(record.findings, state)
-    _hears_remarks(call, record, state)
+    _note_remarks_heard(call, record, state)
     return {
         "review": record.id,
         **_plan_record(record.plan),

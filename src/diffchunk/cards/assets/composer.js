@@ -185,7 +185,8 @@ async function submit(draft) {
   const { file, side, first, last, severity } = draft;
   const suggestion = draft.suggestion !== null && draft.suggestion !== linesOf(draft).join("\n") ? draft.suggestion : null;
   if (suggestion === null && !draft.text.trim()) throw new Error("Change the lines, or write something.");
-  return backend.add({ file, side, first, last, severity, suggestion, text: draft.text.trim() || titleOfSuggestion(file) });
+  const text = draft.text.trim() || titleOfSuggestion(file);
+  return backend.add({ file, side, first, last, severity, suggestion, text });
 }
 
 // A record keeps the same words at the same place once, so each suggestion without words gets its own.

@@ -19,11 +19,7 @@ class CReferences(References):
         declarator = next((above for above in ancestors(name) if above.type == "function_declarator"), None)
         if declarator and field_text(declarator, "declarator").isupper():
             return None
-        return None if self._is_undefined(name) else super().reference_at(name)
-
-    def _is_undefined(self, name: Node) -> bool:
-        """`#undef` does not need the name to exist."""
-        return bool(name.parent and field_text(name.parent, "directive").endswith("undef"))
+        return None if _follows_undef(name) else super().reference_at(name)
 
     def is_defined(self, name: Node) -> bool:
         """`struct cart` with no body uses the name, and `int Cart::total()` defines the last of its names."""
@@ -53,3 +49,8 @@ class CReferences(References):
         function = next((above for above in ancestors(node) if above.type == "function_definition"), None)
         name = field_text(function, "declarator").partition("(")[0] if function else ""
         return self.type_name(name.rpartition("::")[0]) or super().own_type(node)
+
+
+def _follows_undef(name: Node) -> bool:
+    """`#undef` does not need the name to exist."""
+    return bool(name.parent and field_text(name.parent, "directive").endswith("undef"))

@@ -154,11 +154,12 @@ class PythonNames(Names):
 
     def _has_hook(self, path: str, outline: Outline) -> bool:
         """Whether a module has a `__getattr__`, or puts an object that has one in its own place."""
+        if "__getattr__" in outline.by_name:
+            return True
         if not outline.called("__getattr__"):
             return False
         own_name = re.escape(self.module_word(path)).encode()
-        replaces_itself = re.search(rb"sys\.modules\[[\"'][\w.]*\b%s[\"']\] *= " % own_name, self.codebase.source(path))
-        return "__getattr__" in outline.by_name or bool(replaces_itself)
+        return bool(re.search(rb"sys\.modules\[[\"'][\w.]*\b%s[\"']\] *= " % own_name, self.codebase.source(path)))
 
     def _is_pinned(self, above: list[str], name: str, found: Module) -> bool:
         """Whether the importer belongs to a project of its own, which asks for one release of the package."""

@@ -93,7 +93,9 @@ class ScriptReferences(ScopedReferences):
             return None
         is_assigned = use.parent and field_text(use.parent, "operator") in ("", "??=", "||=") and _is_target(use)
         adds_member = not self.language.checks_arguments or field_text(use, "object") in ("exports", "module.exports")
-        if is_assigned and (adds_member if use != name else self._is_sloppy and not self.scope_of(name)):
+        if is_assigned and use != name and adds_member:
+            return use, Role.SETS
+        if is_assigned and use == name and self._is_sloppy and not self.scope_of(name):
             return use, Role.SETS
         return use, Role.GUARDED if self.expects_error(name) or self._is_probed(use) else Role.USE
 
