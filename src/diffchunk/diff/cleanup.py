@@ -21,7 +21,7 @@ _HUNK = re.compile(rb"^(?:%s)*@@+ -[-+,\d ]+@@+\S*" % _SGR, re.MULTILINE)
 _CONTENT = re.compile(rb"(?:%s)*[ +\-]" % _SGR)
 # git colours an added line in parts: the marker, the indentation, the text, and blanks at the end.
 _IN_PARTS = re.compile(
-    rb"(?:%(sgr)s)?([ +\-])%(reset)s((?:[ \t]|%(sgr)s[ \t]+%(reset)s)*+)(?:(?:%(sgr)s)?(.*?)%(reset)s)??"
+    rb"(?:%(sgr)s)?([ +\-])%(reset)s((?>[ \t]|%(sgr)s[ \t]+%(reset)s)*+)(?:(?:%(sgr)s)?(.*?)%(reset)s)??"
     rb"(?:%(sgr)s([ \t\r]+)%(reset)s)?(\r*\n?)" % {b"sgr": _SGR, b"reset": _RESET},
     re.DOTALL,
 )

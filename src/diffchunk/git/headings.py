@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-_MODIFIERS = rb"(?:(?:export|default|declare|abstract|public|private|protected|static|async|override|readonly)\s+)*+"
+_MODIFIERS = rb"(?>(?:export|default|declare|abstract|public|private|protected|static|async|override|readonly)\s+)*+"
 _NOT_A_NAME = (
     rb"(?!(?:if|else|for|foreach|while|do|switch|case|catch|try|return|throw|new|await|yield|assert)\b"
     rb"|(?:super|this|with|using|lock|synchronized)\s*\()"

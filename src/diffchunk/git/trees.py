@@ -87,4 +87,4 @@ def _version(digits: bytes, object_id: bytes) -> Version:
 @cache
 def _patterns(id_bytes: int) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
     entry = rb"[0-7]++ [^\0]++\0.{%d}" % id_bytes
-    return re.compile(entry, re.DOTALL), re.compile(rb"(?:%s)*+" % entry, re.DOTALL)
+    return re.compile(entry, re.DOTALL), re.compile(rb"(?>%s)*+" % entry, re.DOTALL)

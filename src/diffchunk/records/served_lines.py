@@ -112,7 +112,7 @@ def _runs(reader: Reader, section: Section, file: bytes) -> Iterator[_Run]:
 def _run_pattern(parents: int) -> re.Pattern[bytes]:
     """Changed lines in a row, with their `\\ No newline` markers."""
     changed = b"[+-]" if parents == 1 else b" {0,%d}[+-]" % (parents - 1)
-    return re.compile(rb"\n%s.*(?:\n(?:%s|\\).*)*+" % (changed, changed))
+    return re.compile(rb"\n%s.*(?>\n(?:%s|\\).*)*+" % (changed, changed))
 
 
 def _hash(data: bytes) -> bytes:
